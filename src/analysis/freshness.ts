@@ -1,8 +1,8 @@
-import type { Database } from '../store/database.js';
-import { hasUnjudgedChunks } from '../store/findings.js';
-import type { WriteSession } from '../store/session.js';
-import { saveSetting, setting } from '../store/settings.js';
-import { hasDueDays } from '../store/site-days.js';
+import { hasUnjudgedChunks } from '../store/findings/findings.js';
+import { hasDueDays } from '../store/findings/site-days.js';
+import type { WriteSession } from '../store/sessions/session.js';
+import type { Database } from '../store/sqlite/database.js';
+import { saveSetting, setting } from '../store/sqlite/settings.js';
 import type { NumbersById } from '../text/growing-array.js';
 import { type CustomRule, type RuleSet, ruleSet } from '../triage/rule-set.js';
 import { charsetFor } from '../url/charset.js';

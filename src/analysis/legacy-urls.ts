@@ -1,7 +1,7 @@
-import { allExtents, chunkById } from '../store/chunks.js';
-import { packedColumn } from '../store/columns.js';
-import type { Database } from '../store/database.js';
-import { markValues, storedValue } from '../store/rewrite.js';
+import { allExtents, chunkById } from '../store/chunks/chunks.js';
+import { packedColumn } from '../store/columns/columns.js';
+import { markValues, storedValue } from '../store/requests/rewrite.js';
+import type { Database } from '../store/sqlite/database.js';
 import { printableBytes } from '../text/bytes.js';
 import type { Charset } from '../url/charset.js';
 import { decodePath, decodeQuery } from '../url/decode.js';

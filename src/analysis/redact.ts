@@ -1,8 +1,8 @@
 import type { Privacy } from '../parse/privacy.js';
 import { nameText, scrubDetails, type ValueRow } from '../parse/value-rows.js';
-import { perDictionary } from '../store/batch.js';
-import type { Database } from '../store/database.js';
-import { markValues, rewriteRejects, type StoredValues } from '../store/rewrite.js';
+import { perDictionary } from '../store/columns/batch.js';
+import { markValues, rewriteRejects, type StoredValues } from '../store/requests/rewrite.js';
+import type { Database } from '../store/sqlite/database.js';
 import { type ByteString, toBuffer, toByteString } from '../text/bytes.js';
 import { charsetOf, type Revision, reviseRequests, type TextName, textRow } from './revise.js';
 

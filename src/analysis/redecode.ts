@@ -1,7 +1,7 @@
 import { type FallbackOptions, Fallbacks } from '../parse/fallbacks.js';
 import { detailRow } from '../parse/value-rows.js';
-import type { Database } from '../store/database.js';
-import { markValues, type StoredValues } from '../store/rewrite.js';
+import { markValues, type StoredValues } from '../store/requests/rewrite.js';
+import type { Database } from '../store/sqlite/database.js';
 import { type Charset, charsetFor } from '../url/charset.js';
 import { charsetOf, type Revision, reviseRequests, type TextName, textRow } from './revise.js';
 

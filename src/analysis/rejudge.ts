@@ -1,9 +1,9 @@
-import { CHUNK_SPAN, DICTIONARY_NAMES, type DictionaryName, idRange } from '../store/batch.js';
-import { allExtents } from '../store/chunks.js';
-import { ColumnReader } from '../store/columns.js';
-import type { Database } from '../store/database.js';
-import { IS_SITE_FINDING, markAllUnjudged, replaceFindings, type StoredFinding } from '../store/findings.js';
-import type { WriteSession } from '../store/session.js';
+import { allExtents } from '../store/chunks/chunks.js';
+import { CHUNK_SPAN, DICTIONARY_NAMES, type DictionaryName, idRange } from '../store/columns/batch.js';
+import { ColumnReader } from '../store/columns/columns.js';
+import { IS_SITE_FINDING, markAllUnjudged, replaceFindings, type StoredFinding } from '../store/findings/findings.js';
+import type { WriteSession } from '../store/sessions/session.js';
+import type { Database } from '../store/sqlite/database.js';
 import type { ByteString } from '../text/bytes.js';
 import { Judge, type Verdict } from '../triage/judge.js';
 import type { Field } from '../triage/rule.js';

@@ -1,7 +1,7 @@
-import { extentsOfRun } from '../store/chunks.js';
-import { packedColumn } from '../store/columns.js';
-import { column, type Database, scalar } from '../store/database.js';
-import { countSuspicious } from '../store/findings.js';
+import { extentsOfRun } from '../store/chunks/chunks.js';
+import { packedColumn } from '../store/columns/columns.js';
+import { countSuspicious } from '../store/findings/findings.js';
+import { column, type Database, scalar } from '../store/sqlite/database.js';
 import { BUSIEST_CLIENTS, type ProxySign, proxySign } from '../triage/proxy-signs.js';
 
 /** A proxy shows in any stretch of a log, so the first few thousand requests of a run are enough. */

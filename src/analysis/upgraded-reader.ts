@@ -1,7 +1,7 @@
-import type { Database } from '../store/database.js';
-import { openReader } from '../store/reader.js';
-import type { WriteSession } from '../store/session.js';
-import type { WaitOptions } from '../store/waiting.js';
+import { openReader } from '../store/sessions/reader.js';
+import type { WriteSession } from '../store/sessions/session.js';
+import type { Database } from '../store/sqlite/database.js';
+import type { WaitOptions } from '../store/sqlite/waiting.js';
 
 /** Loaded only when it is needed, since the rules take a while to load. */
 async function afterUpgrade(session: WriteSession): Promise<void> {

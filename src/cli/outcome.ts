@@ -1,6 +1,6 @@
 import { jsonCell } from '../output/cells.js';
 import { type Fields, writeRecords } from '../output/rows.js';
-import type { WaitOptions } from '../store/waiting.js';
+import type { WaitOptions } from '../store/sqlite/waiting.js';
 import { printable } from '../text/printable.js';
 import { commonOptions, type Options } from './command.js';
 import { type Invocation, tell } from './invocation.js';

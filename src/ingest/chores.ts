@@ -1,9 +1,9 @@
 import { isBehind, renewFindings } from '../analysis/freshness.js';
 import { runFindings } from '../analysis/run-findings.js';
-import { eraseDeleted, UNERASED } from '../store/erase.js';
-import { removeUnusedValues } from '../store/removal.js';
-import { hasLinesBefore, isWorthRewriting, removeBefore } from '../store/retention.js';
-import type { WriteSession } from '../store/session.js';
+import { eraseDeleted, UNERASED } from '../store/removal/erase.js';
+import { removeUnusedValues } from '../store/removal/removal.js';
+import { hasLinesBefore, isWorthRewriting, removeBefore } from '../store/removal/retention.js';
+import type { WriteSession } from '../store/sessions/session.js';
 import { counted } from '../text/numbers.js';
 import { HOUR } from '../time/calendar.js';
 import { keptMs } from '../time/moment.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage, LogsieveError, UsageError } from '../errors.js';
 import { STDIN } from '../input/sources.js';
-import { writing } from '../store/session.js';
+import { writing } from '../store/sessions/session.js';
 import type { FeedNews, FeedOrder } from './feed.js';
 import { Follower, POLL_MS } from './follow.js';
 import { importLogs } from './import-logs.js';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../errors.js';
 import { STDIN } from '../input/sources.js';
-import { stopGrowingInputs } from '../store/chunks.js';
-import { type WriteSession, writing } from '../store/session.js';
+import { stopGrowingInputs } from '../store/chunks/chunks.js';
+import { type WriteSession, writing } from '../store/sessions/session.js';
 import { FollowedFiles } from './followed-files.js';
 import { checkImportOptions } from './import-logs.js';
 import type { ImportOptions } from './import-options.js';

@@ -1,5 +1,5 @@
 import type { ParseOptions } from '../parse/options.js';
-import type { WaitOptions } from '../store/waiting.js';
+import type { WaitOptions } from '../store/sqlite/waiting.js';
 import type { CustomRule } from '../triage/rule-set.js';
 import type { LineCounts } from './summary.js';
 

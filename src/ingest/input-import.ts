@@ -1,8 +1,8 @@
 import { type Cursor, LONGEST_CHUNK } from '../input/cursor.js';
-import { type Chunk, finishProvisional, ROOT, stopGrowing } from '../store/chunks.js';
-import { chunksWithForgottenLines, goneLines } from '../store/gone-lines.js';
-import { removeChunks, removeProvisional, uncheckedChunks } from '../store/removal.js';
-import { finishInput, startInput } from '../store/runs.js';
+import { type Chunk, finishProvisional, ROOT, stopGrowing } from '../store/chunks/chunks.js';
+import { chunksWithForgottenLines, goneLines } from '../store/chunks/gone-lines.js';
+import { finishInput, startInput } from '../store/chunks/runs.js';
+import { removeChunks, removeProvisional, uncheckedChunks } from '../store/removal/removal.js';
 import { lineEnd } from '../text/bytes.js';
 import type { ParsedChunk, ParseJob } from './encode/parsed-chunk.js';
 import { checksum } from './identity/content-hash.js';

@@ -7,12 +7,12 @@ import {
   optionsOf,
   optionsText,
   withPrivacy,
-} from '../store/chunk-options.js';
-import { type Chunk, rejectedLines, requestLines, updateReading } from '../store/chunks.js';
-import { lineHashes } from '../store/columns.js';
-import { addGoneLines, goneLines, rangesOf } from '../store/gone-lines.js';
-import { replaceLineHashes } from '../store/lost-hashes.js';
-import { finishInput } from '../store/runs.js';
+} from '../store/chunks/chunk-options.js';
+import { type Chunk, rejectedLines, requestLines, updateReading } from '../store/chunks/chunks.js';
+import { addGoneLines, goneLines, rangesOf } from '../store/chunks/gone-lines.js';
+import { replaceLineHashes } from '../store/chunks/lost-hashes.js';
+import { finishInput } from '../store/chunks/runs.js';
+import { lineHashes } from '../store/columns/columns.js';
 import type { ParsedChunk, ParseJob } from './encode/parsed-chunk.js';
 import { runningHashes } from './identity/content-hash.js';
 import type { Position } from './identity/position.js';

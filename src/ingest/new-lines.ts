@@ -1,9 +1,9 @@
 import { LONGEST_CHUNK } from '../input/cursor.js';
-import { someChildren } from '../store/chunk-tree.js';
-import { type Chunk, chunkById, growChunk, insertChunk } from '../store/chunks.js';
-import { lineHashes } from '../store/columns.js';
-import { addGoneLines, type Cause, extendForgottenLine, goneLines, rangesOf } from '../store/gone-lines.js';
-import { removeProvisional } from '../store/removal.js';
+import { someChildren } from '../store/chunks/chunk-tree.js';
+import { type Chunk, chunkById, growChunk, insertChunk } from '../store/chunks/chunks.js';
+import { addGoneLines, type Cause, extendForgottenLine, goneLines, rangesOf } from '../store/chunks/gone-lines.js';
+import { lineHashes } from '../store/columns/columns.js';
+import { removeProvisional } from '../store/removal/removal.js';
 import type { ParsedChunk } from './encode/parsed-chunk.js';
 import { extendChecksum } from './identity/extend-checksum.js';
 import type { Position } from './identity/position.js';

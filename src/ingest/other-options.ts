@@ -1,6 +1,6 @@
 import type { PrivacyOptions } from '../parse/privacy.js';
-import { type ChunkOptions, optionsOf, optionsText } from '../store/chunk-options.js';
-import type { Database } from '../store/database.js';
+import { type ChunkOptions, optionsOf, optionsText } from '../store/chunks/chunk-options.js';
+import type { Database } from '../store/sqlite/database.js';
 import { counted } from '../text/numbers.js';
 import { shellCommand } from '../text/shell.js';
 import type { Visit } from './known-lines.js';

@@ -1,5 +1,5 @@
-import type { BatchWriter } from '../store/batch-writer.js';
-import type { WriteSession } from '../store/session.js';
+import type { BatchWriter } from '../store/requests/batch-writer.js';
+import type { WriteSession } from '../store/sessions/session.js';
 import type { Parser } from './encode/parser-thread.js';
 import type { KnownContent } from './identity/known-content.js';
 import type { KnownLines } from './known-lines.js';

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { findSources, readSource } from '../input/sources.js';
-import { type Database, explainDatabaseError } from '../store/database.js';
-import { WriteSession } from '../store/session.js';
+import { WriteSession } from '../store/sessions/session.js';
+import { type Database, explainDatabaseError } from '../store/sqlite/database.js';
 import { checkImportOptions } from './import-logs.js';
 import type { ImportOptions } from './import-options.js';
 import { ImportRun } from './import-run.js';

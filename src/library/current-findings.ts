@@ -2,10 +2,10 @@ import { findingsFreshness, renewFindings, rulesFor } from '../analysis/freshnes
 import type { ClickHouseEngine } from '../engines/clickhouse/engine.js';
 import { LogsieveError } from '../errors.js';
 import type { Filters } from '../query/filters.js';
-import { mayWrite } from '../store/files.js';
-import { closeReader, openReader } from '../store/reader.js';
-import { writing } from '../store/session.js';
-import { LockTimeout } from '../store/waiting.js';
+import { closeReader, openReader } from '../store/sessions/reader.js';
+import { writing } from '../store/sessions/session.js';
+import { mayWrite } from '../store/sqlite/files.js';
+import { LockTimeout } from '../store/sqlite/waiting.js';
 import type { RuleSet } from '../triage/rule-set.js';
 import { ruleSet } from '../triage/rule-set.js';
 import { databasePath, type LogsieveOptions, waitingOf } from './settings.js';

@@ -22,8 +22,8 @@ import {
   triageTotals,
 } from '../reports/triage.js';
 import type { FindingFilters } from '../reports/triage-scope.js';
-import { storedTrustedProxies } from '../store/chunk-options.js';
-import { writing } from '../store/session.js';
+import { storedTrustedProxies } from '../store/chunks/chunk-options.js';
+import { writing } from '../store/sessions/session.js';
 import type { ProxySign } from '../triage/proxy-signs.js';
 import { SEVERITIES } from '../triage/rule.js';
 import type { RuleSet } from '../triage/rule-set.js';

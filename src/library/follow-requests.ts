@@ -1,6 +1,6 @@
 import type { Row } from '../query/question.js';
 import { requests } from '../reports/requests.js';
-import { type ArrivalMark, type Arrivals, arrivalsSince, markArrivals } from '../store/arrivals.js';
+import { type ArrivalMark, type Arrivals, arrivalsSince, markArrivals } from '../store/chunks/arrivals.js';
 import { checked, listOf, type Shape } from './arguments.js';
 import { follow, lastOf, picked, TAIL, type TailOptions } from './following.js';
 import { columnName } from './questions.js';

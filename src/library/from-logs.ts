@@ -2,7 +2,7 @@ import { LogsieveError } from '../errors.js';
 import { choiceNotes, rejectedNote, withoutAdviceForDatabase } from '../ingest/reading-notes.js';
 import { importToScratch } from '../ingest/scratch-import.js';
 import type { ImportSummary } from '../ingest/summary.js';
-import type { Database } from '../store/database.js';
+import type { Database } from '../store/sqlite/database.js';
 import type { Logs, LogsieveOptions } from './settings.js';
 
 /** Says what was not read, since no `status` can be asked afterwards. Throws if that leaves nothing to trust. */

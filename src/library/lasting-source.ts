@@ -5,7 +5,7 @@ import { Feed } from '../ingest/feed.js';
 import { importLogs } from '../ingest/import-logs.js';
 import type { ImportOptions } from '../ingest/import-options.js';
 import { isStream } from '../input/sources.js';
-import { closeReader } from '../store/reader.js';
+import { closeReader } from '../store/sessions/reader.js';
 import { renewIfDue } from './current-findings.js';
 import { accountFor } from './from-logs.js';
 import { databasePath, type Logs, type LogsieveOptions, waitingOf } from './settings.js';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LogsieveError } from '../errors.js';
 import type { Feed } from '../ingest/feed.js';
 import type { Filters } from '../query/filters.js';
-import { besideDatabase } from '../store/files.js';
+import { besideDatabase } from '../store/sqlite/files.js';
 import { parseMoment } from '../time/moment.js';
 import { databasePath, type Logs, type LogsieveOptions } from './settings.js';
 import { checkFilters } from './snapshot.js';

@@ -7,7 +7,7 @@ import { findSources, readSource } from '../input/sources.js';
 import { among, attribute } from '../query/expression.js';
 import { requests } from '../reports/requests.js';
 import { noteStoredRange, type Scope, within } from '../reports/scope.js';
-import type { Database } from '../store/database.js';
+import type { Database } from '../store/sqlite/database.js';
 import { printableBytes, readBytes } from '../text/bytes.js';
 import { groupDigits } from '../text/numbers.js';
 import { checked, count, listOf, type Shape, texts } from './arguments.js';

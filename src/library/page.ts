@@ -2,7 +2,7 @@ import { renderPage } from '../html/page.js';
 import { dashboard } from '../reports/dashboard.js';
 import { noteStoredRange } from '../reports/scope.js';
 import type { Suppression } from '../reports/triage-scope.js';
-import { rejectedByReason } from '../store/inventory.js';
+import { rejectedByReason } from '../store/chunks/inventory.js';
 import { groupDigits } from '../text/numbers.js';
 import { checked, count, listOf, record, type Shape, text } from './arguments.js';
 import { findingsOf, renewIfDue } from './current-findings.js';

@@ -1,6 +1,6 @@
 import { type PushOptions, type PushResult, push } from '../engines/clickhouse/push.js';
 import { UsageError } from '../errors.js';
-import type { WaitOptions } from '../store/waiting.js';
+import type { WaitOptions } from '../store/sqlite/waiting.js';
 import { boolean, callback, checked, type Shape, text, texts } from './arguments.js';
 import { databasePath, type LogsieveOptions } from './settings.js';
 import { WAIT } from './upkeep.js';

@@ -11,7 +11,7 @@ import { lacksDurations, NO_DURATIONS, noteStoredRange } from '../reports/scope.
 import type { Status } from '../reports/status.js';
 import { type TimelineOptions, timeline } from '../reports/timeline.js';
 import { type TopOptions, top } from '../reports/top.js';
-import type { Database } from '../store/database.js';
+import type { Database } from '../store/sqlite/database.js';
 import { boolean, checked, choice, count, listOf, type Shape, text } from './arguments.js';
 import type { LogsieveOptions } from './settings.js';
 import { FILTERED, type Filtered, reading, streaming } from './snapshot.js';

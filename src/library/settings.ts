@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { ClickHouseOptions } from '../engines/clickhouse/connection.js';
 import { UsageError } from '../errors.js';
 import type { ParseOptions } from '../parse/options.js';
-import type { WaitOptions } from '../store/waiting.js';
+import type { WaitOptions } from '../store/sqlite/waiting.js';
 import type { CustomRule } from '../triage/rule-set.js';
 import {
   abortSignal,

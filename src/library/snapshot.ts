@@ -4,8 +4,8 @@ import { asksAboutDurations, FILTER_NAMES, type Filters, SWITCH_NAMES, selection
 import { LocalTime } from '../query/intervals.js';
 import { localTimeOver } from '../reports/coverage.js';
 import { lacksDurations, NO_DURATIONS, type Scope } from '../reports/scope.js';
-import type { Database } from '../store/database.js';
-import { hasPrunedLines } from '../store/gone-lines.js';
+import { hasPrunedLines } from '../store/chunks/gone-lines.js';
+import type { Database } from '../store/sqlite/database.js';
 import { Zone } from '../time/zone.js';
 import { routePatterns } from '../url/route.js';
 import { boolean, type Check, checked, type Shape, texts, wrongType } from './arguments.js';

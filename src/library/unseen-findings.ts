@@ -5,10 +5,10 @@ import { filterArguments } from '../query/filters.js';
 import type { Listing, Row } from '../query/question.js';
 import { during, type Scope, within } from '../reports/scope.js';
 import { type FindingFilters, findingScopes } from '../reports/triage-scope.js';
-import type { Database } from '../store/database.js';
-import { type FindingKey, recordShowing, seenUpTo } from '../store/seen-findings.js';
-import type { WriteSession } from '../store/session.js';
-import { lastSerial } from '../store/settings.js';
+import { type FindingKey, recordShowing, seenUpTo } from '../store/findings/seen-findings.js';
+import type { WriteSession } from '../store/sessions/session.js';
+import type { Database } from '../store/sqlite/database.js';
+import { lastSerial } from '../store/sqlite/settings.js';
 import type { RuleSet } from '../triage/rule-set.js';
 
 interface ReaderOptions extends FindingFilters {

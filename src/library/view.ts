@@ -17,7 +17,7 @@ import { countRequests } from '../reports/scope.js';
 import { type TimelineOptions, timeline } from '../reports/timeline.js';
 import { type TopOptions, top } from '../reports/top.js';
 import type { Suppression } from '../reports/triage-scope.js';
-import { lastSerial } from '../store/settings.js';
+import { lastSerial } from '../store/sqlite/settings.js';
 import type { DecodedTarget } from '../url/explain.js';
 import { boolean, callback, checked, choice, count, listOf, record, type Shape, text } from './arguments.js';
 import { findingsOf } from './current-findings.js';

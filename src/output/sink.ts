@@ -37,7 +37,9 @@ export function streamSink(
   db?: string,
 ): Sink {
   const spool =
-    db === undefined ? undefined : new Spool(stream, async () => (await import('../store/files.js')).walBytes(db) > 0);
+    db === undefined
+      ? undefined
+      : new Spool(stream, async () => (await import('../store/sqlite/files.js')).walBytes(db) > 0);
   let failure: unknown;
   stream.on('error', (error) => {
     failure = error;

@@ -1,4 +1,4 @@
-import type { DictionaryName } from '../store/batch.js';
+import type { DictionaryName } from '../store/columns/batch.js';
 
 /** Where an attribute comes from: the request's own row, its chunk, a shared value, or one of its findings. */
 export type Source = 'hit' | 'chunk' | 'finding' | DictionaryName;

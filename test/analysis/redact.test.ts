@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
-import { writing } from '../../dist/store/session.js';
+import { writing } from '../../dist/store/sessions/session.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, numbered } from '../support/logs.js';
 

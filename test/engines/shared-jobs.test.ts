@@ -6,7 +6,7 @@ import { stateOf } from '../../src/engines/sqlite/dictionary/memory.js';
 import { SqliteEngine } from '../../src/engines/sqlite/engine.js';
 import { importLogs } from '../../src/index.js';
 import { attribute, matchesGlob } from '../../src/query/expression.js';
-import { connect } from '../../src/store/database.js';
+import { connect } from '../../src/store/sqlite/database.js';
 import { sharedWorkspace } from '../support/fixtures.js';
 import { logLine } from '../support/logs.js';
 

@@ -3,7 +3,7 @@ import { appendFileSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
-import { arrivalsSince, markArrivals } from '../../dist/store/arrivals.js';
+import { arrivalsSince, markArrivals } from '../../dist/store/chunks/arrivals.js';
 import { checksum } from '../../src/ingest/identity/content-hash.js';
 import { extendChecksum } from '../../src/ingest/identity/extend-checksum.js';
 import { filesHolding } from '../support/file-search.js';

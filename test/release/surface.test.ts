@@ -102,13 +102,13 @@ test.each([
 });
 
 /** Each part of `src/` may import only from the parts before it. */
-const LAYERS =
-  'errors package-files threads text net time url agents input formats parse triage store analysis ingest query engines reports output html library index serve browser cli'.split(
-    ' ',
-  );
+const LAYERS = `errors package-files threads text net time url agents input formats parse triage
+  store/sqlite store/columns store/chunks store/schema store/sessions store/values store/findings store/pushes
+  store/removal store/requests store/health
+  analysis ingest query engines reports output html library index serve browser cli`.split(/\s+/);
 
 test('imports run one way', () => {
-  const layerOf = (file) => LAYERS.indexOf(file.split(/[/.]/)[0]);
+  const layerOf = (file) => LAYERS.findIndex((layer) => new RegExp(`^${layer}[/.]`).test(file));
   const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   const upward = files.flatMap((file) => {
     expect(layerOf(file), file).toBeGreaterThanOrEqual(0);
@@ -131,7 +131,7 @@ const filesMatching = (files, pattern) =>
 
 test('only the store writes to SQLite', () => {
   const writers = filesMatching(sourceFiles('.'), /['"`](?:INSERT (?:OR|INTO)|UPDATE [\w$]|DELETE FROM|VACUUM)/);
-  expect(writers).toContain('store/removal.ts');
+  expect(writers).toContain('store/removal/removal.ts');
   expect(writers.filter((file) => !/^(?:store|engines\/clickhouse)\//.test(file))).toEqual([]);
 });
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { connect } from '../../src/store/database.js';
-import { DictionaryWriter } from '../../src/store/dictionary.js';
-import { IndexPages } from '../../src/store/index-pages.js';
-import { WriteSession } from '../../src/store/session.js';
-import { dropValueIndex } from '../../src/store/value-index.js';
+import { WriteSession } from '../../src/store/sessions/session.js';
+import { connect } from '../../src/store/sqlite/database.js';
+import { DictionaryWriter } from '../../src/store/values/dictionary.js';
+import { IndexPages } from '../../src/store/values/index-pages.js';
+import { dropValueIndex } from '../../src/store/values/value-index.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine } from '../support/logs.js';
 

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
 import { streamSink } from '../../dist/output/sink.js';
-import { writing } from '../../dist/store/session.js';
+import { writing } from '../../dist/store/sessions/session.js';
 import { sharedWorkspace, workspace } from '../support/fixtures.js';
 import { logLine, numbered } from '../support/logs.js';
 import { until } from '../support/workspace.js';

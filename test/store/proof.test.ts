@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import Sqlite from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
-import { writing } from '../../dist/store/session.js';
+import { writing } from '../../dist/store/sessions/session.js';
 import { sharedWorkspace, workspace } from '../support/fixtures.js';
 import { logLine, T0 } from '../support/logs.js';
 import { runUnprivileged } from '../support/read-only-user.js';

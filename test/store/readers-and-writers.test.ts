@@ -11,7 +11,7 @@ import {
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { importLogs, Reports } from '../../dist/index.js';
-import { writing } from '../../dist/store/session.js';
+import { writing } from '../../dist/store/sessions/session.js';
 import { workspace } from '../support/fixtures.js';
 import { numbered } from '../support/logs.js';
 import { IS_ROOT, NOBODY, runUnprivileged, whileReadOnly } from '../support/read-only-user.js';

@@ -1,5 +1,5 @@
 import { Follower } from '../../dist/ingest/follow.js';
-import { WriteSession } from '../../dist/store/session.js';
+import { WriteSession } from '../../dist/store/sessions/session.js';
 
 /** The follower of `import --follow`, which here looks at its files when it is told to instead of by the clock. */
 export async function startFollower({ db }, paths, options = {}) {

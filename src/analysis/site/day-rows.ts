@@ -1,7 +1,7 @@
-import { extentsBetween } from '../../store/chunks.js';
-import { type ChunkExtent, type ColumnName, type PackedColumn, packedColumn } from '../../store/columns.js';
-import type { Database } from '../../store/database.js';
-import { type ValueFinding, valueFindings } from '../../store/findings.js';
+import { extentsBetween } from '../../store/chunks/chunks.js';
+import { type ChunkExtent, type ColumnName, type PackedColumn, packedColumn } from '../../store/columns/columns.js';
+import { type ValueFinding, valueFindings } from '../../store/findings/findings.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { DAY, MINUTE } from '../../time/calendar.js';
 import { rowsWithin } from './row-loops.js';
 

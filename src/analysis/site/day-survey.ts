@@ -1,4 +1,4 @@
-import type { ValueFinding } from '../../store/findings.js';
+import type { ValueFinding } from '../../store/findings/findings.js';
 import type { Probe } from '../../triage/probes/probe.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { mayProbeByQuery } from '../../triage/site/notable.js';

@@ -1,13 +1,12 @@
-import { CHUNK_SPAN, idRange } from '../../store/batch.js';
-import type { ChunkExtent } from '../../store/columns.js';
+import { CHUNK_SPAN, idRange } from '../../store/columns/batch.js';
+import type { ChunkExtent } from '../../store/columns/columns.js';
 import {
   IS_SITE_FINDING,
   markAllJudged,
   replaceFindings,
   type StoredFinding,
   unjudgedChunks,
-} from '../../store/findings.js';
-import type { WriteSession } from '../../store/session.js';
+} from '../../store/findings/findings.js';
 import {
   countDays,
   daysAsking,
@@ -18,7 +17,8 @@ import {
   saveDay,
   saveQuestions,
   settledDays,
-} from '../../store/site-days.js';
+} from '../../store/findings/site-days.js';
+import type { WriteSession } from '../../store/sessions/session.js';
 import type { NumbersById } from '../../text/growing-array.js';
 import { DAY } from '../../time/calendar.js';
 import type { RuleSet } from '../../triage/rule-set.js';

@@ -1,4 +1,4 @@
-import type { PackedColumn } from '../../store/columns.js';
+import type { PackedColumn } from '../../store/columns/columns.js';
 
 /*
  * The loops that see every request. Each is a small function over typed arrays, so that it is compiled early, and

@@ -1,4 +1,4 @@
-import type { DaySummary } from '../../store/site-days.js';
+import type { DaySummary } from '../../store/findings/site-days.js';
 import { type Fact, FactCounts, type History } from '../../triage/site/history.js';
 
 /*

@@ -1,4 +1,4 @@
-import { type Database, first, scalar } from '../../store/database.js';
+import { type Database, first, scalar } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
 import { NumbersById } from '../../text/growing-array.js';
 import { Judge } from '../../triage/judge.js';

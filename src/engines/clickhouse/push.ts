@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { renewFindings, rulesFor } from '../../analysis/freshness.js';
-import type { Database } from '../../store/database.js';
-import { chunksToPush, forgetPushes, type PendingChunk, recordSending, recordSent } from '../../store/pushes.js';
-import { type WriteOptions, type WriteSession, writing } from '../../store/session.js';
-import { saveSetting, setting } from '../../store/settings.js';
-import { pendingWithdrawals, recordPurge, recordWithdrawals } from '../../store/withdrawals.js';
-import { WriteLock } from '../../store/write-lock.js';
+import { chunksToPush, forgetPushes, type PendingChunk, recordSending, recordSent } from '../../store/pushes/pushes.js';
+import { pendingWithdrawals, recordPurge, recordWithdrawals } from '../../store/pushes/withdrawals.js';
+import { type WriteOptions, type WriteSession, writing } from '../../store/sessions/session.js';
+import { WriteLock } from '../../store/sessions/write-lock.js';
+import type { Database } from '../../store/sqlite/database.js';
+import { saveSetting, setting } from '../../store/sqlite/settings.js';
 import type { CustomRule } from '../../triage/rule-set.js';
 import { addReportFunctions } from '../sqlite/functions.js';
 import { type ClickHouseOptions, Connection } from './connection.js';

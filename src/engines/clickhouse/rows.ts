@@ -1,9 +1,15 @@
 import { hash } from 'node:crypto';
 import { ADDED_ATTRIBUTES, ATTRIBUTES } from '../../query/attributes.js';
-import { type DictionaryName, idRange } from '../../store/batch.js';
-import { type ChunkExtent, type ColumnName, columnOfRows, lineHashes, packedColumn } from '../../store/columns.js';
-import { all, type Database, first } from '../../store/database.js';
-import type { PendingChunk } from '../../store/pushes.js';
+import { type DictionaryName, idRange } from '../../store/columns/batch.js';
+import {
+  type ChunkExtent,
+  type ColumnName,
+  columnOfRows,
+  lineHashes,
+  packedColumn,
+} from '../../store/columns/columns.js';
+import type { PendingChunk } from '../../store/pushes/pushes.js';
+import { all, type Database, first } from '../../store/sqlite/database.js';
 import { DAY } from '../../time/calendar.js';
 import { storedParameters } from '../sqlite/functions.js';
 import { CHUNKS } from '../sqlite/statement.js';

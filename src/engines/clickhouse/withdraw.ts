@@ -1,5 +1,5 @@
 import { unsealed } from '../../parse/subject.js';
-import type { Withdrawals } from '../../store/withdrawals.js';
+import type { Withdrawals } from '../../store/pushes/withdrawals.js';
 import type { Connection } from './connection.js';
 import { inGroupsOf } from './inserter.js';
 import type { Layout } from './layout.js';

@@ -12,11 +12,11 @@ import {
   type TimeRange,
   type Value,
 } from '../../query/question.js';
-import { DICTIONARY_NAMES } from '../../store/batch.js';
-import { type Database, explainDatabaseError, first, scalar } from '../../store/database.js';
-import { closeReader } from '../../store/reader.js';
-import { idsFit } from '../../store/selected-rows.js';
-import type { WaitOptions } from '../../store/waiting.js';
+import { DICTIONARY_NAMES } from '../../store/columns/batch.js';
+import { idsFit } from '../../store/columns/selected-rows.js';
+import { closeReader } from '../../store/sessions/reader.js';
+import { type Database, explainDatabaseError, first, scalar } from '../../store/sqlite/database.js';
+import type { WaitOptions } from '../../store/sqlite/waiting.js';
 import { addReportFunctions } from './functions.js';
 import { openGeoip } from './geoip.js';
 import { listingByIds } from './listing-by-ids.js';

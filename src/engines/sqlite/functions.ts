@@ -1,7 +1,7 @@
 import { botKindOf } from '../../agents/bot-kinds.js';
 import { botOf, browserOf, systemOf } from '../../agents/names.js';
 import { addressKey, networkOf } from '../../net/address.js';
-import type { Database } from '../../store/database.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { asBytes } from '../../text/bytes.js';
 import { charsetFor } from '../../url/charset.js';
 import { decodeParameters } from '../../url/decode.js';

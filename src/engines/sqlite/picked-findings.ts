@@ -1,5 +1,5 @@
 import type { Listing, Question } from '../../query/question.js';
-import type { Database } from '../../store/database.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { type Compiled, dictionaryOf, overPickedRows, overStoredRows } from './statement.js';
 
 const MOST_PICKED = 200_000;

@@ -1,5 +1,5 @@
 import type { Listing, Question } from '../../query/question.js';
-import { CHUNK_SPAN } from '../../store/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/batch.js';
 import type { PackedScanner } from './packed/scanner.js';
 import { type Compiled, overPickedRows, overStoredRows } from './statement.js';
 

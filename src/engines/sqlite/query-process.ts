@@ -1,6 +1,6 @@
 import { errorMessage } from '../../errors.js';
 import type { Value } from '../../query/question.js';
-import { connect } from '../../store/database.js';
+import { connect } from '../../store/sqlite/database.js';
 import { endWithParent } from './end-with-parent.js';
 import type { QueryOrder, QueryReply } from './timed-query.js';
 import { runUserQuery } from './user-query.js';

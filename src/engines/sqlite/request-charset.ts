@@ -1,5 +1,5 @@
 import { SERVER_DECODED } from '../../parse/value-rows.js';
-import { type Database, scalar } from '../../store/database.js';
+import { type Database, scalar } from '../../store/sqlite/database.js';
 
 /** The fallback charset that one request's target was decoded with, if it needed one. */
 export function requestCharset(db: Database, id: number): string | undefined {

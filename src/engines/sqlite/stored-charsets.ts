@@ -1,7 +1,7 @@
 import { fallbackFor } from '../../analysis/freshness.js';
 import { LogsieveError } from '../../errors.js';
 import { SERVER_DECODED } from '../../parse/value-rows.js';
-import { all, column, type Database } from '../../store/database.js';
+import { all, column, type Database } from '../../store/sqlite/database.js';
 import { type ByteString, printableBytes } from '../../text/bytes.js';
 import { cutQuery } from '../../url/split.js';
 

@@ -2,8 +2,8 @@ import { fork } from 'node:child_process';
 import { LogsieveError, UsageError } from '../../errors.js';
 import { packageFile } from '../../package-files.js';
 import type { Value } from '../../query/question.js';
-import type { Database } from '../../store/database.js';
-import { databaseSize } from '../../store/inventory.js';
+import { databaseSize } from '../../store/chunks/inventory.js';
+import type { Database } from '../../store/sqlite/database.js';
 import type { OpenQuery, QueryJob } from './user-query.js';
 
 /** The child's first message. `source` is a path, or the bytes of a database that has none. */

@@ -2,7 +2,7 @@ import type { Fields } from '../../formats/fields.js';
 import { ExtraCompactor } from '../../parse/compact-extra.js';
 import type { Privacy } from '../../parse/privacy.js';
 import { type Details, detailsOf } from '../../parse/value-rows.js';
-import type { FindingRow, NewValues } from '../../store/batch.js';
+import type { FindingRow, NewValues } from '../../store/columns/batch.js';
 import { asBytes } from '../../text/bytes.js';
 import type { Charset } from '../../url/charset.js';
 import type { Describer } from './describe.js';

@@ -1,4 +1,4 @@
-import type { HitColumns } from '../../store/batch.js';
+import type { HitColumns } from '../../store/columns/batch.js';
 import type { ByteString } from '../../text/bytes.js';
 import type { NewShapes } from './kind-shapes.js';
 

@@ -6,7 +6,7 @@ import { Fallbacks } from '../../parse/fallbacks.js';
 import { Privacy } from '../../parse/privacy.js';
 import { ReadingReporter } from '../../parse/reading-report.js';
 import { RequestReader } from '../../parse/request-reader.js';
-import type { RejectRow } from '../../store/batch.js';
+import type { RejectRow } from '../../store/columns/batch.js';
 import { type ByteString, lineEnd, readBytes, toBuffer } from '../../text/bytes.js';
 import { checksum, hashRange, viewOf } from '../identity/content-hash.js';
 import { clueOfRejected, ForgottenLines } from '../identity/forgotten-lines.js';

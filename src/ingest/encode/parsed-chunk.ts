@@ -2,7 +2,7 @@ import type { StreamState } from '../../formats/format.js';
 import type { Rejection } from '../../formats/format-finder.js';
 import type { ParseOptions } from '../../parse/options.js';
 import type { ReadingReport } from '../../parse/reading-report.js';
-import type { Batch, FindingRow, NewValues, RejectRow } from '../../store/batch.js';
+import type { Batch, FindingRow, NewValues, RejectRow } from '../../store/columns/batch.js';
 import type { CustomRule } from '../../triage/rule-set.js';
 import type { GatheredRows } from './gathered-rows.js';
 import type { EncodedRows } from './value-encoder.js';

@@ -1,12 +1,12 @@
 import { fallbackFor, rulesFor } from '../../analysis/freshness.js';
 import { SMALL_FILE, type Source } from '../../input/sources.js';
 import { checkedParseOptions } from '../../parse/options.js';
-import { BatchWriter } from '../../store/batch-writer.js';
-import { hasChildren } from '../../store/chunk-tree.js';
-import { ROOT } from '../../store/chunks.js';
-import { packedForgottenLines } from '../../store/gone-lines.js';
-import { recentLayoutStates } from '../../store/recent-layouts.js';
-import type { WriteSession } from '../../store/session.js';
+import { hasChildren } from '../../store/chunks/chunk-tree.js';
+import { ROOT } from '../../store/chunks/chunks.js';
+import { packedForgottenLines } from '../../store/chunks/gone-lines.js';
+import { recentLayoutStates } from '../../store/chunks/recent-layouts.js';
+import { BatchWriter } from '../../store/requests/batch-writer.js';
+import type { WriteSession } from '../../store/sessions/session.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import type { ImportOptions } from '../import-options.js';
 import type { ParserSetup } from './parsed-chunk.js';

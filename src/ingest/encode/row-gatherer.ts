@@ -1,7 +1,7 @@
 import type { Fields, Span } from '../../formats/fields.js';
 import type { Fallbacks } from '../../parse/fallbacks.js';
 import type { Privacy } from '../../parse/privacy.js';
-import { DICTIONARY_NAMES, type HitColumns } from '../../store/batch.js';
+import { DICTIONARY_NAMES, type HitColumns } from '../../store/columns/batch.js';
 import { asBytes, type ByteString, NO_BYTES } from '../../text/bytes.js';
 import { withRoomFor } from '../../text/growing-array.js';
 import type { Charset } from '../../url/charset.js';

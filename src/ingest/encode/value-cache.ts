@@ -1,5 +1,5 @@
 import type { ValueRow } from '../../parse/value-rows.js';
-import type { DictionaryName, FindingRow, NewValues } from '../../store/batch.js';
+import type { DictionaryName, FindingRow, NewValues } from '../../store/columns/batch.js';
 import { type ByteString, readBytes } from '../../text/bytes.js';
 import { withRoomFor } from '../../text/growing-array.js';
 import { viewOf } from '../identity/content-hash.js';

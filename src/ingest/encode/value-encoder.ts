@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { DictionaryName, FindingRow, HitColumns, NewValues } from '../../store/batch.js';
+import type { DictionaryName, FindingRow, HitColumns, NewValues } from '../../store/columns/batch.js';
 import { asBytes, toByteString } from '../../text/bytes.js';
 import { codeOfPath } from '../../triage/site/path-codes.js';
 import { charsetFor } from '../../url/charset.js';

@@ -1,9 +1,9 @@
 import type { StreamState } from '../../formats/format.js';
 import type { LoggedRequest } from '../../parse/parse-stream.js';
-import { type ChunkOptions, optionsOf } from '../../store/chunk-options.js';
-import { type Chunk, chunkById, ROOT } from '../../store/chunks.js';
-import type { Database } from '../../store/database.js';
-import { goneLines } from '../../store/gone-lines.js';
+import { type ChunkOptions, optionsOf } from '../../store/chunks/chunk-options.js';
+import { type Chunk, chunkById, ROOT } from '../../store/chunks/chunks.js';
+import { goneLines } from '../../store/chunks/gone-lines.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { type ByteString, readBytes } from '../../text/bytes.js';
 import { disagreements, openEnd } from './line-start.js';
 import { PlainReader, type PlainReading, type ReadLine, storedRequest } from './plain-reading.js';

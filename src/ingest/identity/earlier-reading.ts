@@ -2,9 +2,9 @@ import type { StreamState } from '../../formats/format.js';
 import { maskAddress } from '../../net/address.js';
 import { addressesIn } from '../../net/addresses-in-text.js';
 import type { PrivacyOptions } from '../../parse/privacy.js';
-import { idRange } from '../../store/batch.js';
-import type { ChunkOptions } from '../../store/chunk-options.js';
-import { all, type Database } from '../../store/database.js';
+import type { ChunkOptions } from '../../store/chunks/chunk-options.js';
+import { idRange } from '../../store/columns/batch.js';
+import { all, type Database } from '../../store/sqlite/database.js';
 import { asBytes, type ByteString, percentDecode, readBytes, toBuffer } from '../../text/bytes.js';
 import { charsetFree, PlainReader, storedRequest } from './plain-reading.js';
 

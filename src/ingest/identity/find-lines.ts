@@ -1,8 +1,8 @@
 import { lineBlocks } from '../../input/blocks.js';
 import type { Bytes } from '../../input/peek.js';
-import { CHUNK_SPAN } from '../../store/batch.js';
-import { lineHashes } from '../../store/columns.js';
-import type { Database } from '../../store/database.js';
+import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { lineHashes } from '../../store/columns/columns.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { lineEnd, toBuffer } from '../../text/bytes.js';
 import { hashRange, viewOf } from './content-hash.js';
 

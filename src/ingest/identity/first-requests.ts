@@ -1,8 +1,8 @@
 import type { LoggedRequest } from '../../parse/parse-stream.js';
-import { type ChunkOptions, optionsOf } from '../../store/chunk-options.js';
-import { type Fork, firstRequests } from '../../store/chunk-tree.js';
-import { type Chunk, chunkById } from '../../store/chunks.js';
-import type { Database } from '../../store/database.js';
+import { type ChunkOptions, optionsOf } from '../../store/chunks/chunk-options.js';
+import { type Fork, firstRequests } from '../../store/chunks/chunk-tree.js';
+import { type Chunk, chunkById } from '../../store/chunks/chunks.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { MINUTE } from '../../time/calendar.js';
 
 /** Any two time zones differ by a multiple of this. */

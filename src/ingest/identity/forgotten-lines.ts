@@ -1,4 +1,4 @@
-import { FORGOTTEN_LINE_WIDTH as WIDTH } from '../../store/batch.js';
+import { FORGOTTEN_LINE_WIDTH as WIDTH } from '../../store/columns/batch.js';
 import { hashRange, viewOf } from './content-hash.js';
 
 const [CLUE, SEED, HASH, CHUNK] = [0, 1, 2, 3];

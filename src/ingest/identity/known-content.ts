@@ -1,5 +1,5 @@
 import type { Cursor } from '../../input/cursor.js';
-import type { ChunkOptions } from '../../store/chunk-options.js';
+import type { ChunkOptions } from '../../store/chunks/chunk-options.js';
 import {
   childrenBeyond,
   childrenWithHead,
@@ -7,11 +7,11 @@ import {
   hasChildWithFirstLine,
   provisionalLengths,
   someChildren,
-} from '../../store/chunk-tree.js';
-import { type Chunk, HEAD_LINES, headOf, ROOT } from '../../store/chunks.js';
-import { lineHashes } from '../../store/columns.js';
-import type { Database } from '../../store/database.js';
-import { hasForgottenFirstLine } from '../../store/gone-lines.js';
+} from '../../store/chunks/chunk-tree.js';
+import { type Chunk, HEAD_LINES, headOf, ROOT } from '../../store/chunks/chunks.js';
+import { hasForgottenFirstLine } from '../../store/chunks/gone-lines.js';
+import { lineHashes } from '../../store/columns/columns.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { lineEnd } from '../../text/bytes.js';
 import { checksum, hashRange, runningHashes, viewOf } from './content-hash.js';
 import { FirstRequests } from './first-requests.js';

@@ -1,5 +1,5 @@
 import { maskAddress } from '../../net/address.js';
-import type { ChunkOptions } from '../../store/chunk-options.js';
+import type { ChunkOptions } from '../../store/chunks/chunk-options.js';
 import { DAY } from '../../time/calendar.js';
 import { ZONE_STEP_MS } from './first-requests.js';
 import { charsetFree, type ReadLine, type StoredRequest } from './plain-reading.js';

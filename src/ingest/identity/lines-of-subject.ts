@@ -1,9 +1,9 @@
 import type { Subject } from '../../parse/subject.js';
-import { CHUNK_SPAN, type DictionaryName } from '../../store/batch.js';
-import { allExtents } from '../../store/chunks.js';
-import { ColumnReader } from '../../store/columns.js';
-import { type Database, prepared } from '../../store/database.js';
-import type { SelectedLines } from '../../store/forgetting.js';
+import { allExtents } from '../../store/chunks/chunks.js';
+import { CHUNK_SPAN, type DictionaryName } from '../../store/columns/batch.js';
+import { ColumnReader } from '../../store/columns/columns.js';
+import type { SelectedLines } from '../../store/removal/forgetting.js';
+import { type Database, prepared } from '../../store/sqlite/database.js';
 import { asBytes, readBytes, toByteString } from '../../text/bytes.js';
 import { clueOfRejected } from './forgotten-lines.js';
 

@@ -1,6 +1,6 @@
-import { chunkExtent, extentsBetween } from '../../store/chunks.js';
-import { type ChunkExtent, ColumnReader } from '../../store/columns.js';
-import type { Database } from '../../store/database.js';
+import { chunkExtent, extentsBetween } from '../../store/chunks/chunks.js';
+import { type ChunkExtent, ColumnReader } from '../../store/columns/columns.js';
+import type { Database } from '../../store/sqlite/database.js';
 import { counted } from '../../text/numbers.js';
 
 /* Content identity cannot recognise a slice of a log, or logs joined in a new order. This notices them afterwards. */

@@ -3,8 +3,8 @@ import type { ParseOptions } from '../../parse/options.js';
 import { type LoggedRequest, requestOf } from '../../parse/parse-stream.js';
 import { Privacy } from '../../parse/privacy.js';
 import { RequestReader } from '../../parse/request-reader.js';
-import { CHUNK_SPAN } from '../../store/batch.js';
-import { type Database, first } from '../../store/database.js';
+import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { type Database, first } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
 import { charsetFor } from '../../url/charset.js';
 

@@ -1,5 +1,5 @@
 import type { StreamState } from '../../formats/format.js';
-import { type Chunk, ROOT } from '../../store/chunks.js';
+import { type Chunk, ROOT } from '../../store/chunks/chunks.js';
 
 /** A place in the tree of chunks: after the chunk `chunkId`. */
 export interface Position {

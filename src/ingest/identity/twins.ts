@@ -4,10 +4,10 @@ import {
   hasChildWithFirstLine,
   neighbouringHeads,
   nextTwin,
-} from '../../store/chunk-tree.js';
-import { headOf } from '../../store/chunks.js';
-import { lineHashes } from '../../store/columns.js';
-import type { Database } from '../../store/database.js';
+} from '../../store/chunks/chunk-tree.js';
+import { headOf } from '../../store/chunks/chunks.js';
+import { lineHashes } from '../../store/columns/columns.js';
+import type { Database } from '../../store/sqlite/database.js';
 
 /** For a new chunk: how many of its first lines also start other chunks, and a number that none of those has. */
 export function twinOf(db: Database, fork: Fork, hashes: Uint32Array): { twin: number; shared: number } {

@@ -1,5 +1,5 @@
-import type { Database } from '../../../store/database.js';
-import { idLimit, type SharedTable } from '../../../store/selected-rows.js';
+import { idLimit, type SharedTable } from '../../../store/columns/selected-rows.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { idColumn, tableSql } from '../statement.js';
 
 const BATCH_IDS = 2048;

@@ -1,4 +1,4 @@
-import { release } from '../../../store/release.js';
+import { release } from '../../../store/columns/release.js';
 import type { ValueReader } from './reader.js';
 import { type Texts, viewOf } from './texts.js';
 

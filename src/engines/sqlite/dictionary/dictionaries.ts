@@ -1,6 +1,6 @@
 import type { Expression } from '../../../query/expression.js';
-import type { Database } from '../../../store/database.js';
-import { idLimit, type SharedTable } from '../../../store/selected-rows.js';
+import { idLimit, type SharedTable } from '../../../store/columns/selected-rows.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import type { Compiled } from '../statement.js';
 import type { Wanted } from './batches.js';
 import { type Codes, codesOf } from './codes.js';

@@ -1,8 +1,8 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { packageFile } from '../../../package-files.js';
 import { hasKind } from '../../../query/sources.js';
-import type { Database } from '../../../store/database.js';
-import { release } from '../../../store/release.js';
+import { release } from '../../../store/columns/release.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { threadCount } from '../../../threads.js';
 import { type Job, type Piece, prepareJob } from './jobs.js';
 import { type Assignment, type Delivery, NEXT, OVER, USED } from './progress.js';

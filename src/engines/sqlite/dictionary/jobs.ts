@@ -1,7 +1,7 @@
 import type { Expression } from '../../../query/expression.js';
-import type { Database } from '../../../store/database.js';
-import { release } from '../../../store/release.js';
-import type { SharedTable } from '../../../store/selected-rows.js';
+import { release } from '../../../store/columns/release.js';
+import type { SharedTable } from '../../../store/columns/selected-rows.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { Batches, type Wanted } from './batches.js';
 import { soleDerivedValue } from './derivations.js';
 import { compileTogether, idReader, ValueReader } from './reader.js';

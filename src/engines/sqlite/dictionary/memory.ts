@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import type { Database } from '../../../store/database.js';
-import { lastSerial } from '../../../store/settings.js';
+import type { Database } from '../../../store/sqlite/database.js';
+import { lastSerial } from '../../../store/sqlite/settings.js';
 import { Recent } from '../recent.js';
 import type { Compiled } from '../statement.js';
 

@@ -1,7 +1,7 @@
 import type { Expression } from '../../../query/expression.js';
-import type { Database } from '../../../store/database.js';
-import { release } from '../../../store/release.js';
-import type { SharedTable } from '../../../store/selected-rows.js';
+import { release } from '../../../store/columns/release.js';
+import type { SharedTable } from '../../../store/columns/selected-rows.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { type Compiled, idColumn, Statement, tableSql } from '../statement.js';
 import { Batches } from './batches.js';
 import { type Derivation, derivationOf } from './derivations.js';

@@ -1,6 +1,6 @@
 import { areEqual, attribute, type Expression, expression } from '../../../query/expression.js';
-import { type Database, scalar } from '../../../store/database.js';
-import type { SharedTable } from '../../../store/selected-rows.js';
+import type { SharedTable } from '../../../store/columns/selected-rows.js';
+import { type Database, scalar } from '../../../store/sqlite/database.js';
 import { Statement, tableSql } from '../statement.js';
 import type { Codes } from './codes.js';
 

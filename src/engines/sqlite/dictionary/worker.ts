@@ -1,5 +1,5 @@
 import { workerData } from 'node:worker_threads';
-import { connect } from '../../../store/database.js';
+import { connect } from '../../../store/sqlite/database.js';
 import { addReportFunctions } from '../functions.js';
 import { prepareJob } from './jobs.js';
 import { stateOf } from './memory.js';

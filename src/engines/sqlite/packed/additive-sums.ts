@@ -1,5 +1,5 @@
 import { type Expression, nodesOf } from '../../../query/expression.js';
-import type { SelectedRows } from '../../../store/selected-rows.js';
+import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { PerRequest } from './keys.js';
 import type { RowTest } from './row-tests.js';
 

@@ -1,7 +1,7 @@
 import { areEqual, type Expression } from '../../../query/expression.js';
 import { SUMS } from '../../../query/measures.js';
 import { expressionsOf, type Question } from '../../../query/question.js';
-import type { Database } from '../../../store/database.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { Recent } from '../recent.js';
 import type { Compiled } from '../statement.js';
 import { isAdditive, isSum, type Sum, sumsIn, type Totals } from './additive-sums.js';

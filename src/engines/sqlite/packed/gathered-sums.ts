@@ -1,4 +1,4 @@
-import type { SelectedRows } from '../../../store/selected-rows.js';
+import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { Totals } from './additive-sums.js';
 import type { PerRequest } from './keys.js';
 import { rankIndex, valueAtRank } from './select.js';

@@ -1,4 +1,4 @@
-import type { SelectedRows } from '../../../store/selected-rows.js';
+import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { GroupParts } from './group-parts.js';
 import { type Key, keyOf, type PerRequest } from './keys.js';
 import { type Pairs, pairsOf } from './pairs.js';

@@ -1,6 +1,6 @@
 import type { Expression } from '../../../query/expression.js';
-import type { DictionaryName } from '../../../store/batch.js';
-import type { SelectedRows } from '../../../store/selected-rows.js';
+import type { DictionaryName } from '../../../store/columns/batch.js';
+import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import { NULL_CODE } from '../dictionary/codes.js';
 import { isMostlyAsStored } from '../dictionary/twins.js';
 import type { KeySource } from './group-parts.js';

@@ -1,4 +1,4 @@
-import { release } from '../../../store/release.js';
+import { release } from '../../../store/columns/release.js';
 
 /* Numbers the pairs of two columns of small numbers, so that groups of several values are small numbers too. */
 

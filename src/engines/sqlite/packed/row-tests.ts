@@ -1,6 +1,6 @@
 import { type Expression, isAttribute } from '../../../query/expression.js';
-import type { Database } from '../../../store/database.js';
-import type { SelectedRows, SharedTable } from '../../../store/selected-rows.js';
+import type { SelectedRows, SharedTable } from '../../../store/columns/selected-rows.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { sharedTableOf } from '../statement.js';
 import { onTargetParts } from './target-parts.js';
 import { readsOnlyTime, TimeCodes } from './time-codes.js';

@@ -1,8 +1,7 @@
 import type { Expression } from '../../../query/expression.js';
 import type { Selection, TimeRange } from '../../../query/question.js';
-import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/batch.js';
-import type { ChunkExtent } from '../../../store/columns.js';
-import { all, type Database, first } from '../../../store/database.js';
+import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/columns/batch.js';
+import type { ChunkExtent } from '../../../store/columns/columns.js';
 import {
   bytesOfPart,
   type ChunkPart,
@@ -10,7 +9,8 @@ import {
   SelectedRows,
   type SharedTable,
   wholeChunk,
-} from '../../../store/selected-rows.js';
+} from '../../../store/columns/selected-rows.js';
+import { all, type Database, first } from '../../../store/sqlite/database.js';
 import { LOOK_UP_COST, type Wanted } from '../dictionary/batches.js';
 import { Dictionaries, type InPlay } from '../dictionary/dictionaries.js';
 import { Recent } from '../recent.js';

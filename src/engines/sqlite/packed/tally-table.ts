@@ -1,6 +1,6 @@
 import type { Question } from '../../../query/question.js';
-import { CHUNK_SPAN } from '../../../store/batch.js';
-import type { Database } from '../../../store/database.js';
+import { CHUNK_SPAN } from '../../../store/columns/batch.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { questionSql } from '../../sql.js';
 import { type Compiled, Statement } from '../statement.js';
 import { nameOf, type Sum } from './additive-sums.js';

@@ -1,6 +1,6 @@
 import { SUMS } from '../../../query/measures.js';
-import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/batch.js';
-import type { SelectedRows } from '../../../store/selected-rows.js';
+import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/columns/batch.js';
+import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { Recent } from '../recent.js';
 import {
   type AdditiveSum,

@@ -1,7 +1,7 @@
 import { type Expression, leavesOf, nodesOf, type TimeSteps } from '../../../query/expression.js';
-import type { ChunkExtent } from '../../../store/columns.js';
-import type { Database } from '../../../store/database.js';
-import type { SelectedRows } from '../../../store/selected-rows.js';
+import type { ChunkExtent } from '../../../store/columns/columns.js';
+import type { SelectedRows } from '../../../store/columns/selected-rows.js';
+import type { Database } from '../../../store/sqlite/database.js';
 import { commonDivisor } from '../../../text/numbers.js';
 import { Statement } from '../statement.js';
 

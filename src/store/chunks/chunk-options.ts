@@ -1,0 +1,73 @@
+import { checkedParseOptions, type ParseOptions } from '../../parse/options.js';
+import type { PrivacyOptions } from '../../parse/privacy.js';
+import { column, type Database, run, scalar } from '../sqlite/database.js';
+
+/** The options that a chunk's requests were read with. The fallback charset is not among them: `redecode` changes that. */
+export interface ChunkOptions extends ParseOptions {
+  /** There may have been others: release 1.0 stored the chunk, or parts of it were read in different ways. */
+  readonly uncertain?: true;
+}
+
+/** Options as they are stored. Two ways of saying the same give the same text. */
+export function optionsText(options: ChunkOptions): string {
+  const entries = Object.entries({ ...options, redactParams: options.redactParams?.map((name) => name.toLowerCase()) })
+    .map(([name, value]) => [name, Array.isArray(value) ? [...new Set(value)].sort() : value] as const)
+    .filter(([name, value]) => !name.startsWith('fallback') && (Array.isArray(value) ? value.length > 0 : value))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+  return JSON.stringify(Object.fromEntries(entries));
+}
+
+/** The same, from the options of a whole import. */
+export function importOptionsText(options: ParseOptions): string {
+  return optionsText(checkedParseOptions(options));
+}
+
+/** Of an uncertain chunk, the format that was tried last is the best guess. */
+export function optionsOf(chunk: { readonly options: string; readonly read_as: string }): ChunkOptions {
+  const options: ChunkOptions = JSON.parse(chunk.options);
+  return options.uncertain && chunk.read_as.length > 1 ? { ...options, logFormat: chunk.read_as } : options;
+}
+
+export function withPrivacy(options: ChunkOptions, { anonymize, redactParams = [] }: PrivacyOptions): ChunkOptions {
+  return {
+    ...options,
+    anonymize: options.anonymize || anonymize,
+    redactParams: [...(options.redactParams ?? []), ...redactParams],
+  };
+}
+
+/** The options of a chunk of which some requests were read with `earlier` and others with `later`. */
+export function mixedOptions(earlier: string, later: string): string {
+  if (earlier === later) return earlier;
+  return optionsText({ ...withPrivacy(JSON.parse(earlier), JSON.parse(later)), uncertain: true });
+}
+
+/** What `had` hides and `now` does not, or undefined if there is nothing. */
+export function lostPrivacy(had: PrivacyOptions, now: PrivacyOptions): PrivacyOptions | undefined {
+  const kept = new Set(now.redactParams?.map((name) => name.toLowerCase()));
+  const redactParams = had.redactParams?.filter((name) => !kept.has(name)) ?? [];
+  const anonymize = had.anonymize && !now.anonymize;
+  return anonymize || redactParams.length > 0 ? { anonymize, redactParams } : undefined;
+}
+
+/** Records that these options were applied to everything stored, so that no reread goes without them. */
+export function notePrivacy(db: Database, privacy: PrivacyOptions): void {
+  for (const text of column<string>(db, 'SELECT DISTINCT options FROM chunks'))
+    run(
+      db,
+      'UPDATE chunks SET options = ? WHERE options = ?',
+      optionsText(withPrivacy(JSON.parse(text), privacy)),
+      text,
+    );
+}
+
+/** Whether any requests are known to have been stored with `--anonymize`. */
+export function hasMaskedClients(db: Database): boolean {
+  return scalar(db, "SELECT EXISTS (SELECT 1 FROM chunks WHERE requests > 0 AND options ->> '$.anonymize')") === 1;
+}
+
+/** The networks that any import was told to trust. */
+export function storedTrustedProxies(db: Database): string[] {
+  const all = column<string>(db, 'SELECT DISTINCT options FROM chunks');
+  return all.flatMap((text): readonly string[] => (JSON.parse(text) as ChunkOptions).trustedProxies ?? []);
+}

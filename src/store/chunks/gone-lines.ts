@@ -1,0 +1,109 @@
+import { FORGOTTEN_LINE_WIDTH } from '../columns/batch.js';
+import { all, column, type Database, prepared, run, scalar } from '../sqlite/database.js';
+
+/*
+ * The lines of a chunk that are known but must not be stored again. Whatever reads a chunk a second time leaves them
+ * out. Undoing an import makes its pruned lines new again, like all its others; forgotten lines stay gone for ever.
+ */
+
+export type Cause = 'pruned' | 'forgotten';
+
+/** Indexes in a chunk, both inclusive. */
+export type LineRange = readonly [first: number, last: number];
+
+/** The same lines as the fewest ranges, in order. */
+export function joinRanges(ranges: readonly LineRange[]): LineRange[] {
+  const joined: [number, number][] = [];
+  for (const [first, last] of ranges.toSorted((a, b) => a[0] - b[0])) {
+    const previous = joined.at(-1);
+    if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
+    else joined.push([first, last]);
+  }
+  return joined;
+}
+
+export function rangesOf(indexes: readonly number[]): LineRange[] {
+  return joinRanges(indexes.map((index) => [index, index]));
+}
+
+/** The lines from 0 to `last` that are in none of `ranges`. */
+export function rangesWithout(ranges: readonly LineRange[], last: number): LineRange[] {
+  const gaps: LineRange[] = [];
+  let next = 0;
+  for (const [from, to] of joinRanges([...ranges, [last + 1, Infinity]])) {
+    if (from > next) gaps.push([next, from - 1]);
+    next = to + 1;
+  }
+  return gaps;
+}
+
+/** The lines that are gone for one cause, or for any. */
+export function goneLines(db: Database, chunkId: number, cause?: Cause): LineRange[] {
+  return prepared(
+    db,
+    'SELECT first_index, last_index FROM gone_lines WHERE chunk_id = ? AND cause = coalesce(?, cause)',
+  )
+    .raw()
+    .all(chunkId, cause ?? null) as LineRange[];
+}
+
+export function hasPrunedLines(db: Database): boolean {
+  return scalar(db, "SELECT EXISTS (SELECT 1 FROM gone_lines WHERE cause = 'pruned')") === 1;
+}
+
+export function dropGoneLines(db: Database, chunkId: number, cause: Cause): void {
+  run(db, 'DELETE FROM gone_lines WHERE chunk_id = ? AND cause = ?', chunkId, cause);
+}
+
+export function addGoneLines(db: Database, chunkId: number, cause: Cause, ranges: readonly LineRange[]): void {
+  if (ranges.length === 0) return;
+  const joined = joinRanges([...goneLines(db, chunkId, cause), ...ranges]);
+  dropGoneLines(db, chunkId, cause);
+  for (const range of joined) run(db, 'INSERT INTO gone_lines VALUES (?, ?, ?, ?)', chunkId, cause, ...range);
+}
+
+/**
+ * A forgotten line may turn up where its chunk is not recognised: under another label, in a slice of its log, or in
+ * logs that were joined. It is known there by turning the running hash `seed` into `hash`, as it did in its own log.
+ */
+export interface ForgottenLine {
+  /** Which lines are worth testing: a request's time, or for a rejected line a short negative hash. */
+  readonly clue: number;
+  readonly seed: number;
+  readonly hash: number;
+}
+
+export function addForgottenLine(db: Database, chunkId: number, { clue, seed, hash }: ForgottenLine): void {
+  run(db, 'INSERT OR IGNORE INTO forgotten_lines VALUES (?, ?, ?, ?)', clue, seed, hash, chunkId);
+}
+
+/** Every forgotten line as its clue, seed, hash and chunk in turn, ordered by clue: a form that a worker can be sent. */
+export function packedForgottenLines(db: Database): Float64Array {
+  const packed = new Float64Array(FORGOTTEN_LINE_WIDTH * scalar<number>(db, 'SELECT count(*) FROM forgotten_lines'));
+  const rows = prepared(db, 'SELECT clue, seed, hash, chunk_id FROM forgotten_lines ORDER BY clue').raw();
+  let at = 0;
+  for (const row of rows.iterate() as Iterable<number[]>) packed.set(row, FORGOTTEN_LINE_WIDTH * at++);
+  return packed;
+}
+
+/** Of a chunk and those before it in its log, the ones that have forgotten lines. */
+export function chunksWithForgottenLines(db: Database, lastId: number): number[] {
+  return column(
+    db,
+    `WITH RECURSIVE path (id) AS (
+       SELECT ? WHERE EXISTS (SELECT 1 FROM forgotten_lines) UNION ALL SELECT parent_id FROM chunks JOIN path USING (id)
+     ) SELECT id FROM path WHERE EXISTS (SELECT 1 FROM gone_lines WHERE chunk_id = id AND cause = 'forgotten')`,
+    lastId,
+  );
+}
+
+/** Whether the first line of some log was a request at this time, and is forgotten. */
+export function hasForgottenFirstLine(db: Database, time: number): boolean {
+  return scalar(db, 'SELECT EXISTS (SELECT 1 FROM forgotten_lines WHERE clue = ? AND seed = 0)', time) === 1;
+}
+
+/** A line that was forgotten while it was unfinished has gone on, and is now in another chunk with another hash. */
+export function extendForgottenLine(db: Database, provisionalId: number, chunkId: number, hash: number): void {
+  for (const line of all<ForgottenLine>(db, 'SELECT * FROM forgotten_lines WHERE chunk_id = ?', provisionalId))
+    addForgottenLine(db, chunkId, { ...line, hash });
+}

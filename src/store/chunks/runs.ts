@@ -1,0 +1,81 @@
+import { type Database, run, scalar } from '../sqlite/database.js';
+
+export type RunState = 'unfinished' | 'done' | 'failed' | 'stopped';
+
+export interface RunCounts {
+  readonly added: number;
+  readonly known: number;
+  readonly rejected: number;
+  readonly reread?: number;
+}
+
+export function startRun(db: Database, label: string): number {
+  return Number(run(db, 'INSERT INTO runs (started_ms, label) VALUES (?, ?)', Date.now(), label).lastInsertRowid);
+}
+
+export function updateRun(db: Database, id: number, state: RunState, counts: RunCounts): void {
+  run(
+    db,
+    'UPDATE runs SET state = ?, added = ?, known = ?, rejected = ?, reread = ? WHERE id = ?',
+    state,
+    counts.added,
+    counts.known,
+    counts.rejected,
+    counts.reread ?? null,
+    id,
+  );
+}
+
+/** The latest run that added or reread anything and was not undone. */
+export function lastRun(db: Database): number | undefined {
+  return (
+    scalar<number | null>(
+      db,
+      "SELECT max(id) FROM runs WHERE state <> 'undone' AND added + rejected + coalesce(reread, 0) > 0",
+    ) ?? undefined
+  );
+}
+
+export function runState(db: Database, id: number): string | undefined {
+  return scalar(db, 'SELECT state FROM runs WHERE id = ?', id);
+}
+
+export function isReread(db: Database, id: number): boolean {
+  return scalar(db, 'SELECT reread > 0 FROM runs WHERE id = ?', id) === 1;
+}
+
+/** Drops what a run has done since its last commit. */
+export function abandonRun(db: Database, id: number, state: 'failed' | 'stopped'): void {
+  db.exec('ROLLBACK');
+  run(db, 'UPDATE runs SET state = ? WHERE id = ?', state, id);
+}
+
+export function startInput(db: Database, runId: number, file: string): number {
+  return Number(run(db, 'INSERT INTO inputs (run_id, file) VALUES (?, ?)', runId, file).lastInsertRowid);
+}
+
+export function finishInput(db: Database, id: number, format: string): void {
+  run(db, "UPDATE inputs SET finished = 1, format = coalesce(nullif(?, ''), format) WHERE id = ?", format, id);
+}
+
+/** Copies what recognises known lines into a scratch database, for a dry run. */
+export function copyIdentity(from: Database, scratch: Database): void {
+  const tables = {
+    chunks: '',
+    inputs: '',
+    settings: "WHERE name IN ('fallback', 'custom-rules')",
+    rejects: '',
+    gone_lines: '',
+    forgotten_lines: '',
+    chunk_arrays: 'WHERE id % 16 = 0',
+  };
+  scratch.transaction(() => {
+    for (const [table, condition] of Object.entries(tables)) {
+      const rows = from.prepare(`SELECT * FROM ${table} ${condition}`).raw();
+      const insert = scratch.prepare(`INSERT OR REPLACE INTO ${table} VALUES (${rows.columns().map(() => '?')})`);
+      for (const row of rows.iterate()) insert.run(row);
+    }
+    // The requests stay behind.
+    scratch.exec('UPDATE chunks SET requests = 0, reviewed = 1');
+  })();
+}

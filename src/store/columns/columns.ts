@@ -1,0 +1,151 @@
+import { DamageError, type Database, run, scalar } from '../sqlite/database.js';
+import { type HitColumns, idRange } from './batch.js';
+import { COLUMN_NAMES, type ColumnName, dropArrays, loadArray, saveArray } from './chunk-arrays.js';
+
+export type { ColumnName };
+
+/*
+ * Each chunk keeps its requests a second time, as one packed array per column. Counting ten million requests from
+ * these takes a fraction of a second, where SQLite takes ten seconds over rows. They are always written in the same
+ * transaction as the rows.
+ */
+
+/** What a reader of columns needs to know of a chunk. */
+export interface ChunkExtent {
+  readonly id: number;
+  readonly requests: number;
+  readonly min_time: number;
+  readonly max_time: number;
+}
+
+export function saveLineHashes(db: Database, chunkId: number, hashes: Uint32Array): void {
+  saveArray(db, chunkId, 'hashes', hashes);
+}
+
+/** The running hash after each line of a chunk. Empty if they were lost to damage. */
+export function lineHashes(db: Database, chunkId: number): Uint32Array {
+  const { data, isSigned } = loadArray(db, chunkId, 'hashes');
+  if (!isSigned) throw new DamageError(db.name);
+  return new Uint32Array(data);
+}
+
+/** The narrowest array that holds a column's values, less their base. NaN becomes 0, and all zeros take no space. */
+export function pack(name: ColumnName, values: Float64Array): PackedColumn {
+  const base = name === 'time' ? extremes(values)[0] : name === 'duration' ? -1 : 0;
+  const most = Math.max(0, extremes(values)[1] - base);
+  if (most === 0) return new Uint8Array(0);
+  if (most >= 2 ** 32) return values.map((value) => value - base || 0);
+  const narrow = new (most >= 2 ** 16 ? Uint32Array : most >= 2 ** 8 ? Uint16Array : Uint8Array)(values.length);
+  narrow.set(base === 0 ? values : lessBase(values, base));
+  return narrow;
+}
+
+function lessBase(values: Float64Array, base: number): Float64Array {
+  const less = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) less[i] = values[i] - base;
+  return less;
+}
+
+export function dropColumns(db: Database, chunkId: number, withHashes: boolean): void {
+  dropArrays(db, chunkId, withHashes ? 'hashes' : 'line');
+}
+
+function extremes(values: Float64Array): [least: number, most: number] {
+  let least = Infinity;
+  let most = -Infinity;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] < least) least = values[i];
+    if (values[i] > most) most = values[i];
+  }
+  return [least, most];
+}
+
+/** What a chunk's record says about its rows. */
+export function extentOf({
+  time,
+  duration,
+}: HitColumns): Record<'requests' | 'min_time' | 'max_time' | 'timed', number | null> {
+  const [first, last] = time.length === 0 ? [null, null] : extremes(time);
+  return { requests: time.length, min_time: first, max_time: last, timed: Number(extremes(duration)[1] >= 0) };
+}
+
+/** Writes a chunk's columns and everything else that is derived from its rows. */
+export function saveColumns(db: Database, chunkId: number, hits: HitColumns): void {
+  if (hits.time.length === 0) dropColumns(db, chunkId, false);
+  else for (const name of COLUMN_NAMES) saveArray(db, chunkId, name, pack(name, hits[name]));
+  run(
+    db,
+    'UPDATE chunks SET requests = @requests, min_time = @min_time, max_time = @max_time, timed = @timed WHERE id = ?',
+    extentOf(hits),
+    chunkId,
+  );
+}
+
+const IN_ROWS: Partial<Record<ColumnName, string>> = {
+  line: 'id & 1048575',
+  time: 'time_ms',
+  bytes: 'bytes',
+  duration: 'duration_us',
+};
+
+/** One column of a chunk, read from its rows. A JSON array leaves SQLite several times faster than single values. */
+export function columnOfRows(db: Database, chunkId: number, name: ColumnName): Float64Array {
+  const sql = `SELECT json_group_array(${IN_ROWS[name] ?? `${name}_id`}) FROM hits WHERE id BETWEEN ? AND ?`;
+  const values: (number | null)[] = JSON.parse(scalar(db, sql, ...idRange(chunkId)));
+  const column = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) column[i] = values[i] ?? Number.NaN;
+  return column;
+}
+
+export function columnsOfRows(db: Database, chunkId: number): HitColumns {
+  return Object.fromEntries(COLUMN_NAMES.map((name) => [name, columnOfRows(db, chunkId, name)])) as HitColumns;
+}
+
+/** Derives a chunk's columns from its rows again, after those have changed. */
+export function rebuildColumns(db: Database, chunkId: number): void {
+  saveColumns(db, chunkId, columnsOfRows(db, chunkId));
+}
+
+export type PackedColumn = Uint8Array | Uint16Array | Uint32Array | Float64Array;
+
+const TYPES = new Map<number, new (data: ArrayBuffer) => PackedColumn>([
+  [1, Uint8Array],
+  [2, Uint16Array],
+  [4, Uint32Array],
+  [8, Float64Array],
+]);
+
+/** One column of a chunk as it is stored. Times count from the chunk's first, and durations from 1, with 0 for none. */
+export function packedColumn(db: Database, { id, requests }: ChunkExtent, name: ColumnName): PackedColumn {
+  const stored = loadArray(db, id, name);
+  const data = stored.isSigned ? stored.data : (pack(name, columnOfRows(db, id, name)).buffer as ArrayBuffer);
+  if (data.byteLength === 0) return new Uint8Array(requests);
+  const Type = TYPES.get(data.byteLength / requests);
+  if (!Type) throw new DamageError(db.name);
+  return new Type(data);
+}
+
+/** Reads one column of chunk after chunk into the same array, so that loops over it see one array type. */
+export class ColumnReader {
+  readonly #db: Database;
+  readonly #name: ColumnName;
+  #values = new Float64Array(0);
+  #chunkId = 0;
+
+  constructor(db: Database, name: ColumnName) {
+    this.#db = db;
+    this.#name = name;
+  }
+
+  /** Valid until the next call, and only up to the chunk's number of requests. */
+  read(chunk: ChunkExtent): Float64Array {
+    const { id, requests, min_time } = chunk;
+    if (id === this.#chunkId) return this.#values;
+    this.#chunkId = id;
+    if (this.#values.length < requests) this.#values = new Float64Array(requests);
+    const values = this.#values;
+    values.set(packedColumn(this.#db, chunk, this.#name));
+    if (this.#name === 'time') for (let i = 0; i < requests; i++) values[i] += min_time;
+    return values;
+  }
+}

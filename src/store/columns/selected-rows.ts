@@ -1,0 +1,156 @@
+import { LogsieveError } from '../../errors.js';
+import { type Database, scalar } from '../sqlite/database.js';
+import { DICTIONARIES, type DictionaryName } from './batch.js';
+import { ColumnCache } from './column-cache.js';
+import type { ChunkExtent, ColumnName, PackedColumn } from './columns.js';
+import {
+  extracted,
+  findAllowed,
+  findBetween,
+  gatherIds,
+  gatherNumbers,
+  keepAllowed,
+  keepMarked,
+  type RowList,
+} from './row-lists.js';
+
+/** The tables whose rows many requests share. */
+export type SharedTable = DictionaryName | 'chunk';
+
+/** One more than the greatest id. */
+export function idLimit(db: Database, name: SharedTable): number {
+  return scalar(db, `SELECT coalesce(max(id), 0) + 1 FROM ${name === 'chunk' ? 'chunks' : DICTIONARIES[name].table}`);
+}
+
+/** Ids are read as 31-bit numbers, which a dictionary might outgrow after many years of pruning. */
+export function idsFit(db: Database, names: readonly DictionaryName[]): boolean {
+  return names.every((name) => idLimit(db, name) <= 2 ** 31);
+}
+
+/** A few of a chunk's requests. Their columns are kept once read, so that asking about them again reads nothing. */
+interface Extract {
+  readonly rows: RowList;
+  readonly columns: Map<ColumnName, PackedColumn>;
+}
+
+/** Some of a chunk's requests. */
+export interface ChunkPart {
+  readonly chunk: ChunkExtent;
+  readonly count: number;
+  readonly extract?: Extract;
+  /** Their places in the extract, or else in the chunk; unless they are all of it. */
+  readonly rows?: RowList;
+}
+
+/** Up to one request in this many makes an extract. */
+const SPARSE = 16;
+
+export function wholeChunk(chunk: ChunkExtent): ChunkPart {
+  return { chunk, count: chunk.requests };
+}
+
+/** About how much memory a part may come to hold. */
+export function bytesOfPart({ count, extract, rows }: ChunkPart): number {
+  return rows ? 400 + rows.byteLength : extract ? 1500 + 24 * count : 100;
+}
+
+/**
+ * The requests of one part after another, as columns. Each is valid only up to `count`, and until the next part is
+ * started. Nobody may change one, and the requests must not change meanwhile.
+ */
+export class SelectedRows {
+  readonly #cache: ColumnCache;
+  #part = wholeChunk({ id: 0, requests: 0, min_time: 0, max_time: 0 });
+  /** The columns that were read since the start. */
+  readonly #current = new Map<ColumnName, Int32Array | Float64Array>();
+  #spare = new Map<ColumnName, Int32Array | Float64Array>();
+  #found = new Int32Array(0);
+
+  /** `names` are the dictionaries whose ids will be read. */
+  constructor(db: Database, names: readonly DictionaryName[]) {
+    if (!idsFit(db, names))
+      throw new LogsieveError(
+        `${db.name} has numbered more than 2 billion values, which is the limit. Import into a new database.`,
+      );
+    this.#cache = new ColumnCache(db);
+  }
+
+  get chunk(): ChunkExtent {
+    return this.#part.chunk;
+  }
+
+  get count(): number {
+    return this.#part.count;
+  }
+
+  start(part: ChunkPart): void {
+    if (part.chunk.requests > this.#found.length) {
+      this.#found = new Int32Array(2 * part.chunk.requests);
+      this.#spare = new Map();
+    }
+    this.#current.clear();
+    this.#part = part;
+  }
+
+  /** Of a whole chunk, the requests from `since` to before `until`. */
+  between(since: number, until: number): ChunkPart {
+    const first = this.chunk.min_time;
+    return this.#partOfFound(findBetween(this.#found, this.#column('time'), since - first, until - first));
+  }
+
+  /** The requests whose id in a column has a 1 in `allowed`. */
+  allowed(name: DictionaryName, allowed: Uint8Array): ChunkPart {
+    const [ids, { rows }] = [this.#column(name), this.#part];
+    return this.#partOfFound(
+      rows ? keepAllowed(this.#found, rows, ids, allowed) : findAllowed(this.#found, ids, allowed),
+    );
+  }
+
+  /** The requests that have a 1 in `marks`. */
+  marked(marks: Uint8Array): ChunkPart {
+    return this.#partOfFound(keepMarked(this.#found, this.#part.rows, marks));
+  }
+
+  ids(name: DictionaryName): Int32Array {
+    return this.#selected(name, Int32Array, gatherIds);
+  }
+
+  /** A column as it is packed. */
+  numbers(name: Exclude<ColumnName, DictionaryName>): Float64Array {
+    return this.#selected(name, Float64Array, gatherNumbers);
+  }
+
+  #partOfFound(count: number): ChunkPart {
+    const { chunk, extract } = this.#part;
+    if (count === this.count) return this.#part;
+    if (count === 0) return { chunk, count };
+    const found = this.#found.subarray(0, count);
+    const rows = chunk.requests <= 2 ** 16 ? new Uint16Array(found) : found.slice();
+    if (extract || count * SPARSE > chunk.requests) return { chunk, count, extract, rows };
+    return { chunk, count, extract: { rows, columns: new Map() } };
+  }
+
+  #selected<Column extends Int32Array | Float64Array>(
+    name: ColumnName,
+    Type: new (length: number) => Column,
+    gather: (into: Column, rows: RowList, values: PackedColumn) => void,
+  ): Column {
+    const known = this.#current.get(name);
+    if (known) return known as Column;
+    const column = (this.#spare.get(name) as Column | undefined) ?? new Type(this.#found.length);
+    if (this.#part.rows) gather(column, this.#part.rows, this.#column(name));
+    else column.set(this.#column(name));
+    this.#spare.set(name, column);
+    this.#current.set(name, column);
+    return column;
+  }
+
+  /** That of the extract, or else of the chunk. */
+  #column(name: ColumnName): PackedColumn {
+    const { extract } = this.#part;
+    if (!extract) return this.#cache.read(this.chunk, name);
+    const column = extract.columns.get(name) ?? extracted(this.#cache.read(this.chunk, name), extract.rows);
+    extract.columns.set(name, column);
+    return column;
+  }
+}

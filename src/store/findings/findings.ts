@@ -1,0 +1,80 @@
+import { ANSWERED_PLACE, CLIENT_PLACE } from '../../triage/rule.js';
+import { markChanged } from '../chunks/chunks.js';
+import { CHUNK_SPAN, idRange } from '../columns/batch.js';
+import type { ChunkExtent } from '../columns/columns.js';
+import type { WriteSession } from '../sessions/session.js';
+import { all, type Database, prepared, run, scalar } from '../sqlite/database.js';
+
+export type StoredFinding = readonly [hitId: number, rule: string, place: string, severity: number];
+
+/** Selects the findings that the site rules write. All others follow from one value, and are written with it. */
+export const IS_SITE_FINDING = `(place = '${CLIENT_PLACE}' OR place GLOB '${ANSWERED_PLACE}*' OR rule IN ('secret-file', 'open-proxy'))`;
+
+export function addFinding({ db, serial }: WriteSession, finding: StoredFinding): void {
+  run(db, 'INSERT OR REPLACE INTO hit_findings VALUES (?, ?, ?, ?, ?)', ...finding, serial);
+}
+
+/**
+ * Makes the findings that `condition` selects equal to `wanted`. Those that stay keep their serial, so that
+ * `triage --new` does not show them again.
+ */
+export function replaceFindings(
+  session: WriteSession,
+  wanted: readonly StoredFinding[],
+  condition: string,
+  ...parameters: unknown[]
+): void {
+  const { db } = session;
+  const sql = `SELECT hit_id, rule, place, severity FROM hit_findings JOIN hits ON id = hit_id WHERE ${condition}`;
+  const missing = new Map(wanted.map((finding) => [finding.join('\n'), finding]));
+  const stored = prepared(db, sql)
+    .raw()
+    .all(...parameters) as StoredFinding[];
+  const stale = stored.filter((finding) => !missing.delete(finding.join('\n')));
+  for (const [hitId, rule, place] of stale)
+    run(db, 'DELETE FROM hit_findings WHERE hit_id = ? AND rule = ? AND place = ?', hitId, rule, place);
+  for (const finding of missing.values()) addFinding(session, finding);
+  const changed = new Set([...stale, ...missing.values()].map(([hitId]) => Math.floor(hitId / CHUNK_SPAN)));
+  for (const chunkId of changed) markChanged(db, chunkId);
+}
+
+const UNJUDGED = 'FROM chunks WHERE NOT reviewed AND requests > 0';
+
+/** Whether some requests have not been judged by the site rules. */
+export function hasUnjudgedChunks(db: Database): boolean {
+  return scalar(db, `SELECT EXISTS (SELECT 1 ${UNJUDGED})`) === 1;
+}
+
+export function unjudgedChunks(db: Database): (ChunkExtent & { readonly label: string })[] {
+  return all(db, `SELECT id, requests, label, min_time, max_time ${UNJUDGED}`);
+}
+
+export function markAllJudged(db: Database): void {
+  run(db, 'UPDATE chunks SET reviewed = 1 WHERE NOT reviewed AND requests > 0');
+}
+
+export interface ValueFinding {
+  readonly rule: string;
+  readonly place: string;
+  readonly severity: number;
+}
+
+/** The findings from `medium` up that single values gave to the requests of a chunk, by line. */
+export function valueFindings(db: Database, chunkId: number): Map<number, ValueFinding[]> {
+  const sql = `SELECT hit_id, rule, place, severity FROM hit_findings WHERE hit_id BETWEEN ? AND ? AND severity > 1 AND NOT ${IS_SITE_FINDING}`;
+  const byLine = new Map<number, ValueFinding[]>();
+  for (const { hit_id, ...finding } of all<ValueFinding & { hit_id: number }>(db, sql, ...idRange(chunkId)))
+    if (!byLine.get(hit_id % CHUNK_SPAN)?.push(finding)) byLine.set(hit_id % CHUNK_SPAN, [finding]);
+  return byLine;
+}
+
+/** How many requests of a chunk have a finding of `medium` or above. */
+export function countSuspicious(db: Database, chunkId: number): number {
+  const sql = 'SELECT count(DISTINCT hit_id) FROM hit_findings WHERE hit_id BETWEEN ? AND ? AND severity > 1';
+  return scalar(db, sql, ...idRange(chunkId));
+}
+
+/** After a change of rules. Pushed rows name the rules that judged them, so all are sent again too. */
+export function markAllUnjudged(db: Database): void {
+  db.exec('UPDATE chunks SET reviewed = 0, revision = revision + 1; DELETE FROM site_days');
+}

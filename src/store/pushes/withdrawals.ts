@@ -1,0 +1,88 @@
+import { chunkById } from '../chunks/chunks.js';
+import { goneLines, type LineRange, rangesWithout } from '../chunks/gone-lines.js';
+import { all, type Database, run, scalar } from '../sqlite/database.js';
+
+/*
+ * What a ClickHouse server must give up. Pruned requests are meant to stay there, so of a chunk that has any, only
+ * single lines are named.
+ */
+
+export interface Withdrawals {
+  /** Chunks of which every row goes. */
+  readonly chunks: readonly number[];
+  /** Single rows, by their chunk and the number of their line. */
+  readonly lines: readonly (readonly [chunkId: number, line: number])[];
+  /** Forgotten people whose pruned requests the server may have, in chunks up to `lastPruned`. */
+  readonly sealedSubjects: readonly string[];
+  readonly lastPruned: number;
+  /** Whether the server must also erase the older versions of rows from its disks. */
+  readonly purge: boolean;
+  /** What is to be recorded when all that is done. */
+  readonly counts: readonly { readonly id: number; readonly withdrawals: number | null }[];
+  readonly lastErasure: number;
+}
+
+function numbered(db: Database, chunkId: number, ranges: readonly LineRange[]): [number, number][] {
+  const firstLine = chunkById(db, chunkId)?.first_line ?? 0;
+  return ranges.flatMap(([first, last]) =>
+    Array.from({ length: last - first + 1 }, (_, i): [number, number] => [chunkId, firstLine + first + i]),
+  );
+}
+
+export function pendingWithdrawals(db: Database, destination: string): Withdrawals {
+  const counts = all<{ id: number; withdrawals: number | null; lines: number }>(
+    db,
+    `SELECT chunk_id AS id, c.withdrawals, c.lines FROM pushes p LEFT JOIN chunks c ON c.id = chunk_id
+     WHERE destination = ? AND c.withdrawals IS NOT p.withdrawals`,
+    destination,
+  );
+  const erasures = all<{ id: number; chunk_id: number | null; subject: string | null }>(
+    db,
+    'SELECT * FROM erasures WHERE destination = ? ORDER BY id',
+    destination,
+  );
+  const chunks: number[] = [];
+  const lines = counts.flatMap(({ id, lines: count }) => {
+    const pruned = goneLines(db, id, 'pruned');
+    if (pruned.length === 0) chunks.push(id);
+    return pruned.length === 0 ? [] : numbered(db, id, rangesWithout(pruned, count - 1));
+  });
+  const forgotten = [...new Set(erasures.flatMap(({ chunk_id }) => chunk_id ?? []))].flatMap((id) =>
+    numbered(db, id, goneLines(db, id, 'forgotten')),
+  );
+  return {
+    chunks,
+    lines: [...lines, ...forgotten],
+    sealedSubjects: erasures.flatMap(({ subject }) => subject ?? []),
+    lastPruned: scalar(db, "SELECT coalesce(max(chunk_id), 0) FROM gone_lines WHERE cause = 'pruned'"),
+    purge: erasures.length > 0,
+    counts,
+    lastErasure: erasures.at(-1)?.id ?? 0,
+  };
+}
+
+/** What remains of their chunks is sent again. Of an erasure, only the purge is left to do. */
+export function recordWithdrawals(db: Database, destination: string, { counts, lastErasure }: Withdrawals): void {
+  const pushed = 'destination = @destination AND chunk_id = @id';
+  db.transaction(() => {
+    for (const { id, withdrawals } of counts) {
+      if (withdrawals === null) run(db, `DELETE FROM pushes WHERE ${pushed}`, { destination, id });
+      else
+        run(db, `UPDATE pushes SET revision = -1, withdrawals = @withdrawals WHERE ${pushed}`, {
+          destination,
+          id,
+          withdrawals,
+        });
+    }
+    run(
+      db,
+      'UPDATE erasures SET chunk_id = NULL, subject = NULL WHERE destination = ? AND id <= ?',
+      destination,
+      lastErasure,
+    );
+  })();
+}
+
+export function recordPurge(db: Database, destination: string, { lastErasure }: Withdrawals): void {
+  run(db, 'DELETE FROM erasures WHERE destination = ? AND id <= ?', destination, lastErasure);
+}

@@ -1,0 +1,101 @@
+import { hasChildren } from '../chunks/chunk-tree.js';
+import { allExtents, type Chunk, chunkById } from '../chunks/chunks.js';
+import { dropGoneLines, goneLines } from '../chunks/gone-lines.js';
+import { DICTIONARY_NAMES, idRange, writtenTable } from '../columns/batch.js';
+import { ColumnReader, dropColumns, rebuildColumns } from '../columns/columns.js';
+import { column, type Database, run, scalar } from '../sqlite/database.js';
+import { dropValueIndex } from '../values/value-index.js';
+
+/** Deletes requests with their findings, and returns how many. Their chunks' columns must then be rebuilt. */
+export function deleteHits(db: Database, condition: string, ...parameters: unknown[]): number {
+  run(db, `DELETE FROM hit_findings WHERE hit_id IN (SELECT id FROM hits WHERE ${condition})`, ...parameters);
+  return run(db, `DELETE FROM hits WHERE ${condition}`, ...parameters).changes;
+}
+
+/** Any server that has the chunk's requests must be told that they are taken back. */
+export function noteWithdrawal(db: Database, chunkId: number): void {
+  run(db, 'UPDATE chunks SET withdrawals = withdrawals + 1 WHERE id = ?', chunkId);
+}
+
+function deleteRows(db: Database, chunkId: number): number {
+  run(db, 'DELETE FROM rejects WHERE id BETWEEN ? AND ?', ...idRange(chunkId));
+  dropGoneLines(db, chunkId, 'pruned');
+  return deleteHits(db, 'id BETWEEN ? AND ?', ...idRange(chunkId));
+}
+
+function deleteRecord(db: Database, chunkId: number): void {
+  dropColumns(db, chunkId, true);
+  run(db, 'DELETE FROM chunks WHERE id = ?', chunkId);
+}
+
+/** An empty record is kept if later chunks are found through it, or if it says which lines were forgotten. */
+function isNeeded(db: Database, { id, label, taken }: Chunk): boolean {
+  return taken > 0 || hasChildren(db, { parentId: id, label }) || goneLines(db, id).length > 0;
+}
+
+/** Takes back the lines of some chunks, so that a later import reads them again, and returns how many requests went. */
+export function removeChunks(db: Database, chunkIds: readonly number[]): number {
+  let removed = 0;
+  for (const id of chunkIds.toSorted((a, b) => b - a)) {
+    noteWithdrawal(db, id);
+    removed += deleteRows(db, id);
+    run(db, 'UPDATE chunks SET taken = 0, growing = 0, replaces = NULL WHERE id = ?', id);
+    rebuildColumns(db, id);
+    for (let chunk = chunkById(db, id); chunk && !isNeeded(db, chunk); chunk = chunkById(db, chunk.parent_id))
+      deleteRecord(db, chunk.id);
+  }
+  return removed;
+}
+
+/** Removes an unfinished line for its longer form, which the caller stores in the same transaction. */
+export function removeProvisional(db: Database, chunkId: number): void {
+  deleteRows(db, chunkId);
+  dropGoneLines(db, chunkId, 'forgotten');
+  deleteRecord(db, chunkId);
+}
+
+/** Of the chunks that an input has passed over, those that a killed import of the same file left unchecked. */
+export function uncheckedChunks(db: Database, file: string, walked: readonly number[]): number[] {
+  return column(
+    db,
+    `SELECT c.id FROM chunks c JOIN inputs i ON i.id = c.input_id
+     WHERE c.id IN (SELECT value FROM json_each(?)) AND NOT i.finished AND i.file = ?`,
+    JSON.stringify(walked),
+    file,
+  );
+}
+
+/** Takes back everything that one import run added, and returns how many requests that was. */
+export function removeRun(db: Database, runId: number): number {
+  const own = 'SELECT c.id FROM chunks c JOIN inputs i ON i.id = c.input_id WHERE i.run_id = ? AND c.taken > 0';
+  let removed = removeChunks(db, column(db, own, runId));
+  const retried = column<number>(db, 'SELECT DISTINCT id >> 20 FROM rejects WHERE retried_by = ?', runId);
+  removed += deleteHits(db, 'id IN (SELECT id FROM rejects WHERE retried_by = ?)', runId);
+  run(db, 'UPDATE rejects SET retried_by = NULL WHERE retried_by = ?', runId);
+  for (const id of retried) {
+    noteWithdrawal(db, id);
+    rebuildColumns(db, id);
+    run(db, "UPDATE chunks SET read_as = '?' WHERE id = ?", id);
+  }
+  run(db, "UPDATE runs SET state = 'undone' WHERE id = ?", runId);
+  return removed;
+}
+
+/** Deletes the shared values that no request uses. No parser may be holding their ids. */
+export function removeUnusedValues(db: Database): void {
+  const extents = allExtents(db);
+  let used = new Uint8Array(0);
+  db.function('is_used', (id: number) => used[id]);
+  for (const name of DICTIONARY_NAMES) {
+    const table = writtenTable(name);
+    const reader = new ColumnReader(db, name);
+    used = new Uint8Array(scalar<number>(db, `SELECT coalesce(max(id), 0) + 1 FROM ${table}`));
+    for (const chunk of extents) {
+      const ids = reader.read(chunk);
+      for (let i = 0; i < chunk.requests; i++) used[ids[i]] = 1;
+    }
+    if (db.prepare(`DELETE FROM ${table} WHERE id > 0 AND NOT is_used(id)`).run().changes > 0) dropValueIndex(db, name);
+  }
+  db.exec('DELETE FROM extra_names WHERE id NOT IN (SELECT names_id FROM detail_rows WHERE names_id IS NOT NULL)');
+  db.exec('DELETE FROM reasons WHERE id NOT IN (SELECT reason_id FROM rejects)');
+}

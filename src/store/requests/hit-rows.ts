@@ -1,0 +1,53 @@
+import { CHUNK_SPAN, DICTIONARY_NAMES, type HitColumns } from '../columns/batch.js';
+import { type Database, prepared } from '../sqlite/database.js';
+
+/* Inserts requests, which is most of what an import's storing thread does. */
+
+const ROWS_PER_INSERT = 64;
+
+type Column = readonly [name: string, values: Float64Array];
+
+function insertRows(db: Database, columns: readonly Column[], from: number, to: number): void {
+  const arrays = columns.map(([, values]) => values);
+  let row = from;
+  for (const rows of [ROWS_PER_INSERT, 1]) {
+    if (row + rows > to) continue;
+    const tuples = Array(rows).fill(`(${columns.map(() => '?')})`);
+    const statement = prepared(db, `INSERT OR FAIL INTO hits (${columns.map(([name]) => name)}) VALUES ${tuples}`);
+    // An array of nothing but numbers would hold doubles, and box every one of them for the call.
+    const values = new Array<number | null>(rows * arrays.length).fill(null);
+    for (; row + rows <= to; row += rows) {
+      copyRows(arrays, row, rows, values);
+      // NaN binds as NULL.
+      statement.run(...values);
+    }
+  }
+}
+
+function copyRows(arrays: readonly Float64Array[], first: number, rows: number, values: (number | null)[]): void {
+  for (let c = 0; c < arrays.length; c++) {
+    const array = arrays[c];
+    for (let i = 0; i < rows; i++) {
+      const value = array[first + i];
+      values[i * arrays.length + c] = (value | 0) === value ? value | 0 : value;
+    }
+  }
+}
+
+/** Binding a value costs more than storing it, so empty columns are left out, and so are ids that SQLite can count. */
+export function insertHits(db: Database, chunkId: number, hits: HitColumns, isLast: boolean): void {
+  const columns: Column[] = [
+    ['time_ms', hits.time],
+    ['bytes', hits.bytes],
+  ];
+  for (const name of DICTIONARY_NAMES) {
+    const optional = name !== 'kind' && name !== 'client' && name !== 'path';
+    if (!optional || hits[name].some(Boolean)) columns.push([`${name}_id`, hits[name]]);
+  }
+  if (!hits.duration.every(Number.isNaN)) columns.push(['duration_us', hits.duration]);
+  const count = hits.line.length;
+  const idsGiven = isLast && hits.line[count - 1] - hits.line[0] === count - 1 ? 1 : count;
+  const ids = hits.line.slice(0, idsGiven).map((line) => chunkId * CHUNK_SPAN + line);
+  insertRows(db, [['id', ids], ...columns], 0, idsGiven);
+  insertRows(db, columns, idsGiven, count);
+}

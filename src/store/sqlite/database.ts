@@ -1,0 +1,117 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { errorCode, errorMessage, fileProblem, LogsieveError } from '../../errors.js';
+import { explainBindingError } from './binding.js';
+import { databaseFiles } from './files.js';
+import { describeHolders } from './lock-holders.js';
+
+export type Database = Sqlite.Database;
+export type Statement = Sqlite.Statement<unknown[]>;
+
+/** How long SQLite itself waits for a lock. It can tell nobody, so longer waits are left to waiting.ts. */
+export const BUSY_TIMEOUT_MS = 10_000;
+
+export function connect(path: string | Buffer, options: Sqlite.Options = {}): Database {
+  try {
+    return new Sqlite(path, { timeout: BUSY_TIMEOUT_MS, ...options });
+  } catch (error) {
+    throw explainBindingError(error);
+  }
+}
+
+export function requireDatabase(path: string): void {
+  if (!existsSync(path) || statSync(path).size === 0) {
+    throw new LogsieveError(
+      `There is no database at ${path}. Create one with "logsieve import FILE...", or name another with --db.`,
+    );
+  }
+  try {
+    accessSync(path, constants.R_OK);
+  } catch (error) {
+    throw new LogsieveError(`Cannot read the database ${path}: ${fileProblem(error)}`);
+  }
+}
+
+/** Stored bytes are not those that were written. */
+export class DamageError extends LogsieveError {
+  constructor(path: string, options?: ErrorOptions) {
+    super(
+      `Cannot use the database ${path}: it is damaged. "logsieve verify" shows where, and whether it can be repaired.`,
+      options,
+    );
+  }
+}
+
+export function isDamage(error: unknown): boolean {
+  return error instanceof DamageError || errorCode(error).startsWith('SQLITE_CORRUPT');
+}
+
+const PROBLEMS: readonly (readonly [code: RegExp, problem: string])[] = [
+  [/^SQLITE_FULL/, 'the disk is full. Free some space and run the command again; nothing is lost or doubled.'],
+  [
+    /^SQLITE_IOERR/,
+    'the disk failed or is full. Free some space and run the command again; nothing is lost or doubled.',
+  ],
+  [/^SQLITE_NOTADB/, 'it is not a logsieve database, and was left as it is. Name another with --db.'],
+  [
+    /^SQLITE_(?:READONLY|CANTOPEN|PERM)/,
+    'it cannot be opened for this. Check that it is a file, and that you may write to it and its directory.',
+  ],
+  [/^SQLITE_(?:BUSY|LOCKED)/, 'HOLDER keeps it locked. Let that finish or stop it, and try again.'],
+];
+
+/** Turns an error of SQLite into a message with a next step. Other errors pass through. */
+export function explainDatabaseError(error: unknown, path: string): unknown {
+  const [code, options] = [errorCode(error), { cause: errorMessage(error) }];
+  if (code.startsWith('SQLITE_CORRUPT')) return new DamageError(path, options);
+  const problem = PROBLEMS.find(([pattern]) => pattern.test(code))?.[1].replace('HOLDER', () =>
+    describeHolders(databaseFiles(path)),
+  );
+  return problem ? new LogsieveError(`Cannot use the database ${path}: ${problem}`, options) : error;
+}
+
+const statements = new WeakMap<Database, Map<string, Statement>>();
+
+/** A statement that is prepared once per connection. */
+export function prepared(db: Database, sql: string): Statement {
+  const cache = statements.get(db) ?? new Map<string, Statement>();
+  const statement = cache.get(sql) ?? db.prepare(sql);
+  statements.set(db, cache.set(sql, statement));
+  return statement;
+}
+
+export function run(db: Database, sql: string, ...parameters: unknown[]): Sqlite.RunResult {
+  return prepared(db, sql).run(...parameters);
+}
+
+export function all<Row>(db: Database, sql: string, ...parameters: unknown[]): Row[] {
+  return prepared(db, sql).all(...parameters) as Row[];
+}
+
+export function first<Row>(db: Database, sql: string, ...parameters: unknown[]): Row | undefined {
+  return prepared(db, sql).get(...parameters) as Row | undefined;
+}
+
+/** The first column of every row. */
+export function column<Value>(db: Database, sql: string, ...parameters: unknown[]): Value[] {
+  return prepared(db, sql)
+    .pluck()
+    .all(...parameters) as Value[];
+}
+
+/** The first column of the first row. */
+export function scalar<Value>(db: Database, sql: string, ...parameters: unknown[]): Value {
+  return prepared(db, sql)
+    .pluck()
+    .get(...parameters) as Value;
+}
+
+/** An array's memory, to be bound as a BLOB. */
+export function blobOf(array: ArrayBufferView): Buffer {
+  return Buffer.from(array.buffer, array.byteOffset, array.byteLength);
+}
+
+/** The bytes of a BLOB, at an offset that typed arrays accept. */
+export function alignedBytes(blob: Buffer): ArrayBuffer {
+  return (blob.byteLength === blob.buffer.byteLength ? blob : new Uint8Array(blob)).buffer as ArrayBuffer;
+}

@@ -1,0 +1,142 @@
+import { MOST_NAMES } from '../../parse/compact-extra.js';
+import type { ValueRow } from '../../parse/value-rows.js';
+import { DICTIONARIES, type DictionaryName, type NewValues, writtenTable } from '../columns/batch.js';
+import { type Database, prepared, run, type Statement, scalar } from '../sqlite/database.js';
+import { type IndexLimits, ValueIndex } from './value-index.js';
+
+const ROWS_PER_INSERT = [128, 8, 1];
+/** So many stay in the processor's caches between `ValueIndex.hashes` and their look-up. */
+const LOOKED_UP_TOGETHER = 128;
+const NAME_COLUMNS = Array.from({ length: MOST_NAMES }, (_, i) => `n${i + 1}`);
+
+/** The id of a list of names for `extra`, which is stored if it is new. */
+function namesId(db: Database, list: string): number {
+  const names: string[] = JSON.parse(list);
+  const values = NAME_COLUMNS.map((_, i) => names[i] ?? null);
+  const places = NAME_COLUMNS.map(() => '?');
+  return (
+    scalar(db, `SELECT id FROM extra_names WHERE (${NAME_COLUMNS}) IS (${places})`, ...values) ??
+    Number(run(db, `INSERT INTO extra_names (${NAME_COLUMNS}) VALUES (${places})`, ...values).lastInsertRowid)
+  );
+}
+
+function firstColumn(row: ValueRow): string {
+  return typeof row === 'string' ? row : String(row[0]);
+}
+
+/** Stores the values of one dictionary, and translates the parser's numbers for them into row ids. */
+export class DictionaryWriter {
+  /** Row ids by the parser's numbers. */
+  ids = new Float64Array(1024);
+  readonly #db: Database;
+  readonly #name: DictionaryName;
+  readonly #limits: IndexLimits | undefined;
+  readonly #inserts = new Map<string, Statement>();
+  readonly #comparison: string;
+  #index: ValueIndex | undefined;
+
+  constructor(db: Database, name: DictionaryName, limits?: IndexLimits) {
+    const { table, columns, unique } = DICTIONARIES[name];
+    this.#db = db;
+    this.#name = name;
+    this.#limits = limits;
+    const equalities = ['id', ...columns.slice(0, unique)].map((column) => `${column} = ?`);
+    this.#comparison = `SELECT 1 FROM ${table} WHERE ${equalities.join(' AND ')}`;
+  }
+
+  add({ kept = [], firstId, rows, byNames }: NewValues): void {
+    for (let i = 0; i < kept.length; i++) this.ids[i + 1] = this.ids[kept[i]];
+    if (firstId + rows.length > this.ids.length) {
+      const larger = new Float64Array(2 * (firstId + rows.length));
+      larger.set(this.ids);
+      this.ids = larger;
+    }
+    const ids = this.ids.subarray(firstId, firstId + rows.length).fill(0);
+    for (const [names, indexes] of byNames ?? []) this.#addAlike(rows, indexes, ids, namesId(this.#db, names));
+    const others: number[] = [];
+    for (let i = 0; i < rows.length; i++) if (ids[i] === 0) others.push(i);
+    this.#addAlike(rows, others, ids, undefined);
+  }
+
+  /** The row id of one value, which is stored if it is new. */
+  idOf(row: ValueRow): number {
+    this.add({ firstId: 1, rows: [row] });
+    return this.ids[1];
+  }
+
+  /** Spares the next import from reading the values of this one again. After the last, its memory is let go. */
+  saveIndex(isLast = false): void {
+    this.#index?.save();
+    if (isLast) this.#index = undefined;
+  }
+
+  /** Short rows and full ones are inserted apart, since binding a column costs more than storing it. */
+  #addAlike(rows: readonly ValueRow[], indexes: readonly number[], ids: Float64Array, names: number | undefined): void {
+    for (const isShort of [true, false]) {
+      const alike = indexes.filter((i) => (typeof rows[i] === 'string') === isShort);
+      if (alike.length > 0) this.#insert(this.#number(rows, alike, ids), names);
+    }
+  }
+
+  /** Gives rows their ids, and returns those that are new. SQLite will count them on from its last. */
+  #number(rows: readonly ValueRow[], indexes: readonly number[], ids: Float64Array): ValueRow[] {
+    const lastId = scalar<number>(this.#db, `SELECT coalesce(max(id), 0) FROM ${writtenTable(this.#name)}`);
+    if (DICTIONARIES[this.#name].unique === 0) {
+      for (let n = 0; n < indexes.length; n++) ids[indexes[n]] = lastId + 1 + n;
+      return indexes.map((i) => rows[i]);
+    }
+    this.#index ??= new ValueIndex(this.#db, this.#name, this.#limits);
+    const index = this.#index;
+    index.catchUp(lastId);
+    const fresh: ValueRow[] = [];
+    let row: ValueRow = '';
+    const isSame = (id: number): boolean =>
+      id > lastId
+        ? this.#keyOf(fresh[id - lastId - 1]).every((value, i) => value === this.#keyOf(row)[i])
+        : scalar(this.#db, this.#comparison, id, ...this.#keyOf(row)) !== undefined;
+    for (let from = 0; from < indexes.length; from += LOOKED_UP_TOGETHER) {
+      const some = indexes.slice(from, from + LOOKED_UP_TOGETHER);
+      const hashes = index.hashes(some.map((i) => firstColumn(rows[i])));
+      for (let n = 0; n < some.length; n++) {
+        const i = some[n];
+        row = rows[i];
+        ids[i] = index.find(hashes[n], isSame);
+        if (ids[i] !== 0) continue;
+        ids[i] = lastId + fresh.push(row);
+        index.add(ids[i], hashes[n]);
+      }
+    }
+    return fresh;
+  }
+
+  #keyOf(row: ValueRow): readonly unknown[] {
+    return (typeof row === 'string' ? [row, ''] : row).slice(0, DICTIONARIES[this.#name].unique);
+  }
+
+  #insert(rows: readonly ValueRow[], names: number | undefined): void {
+    const width = typeof rows[0] === 'object' ? rows[0].length : 1;
+    const values: readonly unknown[] = width === 1 ? rows : rows.flat();
+    let at = 0;
+    for (const count of ROWS_PER_INSERT) {
+      for (; at + count <= rows.length; at += count)
+        this.#statement(count, width, names !== undefined).run(
+          ...values.slice(at * width, (at + count) * width),
+          ...(names === undefined ? [] : [{ names }]),
+        );
+    }
+  }
+
+  #statement(rows: number, width: number, hasNames: boolean): Statement {
+    const key = `${rows} ${width} ${hasNames}`;
+    let statement = this.#inserts.get(key);
+    if (!statement) {
+      const columns = DICTIONARIES[this.#name].columns.slice(0, width);
+      const tuple = `(${columns.map(() => '?')}${hasNames ? ', @names' : ''})`;
+      const into = `${writtenTable(this.#name)} (${columns}${hasNames ? ', names_id' : ''})`;
+      // With FAIL, SQLite keeps no journal for the statement. A failure ends the transaction anyway.
+      statement = prepared(this.#db, `INSERT OR FAIL INTO ${into} VALUES ${Array(rows).fill(tuple)}`);
+      this.#inserts.set(key, statement);
+    }
+    return statement;
+  }
+}
