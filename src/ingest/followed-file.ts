@@ -23,6 +23,15 @@ interface Place {
   landmark: Buffer;
 }
 
+/** Some bytes that a file had. They show whether it has been truncated since, and which file is its copy. */
+export interface Sample {
+  readonly bytes: Buffer;
+  /** The offset after them. */
+  readonly end: number;
+  /** The file's time of change when it was first seen with this content. No copy of that can be older. */
+  readonly writtenMs: number;
+}
+
 /** Tells one file from another while both exist. */
 export function fileKey({ dev, ino }: Stats): string {
   return `${dev}:${ino}`;
@@ -43,6 +52,9 @@ export class FollowedFile {
   readonly #key: string;
   #descriptor: number | undefined;
   #seen = '';
+  /** The last bytes that were read, or the first ones until then. */
+  #sample: Sample | undefined;
+  readonly #truncated: Sample[] = [];
   #bookmark: (Place & { readonly chunkId: number; readonly line: number }) | undefined;
 
   constructor(source: Source, stats: Stats) {
@@ -52,6 +64,10 @@ export class FollowedFile {
 
   get isOpen(): boolean {
     return this.#descriptor !== undefined;
+  }
+
+  get isDeleted(): boolean {
+    return this.#descriptor !== undefined && fstatSync(this.#descriptor).nlink === 0;
   }
 
   /** `named` is how a path shows it now, if any still does. */
@@ -64,6 +80,22 @@ export class FollowedFile {
     this.modifiedMs = stats.mtimeMs;
     this.source = { ...this.source, size: stats.size };
     return now !== before;
+  }
+
+  /** Opens it now, since it may be rotated while the follower waits for its turn to write. Says whether it could. */
+  hold(): boolean {
+    try {
+      this.#inspect();
+    } catch {
+      // Reading it will fail in the same way, and report why.
+      this.close();
+    }
+    return this.isOpen;
+  }
+
+  /** A sample of each content that it has lost since this was last called. */
+  takeTruncated(): Sample[] {
+    return this.#truncated.splice(0);
   }
 
   close(): void {
@@ -80,13 +112,26 @@ export class FollowedFile {
     };
   }
 
+  /** Opens it if need be, and notices whether it was truncated. Its size cannot tell, since it may have grown again. */
+  #inspect(): Stats {
+    this.#descriptor ??= openSync(this.source.name, 'r');
+    const stats = fstatSync(this.#descriptor);
+    if (fileKey(stats) !== this.#key) throw new Error('it was renamed just as it was to be read');
+    if (this.#sample && this.#has(this.#sample.bytes, this.#sample.end)) return stats;
+    if (this.#sample) this.#truncated.push(this.#sample);
+    const bytes = this.#readAt(0, Math.min(stats.size, LANDMARK_BYTES));
+    this.#sample = bytes.length > 0 ? { bytes, end: bytes.length, writtenMs: stats.mtimeMs } : undefined;
+    return stats;
+  }
+
+  #has(bytes: Buffer, end: number): boolean {
+    return this.#readAt(end - bytes.length, bytes.length).equals(bytes);
+  }
+
   #open(db: Database, staysOpen: boolean): Opened {
     let size: number;
     try {
-      this.#descriptor ??= openSync(this.source.name, 'r');
-      const stats = fstatSync(this.#descriptor);
-      if (fileKey(stats) !== this.#key) throw new Error('it was renamed just as it was to be read');
-      size = stats.size;
+      size = this.#inspect().size;
     } catch (error) {
       this.close();
       // So that it is tried again.
@@ -134,13 +179,15 @@ export class FollowedFile {
     try {
       for (let { offset, landmark: behind } = place; offset < size; ) {
         const { bytesRead } = await readInto(this.#descriptor as number, buffer, 0, buffer.length, offset);
-        if (bytesRead === 0) return;
+        // After a truncation, what is at this offset does not continue the lines before it.
+        if (bytesRead === 0 || !this.#sample || !this.#has(this.#sample.bytes, this.#sample.end)) return;
         const before = (end: number): Buffer =>
           Buffer.concat([behind, buffer.subarray(Math.max(0, end - LANDMARK_BYTES), end)]).subarray(-LANDMARK_BYTES);
         const finished = buffer.lastIndexOf(0x0a, bytesRead - 1) + 1;
         if (finished > 0) Object.assign(place, { offset: offset + finished, landmark: before(finished) });
         behind = before(bytesRead);
         offset += bytesRead;
+        this.#sample = { ...this.#sample, bytes: behind, end: offset };
         yield buffer.subarray(0, bytesRead);
       }
     } finally {

@@ -1,20 +1,19 @@
-import { type Stats, statSync } from 'node:fs';
 import { findSources } from '../input/sources.js';
-import { MINUTE } from '../time/calendar.js';
+import { DAY, MINUTE } from '../time/calendar.js';
+import { CopySearch, type FoundFile, pathsAround, statsOf } from './copy-search.js';
 import { FollowedFile, fileKey } from './followed-file.js';
 import { withoutDatabase } from './import-logs.js';
 
-/** A server goes on writing to a renamed log until it is told to reopen. */
-const LINGER_MS = 5 * MINUTE;
+/** A server goes on writing to a deleted log until it is told to reopen, but holding the file keeps its space in use. */
+const DELETED_QUIET_MS = 5 * MINUTE;
+/** A renamed log costs nothing to hold, so this outlasts a monthly rotation. It ends because NFS hides deletions. */
+const RENAMED_QUIET_MS = 32 * DAY;
 /** A process may have only so many files open. Those that changed last are the ones that may be renamed next. */
 const MOST_OPEN = 256;
 
-function statsOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
+function hasEnded(file: FollowedFile): boolean {
+  const quietMs = Date.now() - file.lastActive;
+  return quietMs >= RENAMED_QUIET_MS || (quietMs >= DELETED_QUIET_MS && (!file.isOpen || file.isDeleted));
 }
 
 export interface Look {
@@ -26,11 +25,12 @@ export interface Look {
   readonly problems: string[];
 }
 
-/** The files that some paths name, or named a moment ago. */
+/** The files that some paths name, and those that rotation has made of them since they were first seen. */
 export class FollowedFiles {
   readonly #paths: readonly string[];
   readonly #db: string;
   readonly #files = new Map<string, FollowedFile>();
+  readonly #searches = new Set<CopySearch>();
 
   constructor(paths: readonly string[], db: string) {
     this.#paths = paths;
@@ -42,8 +42,37 @@ export class FollowedFiles {
   }
 
   async look(): Promise<Look> {
-    const named = new Map<string, Stats>();
     const problems: string[] = [];
+    const named = await this.#named(problems);
+    const changed = new Set<FollowedFile>();
+    for (const [key, file] of this.#files) if (file.hasChanged(named.get(key)?.stats)) changed.add(file);
+    for (const file of this.#toHold([...changed])) if (changed.has(file)) file.hold();
+
+    const dropped: FollowedFile[] = [];
+    for (const [key, file] of this.#files) {
+      const [name, truncated] = [named.get(key)?.source.name, file.takeTruncated()];
+      if (name !== undefined) {
+        for (const sample of truncated) this.#searches.add(new CopySearch(name, sample, this.#db));
+      } else if (truncated.length > 0 || hasEnded(file)) {
+        // A rotated file that has been overwritten is no longer this log.
+        this.#files.delete(key);
+        changed.delete(file);
+        file.close();
+        dropped.push(file);
+      }
+    }
+    // The lines of a copy are older than those that its log has now.
+    const toRead = [...(await this.#newCopies(named, problems)), ...changed];
+    return { changed: toRead, dropped, problems, held: this.#toHold(toRead) };
+  }
+
+  close(): void {
+    for (const file of this.#files.values()) file.close();
+  }
+
+  /** The files that the paths name now, by their keys. */
+  async #named(problems: string[]): Promise<Map<string, FoundFile>> {
+    const named = new Map<string, FoundFile>();
     for (const source of withoutDatabase(await findSources(this.#paths), this.#db)) {
       const stats = source.problem ? undefined : statsOf(source.name);
       if (!stats?.isFile()) {
@@ -55,25 +84,38 @@ export class FollowedFiles {
       // The number of a file that is not held open may have gone to another, under any name.
       if (!file) this.#files.set(key, new FollowedFile(source, stats));
       else if (!file.isOpen) file.source = source;
-      named.set(key, stats);
+      named.set(key, { source, stats });
     }
-    const changed: FollowedFile[] = [];
-    const dropped: FollowedFile[] = [];
-    for (const [key, file] of this.#files) {
-      if (file.hasChanged(named.get(key))) changed.push(file);
-      if (Date.now() - file.lastActive < LINGER_MS) continue;
-      this.#files.delete(key);
-      file.close();
-      dropped.push(file);
-    }
-    return { changed, dropped, problems, held: this.#hold(changed) };
+    return named;
   }
 
-  close(): void {
-    for (const file of this.#files.values()) file.close();
+  /** Starts to follow the copies of truncated logs, like any other rotated file. */
+  async #newCopies(named: ReadonlyMap<string, FoundFile>, problems: string[]): Promise<FollowedFile[]> {
+    const copies: FollowedFile[] = [];
+    const listings = new Map<string, string[]>();
+    for (const search of this.#searches) {
+      const { directory } = search;
+      const paths = listings.get(directory) ?? [
+        ...pathsAround(directory),
+        ...[...named.values()].map(({ source }) => source.name),
+      ];
+      listings.set(directory, paths);
+      const found = await search.among(paths, (problem) => problems.push(problem));
+      if (found && !this.#files.has(fileKey(found.stats))) {
+        const copy = new FollowedFile(found.source, found.stats);
+        // It has just been compressed or renamed, and the next look finds it under that name.
+        if (!copy.hold()) continue;
+        copy.hasChanged(found.stats);
+        this.#files.set(fileKey(found.stats), copy);
+        copies.push(copy);
+      }
+      if (found || search.isOver) this.#searches.delete(search);
+    }
+    return copies;
   }
 
-  #hold(changed: readonly FollowedFile[]): Set<FollowedFile> {
+  /** Chooses the files that stay open, and closes the others unless they are about to be read. */
+  #toHold(changed: readonly FollowedFile[]): Set<FollowedFile> {
     const wanted = new Set([...changed, ...this.all.filter(({ isOpen }) => isOpen)]);
     const held = new Set([...wanted].sort((a, b) => b.modifiedMs - a.modifiedMs).slice(0, MOST_OPEN));
     for (const file of changed) wanted.delete(file);
