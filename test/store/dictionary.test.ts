@@ -1,12 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Logsieve } from '../../dist/index.js';
 import { WriteSession } from '../../src/store/sessions/session.js';
 import { connect } from '../../src/store/sqlite/database.js';
 import { DictionaryWriter } from '../../src/store/values/dictionary.js';
 import { IndexPages } from '../../src/store/values/index-pages.js';
-import { dropValueIndex } from '../../src/store/values/value-index.js';
+import { dropValueIndex, ValueIndex } from '../../src/store/values/value-index.js';
 import { workspace } from '../support/fixtures.js';
-import { logLine } from '../support/logs.js';
+import { logLine, numbered, T0 } from '../support/logs.js';
 
 const rowOf = (n) => (n % 7 === 0 ? [`/${n % 50}\0\xe9`, n % 2 ? 'big5' : 'latin1', 'x', null, null] : `/p/${n}`);
 const keyOf = (row) => (typeof row === 'string' ? [row, ''] : row.slice(0, 2));
@@ -44,6 +46,55 @@ test('a dictionary holds each value once, whenever its index is merged, dropped 
     }),
     { seed: 1, numRuns: 25 },
   );
+});
+
+/** Two paths that this database's index cannot tell apart. Some 80,000 tries find them. */
+function pathsWithOneHash(db) {
+  const index = new ValueIndex(db, 'path');
+  const seen = new Map();
+  for (;;) {
+    const path = `/${randomUUID()}`;
+    const [hash] = index.hashes([path]);
+    if (seen.has(hash)) return [seen.get(hash), path];
+    seen.set(hash, path);
+  }
+}
+
+test.each(['in one batch', 'waiting in memory', 'read again by the next import', 'merged into the pages'])(
+  'two values with one hash stay two, when the first is %s',
+  (where) => {
+    const session = WriteSession.scratch();
+    const { db } = session;
+    const paths = pathsWithOneHash(db);
+    const newWriter = () => new DictionaryWriter(db, 'path', { mostWaiting: 100, leastMerged: 1 });
+    let writer = newWriter();
+    if (where !== 'in one batch') writer.idOf(paths[0]);
+    if (where === 'merged into the pages') writer.saveIndex();
+    if (/next import|pages/.test(where)) writer = newWriter();
+    writer.add({ firstId: 1, rows: [...paths, ...paths] });
+    const read = db.prepare('SELECT raw FROM paths WHERE id = ?').pluck();
+    expect([1, 2, 3, 4].map((n) => read.get(writer.ids[n]))).toEqual([...paths, ...paths]);
+    expect(db.prepare('SELECT raw FROM paths WHERE id > 0 ORDER BY id').pluck().all()).toEqual(paths);
+    session.close();
+  },
+);
+
+test.each([
+  ['undo', (sieve) => sieve.undo('last')],
+  ['prune', (sieve) => sieve.prune({ before: new Date(T0 + 9000 * 1000) })],
+  ['forget', (sieve) => sieve.forget({ client: '192.0.2.1' })],
+])('after %s, values that get the ids of deleted ones are found again', async (_, remove) => {
+  const space = workspace();
+  const sieve = new Logsieve({ db: space.db });
+  // So many are merged into the stored pages.
+  await sieve.import(space.write('a.log', numbered(0, 9000)));
+  expect(space.column('SELECT count(*) FROM value_index')[0]).toBeGreaterThan(0);
+  await remove(sieve);
+  // The hash of a deleted value would give it away.
+  expect(space.column('SELECT count(*) FROM value_index')).toEqual([0]);
+  for (const client of ['192.0.2.2', '192.0.2.3'])
+    await sieve.import(space.write('b.log', logLine({ client, target: '/again' })));
+  expect(space.column('SELECT raw FROM paths WHERE id > 0')).toEqual(['/again']);
 });
 
 test('the pages of an index keep equal hashes together, from the least hash to the greatest', () => {
