@@ -143,11 +143,9 @@ export class Invocation {
 
   get sink(): Sink {
     const { output } = this;
-    // New findings count as seen once they are written, so they must not be set aside for a reader who may leave.
-    const spooled = this.switch('new') ? undefined : this.db;
     this.#sink ??=
       output === undefined
-        ? streamSink(process.stdout, process.env, spooled)
+        ? streamSink(process.stdout, process.env)
         : outputFile(output, this.db, [...this.list('from'), ...this.operands.filter(looksLikePath)]);
     return this.#sink;
   }

@@ -1,9 +1,11 @@
 import { isBehind, renewFindings } from '../analysis/freshness.js';
 import { runFindings } from '../analysis/run-findings.js';
-import { eraseDeleted, UNERASED } from '../store/removal/erase.js';
+import { errorCode } from '../errors.js';
+import { eraseDeleted } from '../store/removal/erase.js';
 import { removeUnusedValues } from '../store/removal/removal.js';
-import { hasLinesBefore, isWorthRewriting, removeBefore } from '../store/removal/retention.js';
+import { hasLinesBefore, removeBefore } from '../store/removal/retention.js';
 import type { WriteSession } from '../store/sessions/session.js';
+import { fullDiskProblem } from '../store/sqlite/full-disk.js';
 import { counted } from '../text/numbers.js';
 import { HOUR } from '../time/calendar.js';
 import { keptMs } from '../time/moment.js';
@@ -17,8 +19,8 @@ const JUDGING = { leastMs: 0, mostMs: 60_000, timesItsCost: 10 };
 const PRUNING = { leastMs: 1000, mostMs: 60_000, timesItsCost: 20 };
 /** Finding the values that nothing uses any more takes a pass over the whole database. */
 const ERASING = { leastMs: 1000, mostMs: HOUR, timesItsCost: 50 };
-/** A follower that a reader keeps from erasing tries again later. */
-const FOLLOWER_WAIT_MS = 200;
+/** Only writing the file anew erases every scrap, but a follower stands still meanwhile, and it wears the disk. */
+const REWRITING = { leastMs: 1000, mostMs: HOUR, timesItsCost: 500 };
 
 export interface PassEnd {
   readonly pipeline: Pipeline;
@@ -42,8 +44,10 @@ export class Chores {
   readonly #judging = new Pace(JUDGING);
   readonly #pruning = new Pace(PRUNING);
   readonly #erasing = new Pace(ERASING);
+  readonly #rewriting = new Pace(REWRITING);
   #unpushed = 0;
   #isUnerased = false;
+  #mayHoldScraps = false;
 
   constructor(session: WriteSession, { keep, dryRun = false }: ImportOptions, summary: ImportSummary) {
     this.#session = session;
@@ -57,6 +61,7 @@ export class Chores {
   areDue(): boolean {
     if (this.#judging.isDue && isBehind(this.#session.db)) return true;
     if (this.#isUnerased && this.#erasing.isDue) return true;
+    if (this.#mayHoldScraps && this.#rewriting.isDue) return true;
     if (!this.#pruning.isDue) return false;
     if (this.#cutoff() !== undefined) return true;
     this.#pruning.start()();
@@ -100,8 +105,10 @@ export class Chores {
     this.judge(pipeline, isLast);
     if (isLast) this.#tellFindings();
     session.commit();
-    if (erases && !this.#isDryRun) await this.#erase(isLast);
+    if (erases) [this.#isUnerased, this.#mayHoldScraps] = [false, !this.#isDryRun];
     erased?.();
+    if (this.#mayHoldScraps && (isLast || this.#rewriting.isDue)) this.#rewrite(isLast);
+    else if (erases) eraseDeleted(session, { rewrite: false });
     if (this.#unpushed > 0) {
       this.#summary.warnings.push(
         `${counted(this.#unpushed, 'pruned request')} had not been pushed to ClickHouse. Push more often, or keep more.`,
@@ -124,10 +131,17 @@ export class Chores {
     return cutoff !== undefined && hasLinesBefore(this.#session.db, cutoff) ? cutoff : undefined;
   }
 
-  /** A follower must not stand still for long, so it writes the file anew only where that is quick or gains much. */
-  async #erase(isLast: boolean): Promise<void> {
-    const options = isLast ? {} : { rewrite: isWorthRewriting(this.#session.db), waitMs: FOLLOWER_WAIT_MS };
-    this.#isUnerased = !(await eraseDeleted(this.#session, options));
-    if (this.#isUnerased && isLast) this.#summary.warnings.push(UNERASED);
+  /** A follower that lacks the room for this goes on following, and tries again later. */
+  #rewrite(isLast: boolean): void {
+    const rewritten = this.#rewriting.start();
+    try {
+      eraseDeleted(this.#session);
+      this.#mayHoldScraps = false;
+    } catch (error) {
+      if (isLast || errorCode(error) !== 'SQLITE_FULL') throw error;
+      this.#summary.warnings.push(`Scraps of pruned text may remain: ${fullDiskProblem(this.#session.db.name)}`);
+      eraseDeleted(this.#session, { rewrite: false });
+    }
+    rewritten();
   }
 }

@@ -32,11 +32,12 @@ function noteRejected(counts: Pick<ImportSummary, 'files' | 'rejected'>): void {
   note(rejectedNote(counts));
 }
 
-async function readStream({ options }: FeedOrder): Promise<void> {
+async function readStream({ options }: FeedOrder, signal: AbortSignal): Promise<void> {
   await writing(options.db, { create: true }, () => {});
   const timer = setTimeout(() => void send({ isReady: true }), FIRST_LINES_MS);
   const summary = await importLogs([STDIN], {
     ...options,
+    signal,
     onProgress: ({ rejected }) => noteRejected({ files: [], rejected }),
   });
   clearTimeout(timer);
@@ -46,11 +47,7 @@ async function readStream({ options }: FeedOrder): Promise<void> {
   if (failed) throw new LogsieveError(`${failed.file}: ${failed.problem}`);
 }
 
-function followFiles({ paths, options }: FeedOrder): Promise<void> {
-  let isFinishing = false;
-  process.once('message', () => {
-    isFinishing = true;
-  });
+function followFiles({ paths, options }: FeedOrder, signal: AbortSignal): Promise<void> {
   return writing(options.db, { create: true }, async (session) => {
     const early: string[] = [];
     let onProblem = (message: string): unknown => early.push(message);
@@ -62,7 +59,7 @@ function followFiles({ paths, options }: FeedOrder): Promise<void> {
       throw new LogsieveError(early.join('\n').replaceAll(' Still watching for it.', ''));
     onProblem = note;
     early.forEach(note);
-    for (let isFirst = true; !isFinishing; isFirst = false) {
+    for (let isFirst = true; !signal.aborted; isFirst = false) {
       choiceNotes(summary).forEach(note);
       noteRejected(summary);
       if (isFirst) await send({ isReady: true });
@@ -78,8 +75,10 @@ function followFiles({ paths, options }: FeedOrder): Promise<void> {
 for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => {});
 process.on('disconnect', () => process.exit());
 process.once('message', async (order: FeedOrder) => {
+  const finishing = new AbortController();
+  process.once('message', () => finishing.abort());
   try {
-    await (order.paths[0] === STDIN ? readStream(order) : followFiles(order));
+    await (order.paths[0] === STDIN ? readStream : followFiles)(order, finishing.signal);
     await send({ hasEnded: true });
   } catch (error) {
     await send({ failure: errorMessage(error), isUsage: error instanceof UsageError });

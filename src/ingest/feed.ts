@@ -88,13 +88,14 @@ export class Feed {
     if (failure && !hasEnded) throw new (isUsage ? UsageError : LogsieveError)(failure);
   }
 
-  /** Closes a follower after it has stored what is written so far and ended its run, as a lasting database deserves. */
-  async finish(): Promise<void> {
-    if (!this.isStream && this.isReady && !this.hasEnded) {
+  /** Closes it after it has stored what is written so far and ended its run. False if it had to be killed instead. */
+  async finish(): Promise<boolean> {
+    if (this.isReady && !this.hasEnded) {
       this.#child.send('finish', () => {});
       for (const end = Date.now() + FINISH_MS; !this.hasEnded && Date.now() < end; ) await sleep(20);
     }
     await this.close();
+    return this.#state.hasEnded === true;
   }
 
   async close(): Promise<void> {

@@ -1,15 +1,13 @@
 import { renewFindings, rulesFor } from '../analysis/freshness.js';
-import { LogsieveError } from '../errors.js';
 import { linesOfSubject } from '../ingest/identity/lines-of-subject.js';
 import { Subject } from '../parse/subject.js';
 import { hasMaskedClients } from '../store/chunks/chunk-options.js';
-import { eraseDeleted, UNERASED } from '../store/removal/erase.js';
+import { eraseDeleted } from '../store/removal/erase.js';
 import { forgetLines } from '../store/removal/forgetting.js';
 import { closeReader, openReader } from '../store/sessions/reader.js';
 import { writing } from '../store/sessions/session.js';
 import type { Database } from '../store/sqlite/database.js';
 import type { WaitOptions } from '../store/sqlite/waiting.js';
-import { counted } from '../text/numbers.js';
 import { boolean, checked, type Shape, texts } from './arguments.js';
 import { databasePath, type LogsieveOptions } from './settings.js';
 import { WAIT } from './upkeep.js';
@@ -52,13 +50,13 @@ export async function forgetRequests(settings: LogsieveOptions, given: ForgetOpt
       closeReader(db);
     }
   }
-  return writing(path, options, async (session) => {
+  return writing(path, options, (session) => {
     session.begin();
     const [lines, result] = find(session.db);
     forgetLines(session.db, lines, subject.sealed());
     renewFindings(session, rulesFor(session.db, settings.rules));
     // Even if nothing matched: an earlier attempt may have been cut short just here.
-    if (await eraseDeleted(session)) return result;
-    throw new LogsieveError(`Removed ${counted(result.removed, 'request')}. ${UNERASED}`);
+    eraseDeleted(session);
+    return result;
   });
 }

@@ -6,10 +6,11 @@ import { importLogs } from '../ingest/import-logs.js';
 import type { ImportOptions } from '../ingest/import-options.js';
 import { isStream } from '../input/sources.js';
 import { closeReader } from '../store/sessions/reader.js';
+import { writing } from '../store/sessions/session.js';
+import { withTemporaryDatabase } from '../store/sqlite/temporary-files.js';
 import { renewIfDue } from './current-findings.js';
 import { accountFor } from './from-logs.js';
 import { databasePath, type Logs, type LogsieveOptions, waitingOf } from './settings.js';
-import { withTemporaryDatabase } from './temporary-database.js';
 
 /* A server answers for hours, so the logs of `from` are imported once, and not for each answer. */
 
@@ -58,7 +59,10 @@ async function feeding(
     await renewIfDue(settings);
     await use({ settings, isGrowing: feeds.length > 0, untilStopped: () => until(() => false) });
   } finally {
-    await Promise.all(feeds.map((feed) => feed.finish()));
+    const haveFinished = await Promise.all(feeds.map((feed) => feed.finish()));
+    // An import that was killed has left its changes in the WAL, and a stop that is no failure must not.
+    if (signal.aborted && haveFinished.includes(false))
+      await writing(databasePath(settings), { create: true, waitMs: 0 }, () => {});
   }
 }
 

@@ -4,10 +4,10 @@ import { LogsieveError } from '../errors.js';
 import type { Feed } from '../ingest/feed.js';
 import type { Filters } from '../query/filters.js';
 import { besideDatabase } from '../store/sqlite/files.js';
+import { holdTemporaryDatabase } from '../store/sqlite/temporary-files.js';
 import { parseMoment } from '../time/moment.js';
 import { databasePath, type Logs, type LogsieveOptions } from './settings.js';
 import { checkFilters } from './snapshot.js';
-import { holdTemporaryDatabase } from './temporary-database.js';
 
 /*
  * The live operations look at a database again and again. Each look is an ordinary short snapshot, and nothing stays

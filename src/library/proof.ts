@@ -3,8 +3,9 @@ import { UsageError } from '../errors.js';
 import { type BackupResult, backUp } from '../store/health/backup.js';
 import { repair } from '../store/health/repair.js';
 import { type Diagnosis, diagnose, type Problem } from '../store/health/verify.js';
-import { closeReader, openReader } from '../store/sessions/reader.js';
+import { openReader } from '../store/sessions/reader.js';
 import { writing } from '../store/sessions/session.js';
+import { Snapshot } from '../store/sessions/snapshot.js';
 import { explainDatabaseError, isDamage, scalar } from '../store/sqlite/database.js';
 import type { WaitOptions } from '../store/sqlite/waiting.js';
 import { boolean, checked, type Shape, text } from './arguments.js';
@@ -35,13 +36,14 @@ const UNREADABLE: Problem = { part: 'SQLite file', problem: 'it is too damaged t
 /** A database of an earlier release is checked in a migrated copy, since nothing should write to a damaged file. */
 async function examine(path: string, options: WaitOptions): Promise<Pick<Verification, 'requests' | 'problems'>> {
   try {
-    const db = await openReader(path, { ...options, migrate: 'a copy' });
+    const snapshot = new Snapshot(await openReader(path, { ...options, migrate: 'a copy' }));
     try {
-      db.exec('BEGIN');
-      const { problems } = diagnose(db);
-      return { problems, requests: problems.length === 0 ? scalar(db, 'SELECT count(*) FROM hits') : null };
+      // The check cannot stop for a writer, and takes far longer than a copy.
+      await snapshot.move();
+      const { problems } = diagnose(snapshot.db);
+      return { problems, requests: problems.length === 0 ? scalar(snapshot.db, 'SELECT count(*) FROM hits') : null };
     } finally {
-      closeReader(db);
+      await snapshot.close();
     }
   } catch (error) {
     if (isDamage(error)) return { problems: [UNREADABLE], requests: null };

@@ -17,7 +17,7 @@ export interface RedactOptions extends PrivacyOptions, WaitOptions {
   readonly dryRun?: boolean;
 }
 
-/** `erased` is false if the old bytes are still in the files: after a dry run, or while a reader needs them. */
+/** `erased` is false after a dry run, which leaves the old bytes in the files. */
 export type RedactResult = Redacted & { readonly erased: boolean };
 
 const REDACT: Shape<RedactOptions> = { anonymize: boolean, redactParams: texts, dryRun: boolean, ...WAIT };
@@ -27,7 +27,7 @@ export async function redactStored(settings: LogsieveOptions, given: RedactOptio
   if (!anonymize && !redactParams?.some(Boolean))
     throw new UsageError('Say what to take out: --redact-param NAME, --anonymize, or both.');
   const privacy = { anonymize, redactParams };
-  return writing(databasePath(settings), waiting, async (session) => {
+  return writing(databasePath(settings), waiting, (session) => {
     const rules = rulesFor(session.db, settings.rules);
     session.begin();
     const redacted = redact(session.db, new Privacy(privacy));
@@ -39,6 +39,7 @@ export async function redactStored(settings: LogsieveOptions, given: RedactOptio
     if (redacted.requests > 0) requestPurge(session.db);
     renewFindings(session, rules, { fromScratch: redacted.requests > 0 });
     // Even if nothing changed now: an earlier run may have been killed before it got here.
-    return { ...redacted, erased: await eraseDeleted(session) };
+    eraseDeleted(session);
+    return { ...redacted, erased: true };
   });
 }

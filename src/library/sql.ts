@@ -75,15 +75,15 @@ export async function streamQuery<Result>(
   if (settings.clickhouse) return onClickHouse(settings.clickhouse, sql, timeout, read);
   if (/\bfindings\b/i.test(sql) && !settings.from) await requireCurrentFindings(settings);
   const routes = routePatterns(settings.routes);
-  const source = settings.from ? await (await import('./from-logs.js')).importFrom(settings) : databasePath(settings);
-  const job = { sql, params, routes };
-  const query = timeout
-    ? await (await import('../engines/sqlite/timed-query.js')).runTimedQuery(source, job, timeout)
-    : await (await import('../engines/sqlite/user-query.js')).runUserQuery(source, job, waitingOf(settings));
+  const db = settings.from
+    ? await (await import('./from-logs.js')).importFrom(settings)
+    : await (await import('../analysis/upgraded-reader.js')).openUpgraded(databasePath(settings), waitingOf(settings));
+  const { startQuery } = await import('../engines/sqlite/start-query.js');
+  const query = await startQuery(db, { sql, params, routes }, timeout);
   try {
     return await read(query);
   } finally {
-    query.close();
+    await query.close();
   }
 }
 

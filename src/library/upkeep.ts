@@ -1,7 +1,7 @@
 import { renewFindings, rulesFor } from '../analysis/freshness.js';
 import { LogsieveError, UsageError } from '../errors.js';
 import { isReread, lastRun, runState } from '../store/chunks/runs.js';
-import { eraseDeleted, skipZeroing, UNERASED } from '../store/removal/erase.js';
+import { eraseDeleted, skipZeroing } from '../store/removal/erase.js';
 import { removeRun, removeUnusedValues } from '../store/removal/removal.js';
 import { removeBefore } from '../store/removal/retention.js';
 import { writing } from '../store/sessions/session.js';
@@ -25,7 +25,7 @@ export async function undoRun(
   given?: WaitOptions,
 ): Promise<UndoResult> {
   const run = which === 'last' ? which : count(which, 'run');
-  return writing(databasePath(settings), checked(WAIT, given), async (session) => {
+  return writing(databasePath(settings), checked(WAIT, given), (session) => {
     const id = run === 'last' ? lastRun(session.db) : run;
     const state = id === undefined ? undefined : runState(session.db, id);
     if (id === undefined || state === undefined || state === 'undone') {
@@ -39,7 +39,7 @@ export async function undoRun(
     const removed = removeRun(session.db, id);
     removeUnusedValues(session.db);
     renewFindings(session, rules);
-    await eraseDeleted(session, { rewrite: false, waitMs: 0 });
+    eraseDeleted(session, { rewrite: false });
     if (isReread(session.db, id))
       settings.onNote?.(
         `Run ${id} read known lines again, and that stays. To go back, reread them with the earlier options.`,
@@ -81,14 +81,14 @@ export async function pruneRequests(settings: LogsieveOptions, given: PruneOptio
   const options = checked(PRUNE, given);
   const zone = new Zone(settings.timezone);
   const [time, path] = [cutoffOf(options, zone), databasePath(settings)];
-  const result = await writing(path, options, async (session) => {
+  const result = await writing(path, options, (session) => {
     const size = databaseBytes(path);
     session.begin();
     skipZeroing(session);
     const { removed, unpushed } = removeBefore(session.db, time);
     removeUnusedValues(session.db);
     renewFindings(session, rulesFor(session.db, settings.rules));
-    if (!(await eraseDeleted(session))) settings.onNote?.(`Warning: ${UNERASED}`);
+    eraseDeleted(session);
     return { removed, before: zone.iso(time), unpushed, size_before: size };
   });
   return { ...result, size_after: databaseBytes(path) };

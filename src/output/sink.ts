@@ -14,7 +14,6 @@ import {
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { errorCode, fileProblem, LogsieveError, UsageError } from '../errors.js';
-import { Spool } from './spool.js';
 
 /** Where results go. */
 export interface Sink {
@@ -30,16 +29,7 @@ export interface Sink {
 /** The reader of a pipe went away, as `head` does. That is no failure. */
 export class OutputClosed extends Error {}
 
-/** With `db`, the database that the results come from, a reader who stalls does not keep that open. */
-export function streamSink(
-  stream: Writable & { isTTY?: boolean; columns?: number },
-  env: NodeJS.ProcessEnv,
-  db?: string,
-): Sink {
-  const spool =
-    db === undefined
-      ? undefined
-      : new Spool(stream, async () => (await import('../store/sqlite/files.js')).walBytes(db) > 0);
+export function streamSink(stream: Writable & { isTTY?: boolean; columns?: number }, env: NodeJS.ProcessEnv): Sink {
   let failure: unknown;
   stream.on('error', (error) => {
     failure = error;
@@ -49,8 +39,7 @@ export function streamSink(
     colour: stream.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb',
     async write(data) {
       try {
-        if (!failure && spool) await spool.write(data);
-        else if (!failure && !stream.write(data)) await once(stream, 'drain');
+        if (!failure && !stream.write(data)) await once(stream, 'drain');
       } catch (error) {
         failure = error;
       }

@@ -143,7 +143,7 @@ test('a reader that keeps the bytes in the files makes forget fail, and a second
   const follower = await startFollower(space, [log]);
   const reader = new Sqlite(space.db, { readonly: true });
   reader.exec('BEGIN; SELECT count(*) FROM requests');
-  await expect(sieve.forget({ client: HER })).rejects.toThrow(/Removed 2 requests.*still in the database's files/);
+  await expect(sieve.forget({ client: HER, waitMs: 0 })).rejects.toThrow(/deleted is still in the files/);
   reader.close();
   await sieve.forget({ client: HER });
   expect(filesHolding(space, ...TRACES.slice(1))).toEqual([]);

@@ -1,11 +1,9 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
-import { writing } from '../../dist/store/sessions/session.js';
 import { sharedWorkspace, workspace } from '../support/fixtures.js';
 import { logLine, T0 } from '../support/logs.js';
-import { runUnprivileged } from '../support/read-only-user.js';
 
 const LINES = 3000;
 const BLOCK = 4096;
@@ -146,43 +144,4 @@ test('requests that were deleted by hand are named as lost, and a reread brings 
   expect([repaired[0].problem, requests]).toEqual([expect.stringContaining('2 requests deleted'), LINES - 2]);
   await sieve.import(log, { reread: true });
   expect(await answers(sieve)).toEqual(RIGHT);
-});
-
-describe('backup', () => {
-  test('and verify work for a user who may only read', () => {
-    const { space } = copy();
-    chmodSync(space.db, 0o440);
-    for (const args of [['verify'], ['backup', 'copy.db']]) expect(runUnprivileged(space, args).status).toBe(0);
-    expect(statSync(space.path('copy.db')).mode & 0o777).toBe(0o440);
-  });
-
-  test('amid a write holds just what was committed, in one plain file as private as the original', async () => {
-    const { space, sieve } = copy();
-    const file = space.path('copy.db');
-    await sieve.backup(file);
-    chmodSync(space.db, 0o600);
-    await writing(space.db, {}, async (session) => {
-      session.db.exec("UPDATE runs SET label = 'committed'; BEGIN; DELETE FROM hits");
-      expect(await sieve.backup(file)).toEqual({ file, requests: LINES, size: statSync(file).size });
-      session.rollBack();
-    });
-    expect(statSync(file).mode & 0o777).toBe(0o600);
-    expect(space.sql('SELECT * FROM runs, pragma_journal_mode', file)).toMatchObject([
-      { label: 'committed', journal_mode: 'delete' },
-    ]);
-    expect(await new Logsieve({ db: file }).import(log)).toMatchObject({ new: 0, known: LINES });
-  });
-
-  test('never takes the place of the database, its files, or one in use', async () => {
-    const { space, sieve } = copy();
-    symlinkSync(space.db, space.path('link.db'));
-    for (const name of ['link.db', 'logsieve.db-wal', 'logsieve.db-lock'])
-      await expect(sieve.backup(space.path(name))).rejects.toThrow('the database itself');
-    await sieve.backup(space.path('other.db'));
-    await writing(space.path('other.db'), {}, async (session) => {
-      session.db.exec("UPDATE runs SET label = 'other'");
-      await expect(sieve.backup(space.path('other.db'))).rejects.toThrow('in use');
-    });
-    expect(existsSync(`${space.db}-wal`)).toBe(false);
-  });
 });

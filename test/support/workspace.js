@@ -27,9 +27,11 @@ export class Workspace {
     return this.path(name);
   }
 
-  run(args, { env, ...options } = {}) {
+  /** `prefix` is a program that runs the command, with its arguments. */
+  run(args, { env, prefix = [], ...options } = {}) {
+    const [program, ...rest] = [...prefix, process.execPath, CLI, ...args];
     const settings = { cwd: this.dir, env: { ...this.env, ...env }, encoding: 'utf8', maxBuffer: 2 ** 30, ...options };
-    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], settings);
+    const { status, stdout, stderr } = spawnSync(program, rest, settings);
     return { status, stdout, stderr };
   }
 
@@ -53,8 +55,9 @@ export class Workspace {
   }
 
   /** Starts a command; `ended` resolves to its status and output. */
-  start(args, env) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd: this.dir, env: { ...this.env, ...env } });
+  start(args, env, prefix = []) {
+    const [program, ...rest] = [...prefix, process.execPath, CLI, ...args];
+    const child = spawn(program, rest, { cwd: this.dir, env: { ...this.env, ...env } });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {
@@ -88,7 +91,7 @@ export class Workspace {
   }
 
   remove() {
-    // The process that finishes a write after the last reader may still be at work.
+    // A process that was just killed may still be writing.
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 10 });
   }
 }

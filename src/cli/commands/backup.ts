@@ -7,7 +7,7 @@ export const command: Command = {
   operands: 'FILE',
   options: changingOptions(),
   notes:
-    "It is safe at any time, and holds up no import. FILE gets the database's owner and permissions.\nAn earlier backup of that name is replaced, but only by a whole one. Use the copy with --db FILE.",
+    'It copies the database that --db names to FILE, which gets its owner and permissions. It is safe at any time.\nOnly an earlier backup is replaced, and only by a whole one. Use the copy with --db FILE.',
   examples: [['backup /backup/logs.db --quiet', 'The nightly line for cron']],
   async run(invocation) {
     const [file, ...others] = invocation.operands;

@@ -1,6 +1,5 @@
 import { counted } from '../../text/numbers.js';
-import { type Command, EXIT } from '../command.js';
-import { tell } from '../invocation.js';
+import type { Command } from '../command.js';
 import { changingOptions, waitingNotice, writeOutcome } from '../outcome.js';
 
 export const command: Command = {
@@ -28,11 +27,6 @@ export const command: Command = {
     const sentence = dryRun
       ? `Dry run, nothing written: ${counts} would be redacted.`
       : `Redacted ${counts}. Give later imports the same options.`;
-    await writeOutcome(invocation, sentence, result);
-    if (dryRun || result.erased) return 0;
-    tell(
-      "The old bytes stay in the database's files until a program that was already reading them ends. Close it, and run the command again to be sure.",
-    );
-    return EXIT.failed;
+    return writeOutcome(invocation, sentence, result);
   },
 };

@@ -14,11 +14,12 @@ import {
 } from '../../query/question.js';
 import { DICTIONARY_NAMES } from '../../store/columns/batch.js';
 import { idsFit } from '../../store/columns/selected-rows.js';
-import { closeReader } from '../../store/sessions/reader.js';
+import { Snapshot } from '../../store/sessions/snapshot.js';
 import { type Database, explainDatabaseError, first, scalar } from '../../store/sqlite/database.js';
 import type { WaitOptions } from '../../store/sqlite/waiting.js';
+import { batches } from './batches.js';
 import { addReportFunctions } from './functions.js';
-import { openGeoip } from './geoip.js';
+import { type GeoLookUp, openGeoip } from './geoip.js';
 import { listingByIds } from './listing-by-ids.js';
 import { listingParts } from './listing-parts.js';
 import { PackedCounter } from './packed/counter.js';
@@ -27,39 +28,39 @@ import { PickedFindings } from './picked-findings.js';
 import { overSelectedRows } from './picked-rows.js';
 import { type Compiled, overStoredRows } from './statement.js';
 
-const BATCH_ROWS = 500;
-
-/** Cuts a statement's rows into batches. */
-export function* batches<Item>(items: Iterable<Item>): Generator<Item[]> {
-  let batch: Item[] = [];
-  for (const item of items) {
-    if (batch.push(item) < BATCH_ROWS) continue;
-    yield batch;
-    batch = [];
-  }
-  if (batch.length > 0) yield batch;
-}
-
 export interface SqliteOptions extends WaitOptions {
   readonly geoip?: readonly string[];
   /** Always count from the rows. Tests compare the two ways. */
   readonly plain?: boolean;
 }
 
+/** What the engine has built on one connection. */
+interface Tools {
+  readonly scanner: PackedScanner | undefined;
+  readonly counter: PackedCounter | undefined;
+  readonly findings: PickedFindings;
+}
+
+function toolsFor(db: Database, geo: GeoLookUp | undefined, plain: boolean): Tools {
+  addReportFunctions(db, geo);
+  const scanner = !plain && idsFit(db, DICTIONARY_NAMES) ? new PackedScanner(db) : undefined;
+  return { scanner, counter: scanner && new PackedCounter(db, scanner), findings: new PickedFindings(db) };
+}
+
 /** Answers from one snapshot of the database, so that a report adds up even while an import runs. */
 export class SqliteEngine implements Engine {
   readonly db: Database;
+  readonly #snapshot: Snapshot;
   readonly #hasGeoip: boolean;
-  readonly #scanner: PackedScanner | undefined;
-  readonly #counter: PackedCounter | undefined;
-  readonly #findings: PickedFindings;
+  #tools: Tools;
 
-  private constructor(db: Database, hasGeoip: boolean, plain: boolean) {
-    this.db = db;
-    this.#hasGeoip = hasGeoip;
-    this.#scanner = !plain && idsFit(db, DICTIONARY_NAMES) ? new PackedScanner(db) : undefined;
-    this.#counter = this.#scanner && new PackedCounter(db, this.#scanner);
-    this.#findings = new PickedFindings(db);
+  private constructor(connection: Database, geo: GeoLookUp | undefined, plain: boolean) {
+    this.#snapshot = new Snapshot(connection, () => {
+      this.#tools = toolsFor(this.db, geo, plain);
+    });
+    this.db = this.#snapshot.db;
+    this.#hasGeoip = geo !== undefined;
+    this.#tools = toolsFor(this.db, geo, plain);
   }
 
   /** `source` is a path, or makes a connection that the engine then owns. Neither is opened if `geoip` is wrong. */
@@ -69,10 +70,8 @@ export class SqliteEngine implements Engine {
   ): Promise<SqliteEngine> {
     const geo = geoip.length > 0 ? await openGeoip(geoip) : undefined;
     const db = typeof source === 'string' ? await openUpgraded(source, waiting) : await source();
-    addReportFunctions(db, geo);
-    db.exec('BEGIN');
     try {
-      return new SqliteEngine(db, geo !== undefined, plain);
+      return new SqliteEngine(db, geo, plain);
     } catch (error) {
       db.close();
       throw explainDatabaseError(error, db.name);
@@ -91,7 +90,7 @@ export class SqliteEngine implements Engine {
   async countGroups(question: Question): Promise<number> {
     return this.#explained(() => {
       this.#requireGeoip(question);
-      const counted = question.findings ? undefined : this.#counter?.countGroups(question);
+      const counted = question.findings ? undefined : this.#tools.counter?.countGroups(question);
       if (counted !== undefined) return counted;
       const { sql, parameters } = this.#compile({ ...question, limit: undefined });
       return this.db.prepare<[object], number>(`SELECT count(*) FROM (${sql})`).pluck().get(parameters) ?? 0;
@@ -101,12 +100,10 @@ export class SqliteEngine implements Engine {
   async *list(listing: Listing): AsyncGenerator<Row[]> {
     let room = listing.limit ?? Infinity;
     try {
-      for (const { sql, parameters } of this.#compileListing(listing)) {
-        for (const batch of batches(this.db.prepare<[object], Value[]>(sql).raw().iterate(parameters))) {
-          yield batch.slice(0, room).map((values) => named(listing.attributes, values));
-          room -= batch.length;
-          if (room <= 0) return;
-        }
+      for await (const batch of this.#snapshot.resuming(() => this.#batchesOf(listing))) {
+        yield batch.slice(0, room).map((values) => named(listing.attributes, values));
+        room -= batch.length;
+        if (room <= 0) return;
       }
     } catch (error) {
       throw explainDatabaseError(error, this.db.name);
@@ -123,11 +120,12 @@ export class SqliteEngine implements Engine {
   }
 
   async close(): Promise<void> {
-    await this.#scanner?.dictionaries.runner.settled();
-    closeReader(this.db);
+    await this.#tools.scanner?.dictionaries.runner.settled();
+    await this.#snapshot.close();
   }
 
-  #explained<Result>(read: () => Result): Result {
+  async #explained<Result>(read: () => Result): Promise<Result> {
+    await this.#snapshot.giveWayIfAsked();
     try {
       return read();
     } catch (error) {
@@ -141,17 +139,24 @@ export class SqliteEngine implements Engine {
         throw new UsageError(`"${node.what}" needs a GeoIP database. Name yours with --geoip FILE.mmdb.`);
   }
 
+  *#batchesOf(listing: Listing): Generator<Value[][]> {
+    for (const { sql, parameters } of this.#compileListing(listing))
+      yield* batches(this.db.prepare<[object], Value[]>(sql).raw().iterate(parameters));
+  }
+
   #compileListing(listing: Listing): Iterable<Compiled> {
     this.#requireGeoip(listing);
     if (listing.selection.ids) return [listingByIds(listing, listing.selection.ids)];
-    if (!this.#scanner) return [overStoredRows(listing)];
-    return listing.findings ? [this.#findings.compile(listing)] : listingParts(listing, this.#scanner);
+    const { scanner, findings } = this.#tools;
+    if (!scanner) return [overStoredRows(listing)];
+    return listing.findings ? [findings.compile(listing)] : listingParts(listing, scanner);
   }
 
   #compile(question: Question): Compiled {
     this.#requireGeoip(question);
-    if (!this.#scanner) return overStoredRows(question);
-    if (question.findings) return this.#findings.compile(question);
-    return this.#counter?.compile(question) ?? overSelectedRows(question, this.#scanner);
+    const { scanner, counter, findings } = this.#tools;
+    if (!scanner) return overStoredRows(question);
+    if (question.findings) return findings.compile(question);
+    return counter?.compile(question) ?? overSelectedRows(question, scanner);
   }
 }

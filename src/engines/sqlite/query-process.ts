@@ -1,22 +1,31 @@
+import { on } from 'node:events';
+import { serialize } from 'node:v8';
 import { errorMessage } from '../../errors.js';
-import type { Value } from '../../query/question.js';
-import { connect } from '../../store/sqlite/database.js';
+import { openReader } from '../../store/sessions/reader.js';
 import { endWithParent } from './end-with-parent.js';
-import type { QueryOrder, QueryReply } from './timed-query.js';
+import type { QueryOrder, QueryReply } from './query-runner.js';
 import { runUserQuery } from './user-query.js';
+
+/* Runs one query for query-runner.ts. Every message asks for one reply, which is worked out ahead. */
 
 endWithParent();
 
-let batches: AsyncIterator<Value[][]> | undefined;
+const inbox = on(process, 'message');
+const { path, job }: QueryOrder = (await inbox.next()).value[0];
 
-async function reply(order: QueryOrder): Promise<QueryReply> {
-  if (batches) return { rows: (await batches.next()).value };
-  const { source, job } = order;
-  const result = await runUserQuery(typeof source === 'string' ? source : connect(source), job);
-  batches = result.batches[Symbol.asyncIterator]();
-  return { columns: result.columns };
+function send(reply: QueryReply): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(reply, undefined, undefined, resolve));
 }
 
-process.on('message', async (order: QueryOrder) => {
-  process.send?.(await reply(order).catch((error: unknown) => ({ error: errorMessage(error) })));
-});
+try {
+  const { columns, batches } = runUserQuery(await openReader(path, { migrate: 'never' }), job);
+  await send({ columns });
+  for await (const batch of batches) {
+    const rows = serialize(batch);
+    await inbox.next();
+    await send({ rows });
+  }
+  await send({});
+} catch (error) {
+  await send({ error: errorMessage(error) });
+}

@@ -1,14 +1,11 @@
-import { openUpgraded } from '../../analysis/upgraded-reader.js';
 import { errorCode, errorMessage, LogsieveError } from '../../errors.js';
 import type { Value } from '../../query/question.js';
 import { VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
 import { checkReadOnly, type QueryResult } from '../../query/user-sql.js';
-import { closeReader } from '../../store/sessions/reader.js';
 import { type Database, explainDatabaseError } from '../../store/sqlite/database.js';
-import type { WaitOptions } from '../../store/sqlite/waiting.js';
 import { nearestName } from '../../text/names.js';
 import type { RoutePattern } from '../../url/route.js';
-import { batches } from './engine.js';
+import { batches } from './batches.js';
 import { addUserFunctions } from './user-functions.js';
 
 function explainQueryError(error: unknown, path: string): unknown {
@@ -33,19 +30,14 @@ export interface QueryJob {
 
 /** It must be closed, whether or not its rows were read. */
 export interface OpenQuery extends QueryResult {
-  close(): void;
+  close(): Promise<void>;
 }
 
-/** Runs the user's SQL on a connection that cannot write. Integers come as BigInt, so that none is rounded. */
-export async function runUserQuery(
-  source: string | Database,
-  { sql, params, routes }: QueryJob,
-  waiting?: WaitOptions,
-): Promise<OpenQuery> {
-  checkReadOnly(sql);
-  const db = typeof source === 'string' ? await openUpgraded(source, waiting) : source;
+/** Runs the user's SQL on a connection, which it takes over. Integers come as BigInt, so that none is rounded. */
+export function runUserQuery(db: Database, { sql, params, routes }: QueryJob): OpenQuery {
   const path = db.name;
   try {
+    if (!db.inTransaction) db.exec('BEGIN; SELECT 1 FROM sqlite_schema');
     addUserFunctions(db, sql, routes);
     db.pragma('query_only = 1');
     const statement = db.prepare<unknown[], Value[]>(sql);
@@ -61,9 +53,9 @@ export async function runUserQuery(
         throw explainQueryError(error, path);
       }
     }
-    const close = (): void => {
+    const close = async (): Promise<void> => {
       rows.return?.();
-      closeReader(db);
+      db.close();
     };
     return { columns: statement.columns().map(({ name }) => name), batches: read(), close };
   } catch (error) {

@@ -1,11 +1,11 @@
-import { all, type Database, scalar } from '../sqlite/database.js';
+import { all, type Database, fileBytes } from '../sqlite/database.js';
 import { databaseBytes } from '../sqlite/files.js';
 
 /* What a database holds besides its requests. */
 
 /** In bytes, with the write-ahead log. */
 export function databaseSize(db: Database): number {
-  if (db.memory) return scalar(db, 'SELECT page_count * page_size FROM pragma_page_count, pragma_page_size');
+  if (db.memory) return fileBytes(db);
   return databaseBytes(db.name);
 }
 

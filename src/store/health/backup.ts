@@ -3,6 +3,7 @@ import {
   existsSync,
   fsyncSync,
   openSync,
+  readdirSync,
   readSync,
   realpathSync,
   renameSync,
@@ -16,12 +17,13 @@ import { APPLICATION_ID, isCurrent, PAGE_SIZE, schemaVersion } from '../schema/m
 import { closeReader, openReader } from '../sessions/reader.js';
 import { connect, DamageError, type Database, explainDatabaseError, scalar } from '../sqlite/database.js';
 import { besideDatabase, databaseFiles, matchAccess, walBytes } from '../sqlite/files.js';
+import { removeAtExit } from '../sqlite/temporary-files.js';
 import type { WaitOptions } from '../sqlite/waiting.js';
 
 export type BackupResult = { readonly file: string; readonly requests: number; readonly size: number };
 
-/** Where SQLite's header holds the id of the program that a file belongs to. */
-const APPLICATION_ID_OFFSET = 68;
+/** Where SQLite's header counts the changes to the file, and names its program (sqlite.org/fileformat.html). */
+const HEADER = { bytes: 100, changeCounter: 24, applicationId: 68 };
 
 function withFile(path: string, use: (descriptor: number) => unknown): void {
   const descriptor = openSync(path, 'r');
@@ -44,10 +46,15 @@ function checkedTarget(path: string, file: string): string {
   if (walBytes(target) > 0 || existsSync(besideDatabase(target, '-journal')))
     throw new LogsieveError(`${file} is a database in use, with a journal beside it. Name another file.`);
   if (!existing?.size) return target;
-  const id = Buffer.alloc(4);
-  withFile(target, (descriptor) => readSync(descriptor, id, 0, id.length, APPLICATION_ID_OFFSET));
-  if (id.readUInt32BE() === APPLICATION_ID) return target;
-  throw new LogsieveError(`${file} exists and is no logsieve database, so it was left as it is. Name another file.`);
+  const header = Buffer.alloc(HEADER.bytes);
+  withFile(target, (descriptor) => readSync(descriptor, header));
+  if (header.readUInt32BE(HEADER.applicationId) !== APPLICATION_ID)
+    throw new LogsieveError(`${file} exists and is no logsieve database, so it was left as it is. Name another file.`);
+  // A backup is written in one transaction. Any later writer raises the counter, if only by starting its WAL.
+  if (header.readUInt32BE(HEADER.changeCounter) === 1) return target;
+  throw new LogsieveError(
+    `${file} is a database that has been written to, not an earlier backup, so it was left as it is. To back it up, run: logsieve backup --db ${file} COPY. To replace it, delete it first.`,
+  );
 }
 
 /** The number of requests in a fresh copy. SQLite has read every page to make it, but not tested the checksums. */
@@ -61,10 +68,29 @@ function checkedCount(copy: string, original: string): number {
   }
 }
 
-function writeCopy(db: Database, path: string, target: string): number {
-  const partial = join(dirname(target), `.${basename(target).slice(0, 200)}.${process.pid}.part`);
+function isRunning(pid: number): boolean {
   try {
-    rmSync(partial, { force: true });
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
+
+/** The name under which a backup is written. Parts that a power cut left of earlier ones are removed. */
+function partialPath(target: string): string {
+  const [directory, prefix] = [dirname(target), `.${basename(target).slice(0, 200)}.`];
+  for (const name of readdirSync(directory).filter((each) => each.startsWith(prefix))) {
+    const pid = Number(/^(\d+)\.part(?:-journal)?$/.exec(name.slice(prefix.length))?.[1]);
+    if (pid === process.pid || (pid && !isRunning(pid))) rmSync(join(directory, name), { force: true });
+  }
+  return join(directory, `${prefix}${process.pid}.part`);
+}
+
+function writeCopy(db: Database, path: string, file: string): number {
+  const target = checkedTarget(path, file);
+  const partial = partialPath(target);
+  const removePartial = removeAtExit(partial, `${partial}-journal`);
+  try {
     closeSync(openSync(partial, 'wx', 0o600));
     db.pragma(`page_size = ${PAGE_SIZE}`);
     // Unlike a copy of the pages, this carries over nothing that was deleted.
@@ -72,10 +98,11 @@ function writeCopy(db: Database, path: string, target: string): number {
     const requests = checkedCount(partial, path);
     withFile(partial, fsyncSync);
     matchAccess(partial, path);
-    renameSync(partial, target);
+    // Somebody may have begun to use the earlier backup meanwhile.
+    renameSync(partial, checkedTarget(path, file));
     return requests;
   } finally {
-    for (const file of [partial, `${partial}-journal`]) rmSync(file, { force: true });
+    removePartial();
   }
 }
 
@@ -86,8 +113,7 @@ function writeCopy(db: Database, path: string, target: string): number {
 export async function backUp(path: string, file: string, options: WaitOptions = {}): Promise<BackupResult> {
   const db = await openReader(path, { ...options, migrate: 'never' });
   try {
-    const target = checkedTarget(path, file);
-    return { file, requests: writeCopy(db, path, target), size: statSync(target).size };
+    return { file, requests: writeCopy(db, path, file), size: statSync(file).size };
   } catch (error) {
     if (/^SQLITE_(?:FULL|IOERR_WRITE)/.test(errorCode(error)))
       throw new LogsieveError(

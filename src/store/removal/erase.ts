@@ -1,10 +1,5 @@
 import type { WriteSession } from '../sessions/session.js';
-
-/** How long a reader that began before the deletion is given to end. */
-const READER_WAIT_MS = 5000;
-
-export const UNERASED =
-  "The deleted data is still in the database's files, because another program has been reading them since before. Close it, and run the command again.";
+import { scalar } from '../sqlite/database.js';
 
 export interface EraseOptions {
   /**
@@ -12,20 +7,19 @@ export interface EraseOptions {
    * deletes, but not the copies that it left in a page when it moved rows about, so only this is sure.
    */
   readonly rewrite?: boolean;
-  readonly waitMs?: number;
 }
 
 /**
- * Commits, and takes what was deleted out of every file of the database, also while a follower has it open.
- * Returns false if a reader still needs the old pages.
+ * Commits, and takes what was deleted out of every file of the database, also while a follower has it open. If a reader
+ * still needs the old pages, the session does so when that reader is gone, and does not end well without it.
  */
-export async function eraseDeleted(
-  session: WriteSession,
-  { rewrite = true, waitMs = READER_WAIT_MS }: EraseOptions = {},
-): Promise<boolean> {
+export function eraseDeleted(session: WriteSession, { rewrite = true }: EraseOptions = {}): void {
+  const { db } = session;
+  // Another program's ANALYZE keeps samples of indexed values there.
+  if (scalar(db, "SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat4'")) db.exec('DELETE FROM sqlite_stat4');
   session.commit();
-  if (rewrite) session.db.exec('VACUUM');
-  return session.flush(waitMs);
+  if (rewrite) db.exec('VACUUM');
+  session.checkpoints.emptyWal();
 }
 
 /** For a deletion that ends in a rewrite: zeroing its pages first would only take time and disk space. */

@@ -47,11 +47,3 @@ export function removeBefore(db: Database, time: number): Pruned {
   }
   return { removed, unpushed };
 }
-
-/** Whether writing the file anew would take only a moment, or give much space back. */
-export function isWorthRewriting(db: Database): boolean {
-  const [pages, free, size] = ['page_count', 'freelist_count', 'page_size'].map((name) =>
-    Number(db.pragma(name, { simple: true })),
-  );
-  return pages * size < 16 * 2 ** 20 || free > pages / 4;
-}

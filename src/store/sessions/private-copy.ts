@@ -1,15 +1,33 @@
-import { chmodSync, constants, copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, constants, copyFileSync, existsSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { errorCode, fileProblem, LogsieveError } from '../../errors.js';
-import { connect, type Database } from '../sqlite/database.js';
-import { besideDatabase, databaseFiles } from '../sqlite/files.js';
+import { connect, type Database, fileBytes } from '../sqlite/database.js';
+import { besideDatabase, databaseFiles, freeBytes } from '../sqlite/files.js';
+import { withTemporaryDatabase } from '../sqlite/temporary-files.js';
 import { WriteSession } from './session.js';
 
 /*
- * Some databases need a writer before they can be read: one from an earlier release, and one whose journal was left
- * unfinished. A user who may not write reads a temporary copy instead.
+ * A reader goes on from a temporary copy when it gives way to a writer. So does a user who may not write, if the
+ * database needs a writer before it can be read: it is from an earlier release, or its journal was left unfinished.
  */
+
+const PAGES_PER_STEP = 4096;
+/** Where SQLite's header says whether there is a WAL. A database in memory cannot have one. */
+const JOURNAL_BYTES = [18, 20] as const;
+
+/** Whether a reader's connection is to a database that nobody else uses. The shared file is opened read-only. */
+export function isPrivate(db: Database): boolean {
+  return !db.readonly;
+}
+
+/** The same connection under another name, since messages and `status` must speak of the original. */
+export function knownAs(path: string, db: Database): Database {
+  return Object.create(db, { name: { value: path } });
+}
+
+export function copyInMemory(db: Database): Database {
+  return knownAs(db.name, connect(db.serialize().fill(1, ...JOURNAL_BYTES)));
+}
 
 function stateOf(path: string): string {
   return databaseFiles(path)
@@ -30,24 +48,37 @@ function copyFiles(path: string, copy: string): void {
   if (stateOf(path) !== before) throw new LogsieveError(`${path} changed while it was read. Run the command again.`);
 }
 
-/** Copies all pages from one snapshot. Without a transaction, it would start again after every write. */
-async function copyPages(db: Database, copy: string): Promise<void> {
-  db.exec('BEGIN; SELECT 1 FROM sqlite_schema');
-  await db.backup(copy, { progress: () => 4096 });
+function connectToCopy(path: string): Database {
+  return connect(path).exec('PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY');
 }
 
-/** A copy that has no name on disk, and so vanishes with its connection however the process ends. */
+/**
+ * Copies what a connection sees, and gives `use` a connection to the copy and its path. Afterwards the copy has no name
+ * on disk, and so vanishes with its last connection.
+ */
+export function withCopy<Result>(
+  db: Database,
+  use: (copy: Database, path: string) => Result | Promise<Result>,
+): Promise<Result> {
+  return withTemporaryDatabase(async (path) => {
+    // Without a transaction, the copying would start again after every write.
+    if (!db.inTransaction) db.exec('BEGIN; SELECT 1 FROM sqlite_schema');
+    // Filling the disk to find this out would harm other programs.
+    if (freeBytes(tmpdir()) < fileBytes(db))
+      throw new LogsieveError(
+        `There is no room for a copy of the database in ${tmpdir()}. Name another place in TMPDIR.`,
+      );
+    await db.backup(path, { progress: () => PAGES_PER_STEP });
+    return use(connectToCopy(path), path);
+  });
+}
+
 async function namelessCopy(path: string, source: Database | undefined): Promise<Database> {
-  const directory = mkdtempSync(join(tmpdir(), 'logsieve-'));
-  const copy = join(directory, 'copy.db');
-  try {
-    if (source) await copyPages(source, copy);
-    else copyFiles(path, copy);
-    return connect(copy).exec('PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY');
-  } finally {
-    source?.close();
-    rmSync(directory, { recursive: true, force: true });
-  }
+  if (source) return withCopy(source, (copy) => copy).finally(() => source.close());
+  return withTemporaryDatabase(async (copy) => {
+    copyFiles(path, copy);
+    return connectToCopy(copy);
+  });
 }
 
 /** A connection to an up-to-date copy of the database at `path`. It closes `source`, a connection to the original. */
@@ -61,8 +92,7 @@ export async function openPrivateCopy(
     copy = await namelessCopy(path, source);
     await afterUpgrade(WriteSession.scratch(copy));
     copy.pragma('query_only = 1');
-    // Messages, and `status`, must speak of the original.
-    return Object.create(copy, { name: { value: path } });
+    return knownAs(path, copy);
   } catch (error) {
     copy?.close();
     if (!/^E[A-Z]+$|^SQLITE_FULL/.test(errorCode(error))) throw error;

@@ -3,9 +3,10 @@ import { errorCode } from '../../errors.js';
 import { hasUnsignedColumns } from '../columns/column-checks.js';
 import { isCurrent, schemaVersion } from '../schema/migrations.js';
 import { BUSY_TIMEOUT_MS, connect, type Database, explainDatabaseError, requireDatabase } from '../sqlite/database.js';
-import { besideDatabase, isWritable, mayWrite } from '../sqlite/files.js';
+import { besideDatabase, isWritable, mayWrite, walBytes } from '../sqlite/files.js';
 import { describeHolders } from '../sqlite/lock-holders.js';
 import { LockTimeout, unlessBusy, type WaitOptions, waitFor, within } from '../sqlite/waiting.js';
+import { isWriterAsking } from './giving-way.js';
 import { tryRest } from './journal.js';
 import { openPrivateCopy } from './private-copy.js';
 import { type WriteSession, writing } from './session.js';
@@ -14,6 +15,8 @@ import { WriteLock } from './write-lock.js';
 /** The journal is in a state that only a writer can put right, or that one is just passing through. */
 const NEEDS_WRITER = /^SQLITE_(?:READONLY|CANTOPEN)/;
 const PASSING_MS = 200;
+/** Long enough for a writer's next attempt, and no great loss if another program keeps that writer waiting. */
+const WRITER_FIRST_MS = 300;
 
 /**
  * Whether reading would create WAL files that belong to this user, who may not write, and so lock out those who may.
@@ -34,6 +37,8 @@ function wouldCreateWal(path: string): boolean {
 
 /** A read-only connection to the file itself, unless that needs a writer first. */
 async function openFile(path: string, options: WaitOptions): Promise<Database | undefined> {
+  // Readers that overlap would otherwise never leave the moment that a writer needs to start the WAL.
+  await within(WRITER_FIRST_MS, () => !isWriterAsking(path) || walBytes(path) > 0);
   if (wouldCreateWal(path)) return undefined;
   const db = connect(path, { readonly: true, fileMustExist: true, timeout: 0 });
   let needsWriter = false;

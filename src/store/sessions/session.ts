@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { signColumns } from '../columns/column-checks.js';
 import { isCurrent, migrate, refuseForeign, schemaVersion } from '../schema/migrations.js';
-import { BUSY_TIMEOUT_MS, connect, type Database, explainDatabaseError, requireDatabase } from '../sqlite/database.js';
+import { atOnce, connect, type Database, explainDatabaseError, requireDatabase } from '../sqlite/database.js';
 import { createFile, databaseFiles, requireWritable } from '../sqlite/files.js';
 import { describeHolders } from '../sqlite/lock-holders.js';
 import { lastSerial, saveSetting } from '../sqlite/settings.js';
-import { unlessBusy, type WaitOptions, waitFor, within } from '../sqlite/waiting.js';
-import { LARGE_WAL_BYTES, leaveFlusher, trimLargeWal } from './flusher.js';
-import { isOnHold, tryFlush, tryRest, tryStartWal, tryStartWalOnHold } from './journal.js';
+import { unlessBusy, type WaitOptions, waitFor } from '../sqlite/waiting.js';
+import { Checkpoints, LARGE_WAL_BYTES } from './checkpoints.js';
+import { tryBriefly, waitForReaders } from './giving-way.js';
+import { tryRest, tryStartWal } from './journal.js';
 import { WriteLock } from './write-lock.js';
 
 export interface WriteOptions extends WaitOptions {
@@ -15,20 +16,21 @@ export interface WriteOptions extends WaitOptions {
 }
 
 const CACHE_KIB = 16 * 1024;
-/** Most readers are done in a moment, so they are given this long before a writer goes on without them. */
-const READER_GRACE_MS = 700;
 
 /** The one writer of a database. write-lock.ts keeps other writers out, and journal.ts lets readers carry on. */
 export class WriteSession {
   readonly db: Database;
   /** Marks the findings that the current transaction adds, so that a reader who has seen one serial has seen all of it. */
   serial = 0;
+  readonly checkpoints: Checkpoints;
   readonly #lock: WriteLock;
-  #endOfHold: NodeJS.Timeout | undefined;
+  /** Who started the WAL. Once there is one, this open connection keeps everybody else from ending it. */
+  #walStarter: 'this' | 'another' | undefined;
 
   private constructor(db: Database, lock: WriteLock) {
     this.db = db;
     this.#lock = lock;
+    this.checkpoints = new Checkpoints(db, lock);
   }
 
   static async open(path: string, options: WriteOptions = {}): Promise<WriteSession> {
@@ -39,6 +41,7 @@ export class WriteSession {
     const session = new WriteSession(connect(path, { fileMustExist: true }), new WriteLock(path));
     try {
       await session.acquire(options);
+      session.checkpoints.start(options);
       return session;
     } catch (error) {
       session.close();
@@ -59,18 +62,11 @@ export class WriteSession {
   async acquire(options: WaitOptions): Promise<void> {
     const { db } = this;
     await this.#lock.take(options);
-    this.#atOnce(() => trimLargeWal(db, options));
-    const ready = (start: (db: Database) => boolean) => (): boolean =>
-      this.#atOnce(
-        () =>
-          // The page size can only be set before there is a WAL.
-          unlessBusy(() => schemaVersion(db) === 0 && migrate(db)) &&
-          start(db) &&
-          unlessBusy(() => db.exec('BEGIN IMMEDIATE; ROLLBACK')),
-      );
-    if (!(await within(READER_GRACE_MS, ready(tryStartWal))))
-      await waitFor(ready(tryStartWalOnHold), db.name, () => describeHolders(databaseFiles(db.name)), options);
-    db.exec(`PRAGMA synchronous = NORMAL; PRAGMA cache_size = -${CACHE_KIB}`);
+    const isNobodyWriting = (): boolean => atOnce(db, () => unlessBusy(() => db.exec('BEGIN IMMEDIATE; ROLLBACK')));
+    await waitFor(isNobodyWriting, db.name, () => describeHolders(databaseFiles(db.name)), options);
+    if (!this.#walStarter) await waitForReaders(() => atOnce(db, () => this.#tryStart()), db.name, options);
+    // A pipe cannot be read again, so every commit is synced.
+    db.exec(`PRAGMA synchronous = FULL; PRAGMA cache_size = -${CACHE_KIB}`);
     db.pragma(`journal_size_limit = ${LARGE_WAL_BYTES}`);
     // An import is often undone because it stored what it should not have.
     db.pragma('secure_delete = ON');
@@ -81,8 +77,6 @@ export class WriteSession {
   /** Lets other writers have their turn, while the connection stays open. */
   release(): void {
     this.#lock.release();
-    // This open connection keeps everybody else from ending a hold, so it has to try that itself.
-    if (!this.#endOfHold && isOnHold(this.db)) this.#endOfHold = setInterval(() => this.#tryEndHold(), 200).unref();
   }
 
   /** For a session that has let go of its turn: takes it for one short transaction. */
@@ -110,27 +104,15 @@ export class WriteSession {
     if (this.db.inTransaction) this.db.exec('ROLLBACK');
   }
 
-  /** Commits, moves all changes into the database file and empties the WAL. False if a reader outlasts `waitMs`. */
-  async flush(waitMs = READER_GRACE_MS): Promise<boolean> {
-    this.commit();
-    if (this.db.memory) return true;
-    const isFlushed = await within(waitMs, () => this.#atOnce(() => tryFlush(this.db)));
-    // The end of a hold takes the WAL away.
-    if (isFlushed) await this.acquire({});
-    return isFlushed;
-  }
-
-  /** Drops any uncommitted work and leaves the database as one whole file, now or when the last reader has ended. */
+  /** Drops any uncommitted work and closes. It throws unless the database file alone then has every change. */
   async end(options: WaitOptions): Promise<void> {
-    const { db } = this;
+    const rest = (): boolean => this.#lock.ifFree(() => atOnce(this.db, tryRest));
     try {
       this.rollBack();
-      // Otherwise the writer who has the turn sees to it.
-      if (!(await within(READER_GRACE_MS, () => this.#lock.tryTake()))) return;
-      if (await within(READER_GRACE_MS, () => this.#atOnce(() => tryFlush(db)))) this.#atOnce(() => tryRest(db));
-      else leaveFlusher(db, options);
-    } catch {
-      // The disk is full. The WAL keeps what was committed until the next command.
+      // Whoever has said to stop will not wait for another program.
+      await this.checkpoints.finish(options.signal?.aborted ? { onWait: options.onWait, waitMs: 0 } : options);
+      // Another's WAL belongs to a program that stays, such as a follower, and is not worth a wait.
+      if (!rest() && this.#walStarter === 'this') await tryBriefly(rest, this.db.name);
     } finally {
       this.close();
     }
@@ -138,36 +120,23 @@ export class WriteSession {
 
   /** Drops any uncommitted work. */
   close(): void {
-    clearInterval(this.#endOfHold);
+    this.checkpoints.stop();
     this.db.close();
     this.#lock.release();
   }
 
-  /** SQLite's own waiting would stop this whole process, and tell nobody. */
-  #atOnce<Result>(attempt: () => Result): Result {
-    this.db.pragma('busy_timeout = 0');
-    try {
-      return attempt();
-    } finally {
-      this.db.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
-    }
-  }
-
-  #tryEndHold(): void {
-    if (this.#lock.isHeld || this.db.inTransaction) return;
-    try {
-      if (isOnHold(this.db) && !(this.#lock.tryTake() && this.#atOnce(() => tryRest(this.db)))) return;
-    } catch {
-      // The next turn meets the same fault, and reports it.
-    } finally {
-      this.#lock.release();
-    }
-    clearInterval(this.#endOfHold);
-    this.#endOfHold = undefined;
+  #tryStart(): boolean {
+    const { db } = this;
+    // The page size can only be set before there is a WAL.
+    if (!unlessBusy(() => schemaVersion(db) === 0 && migrate(db))) return false;
+    // A WAL that nobody uses was left by a killed writer, and is ended first.
+    const starter = tryRest(db) ? 'this' : 'another';
+    if (tryStartWal(db)) this.#walStarter = starter;
+    return this.#walStarter !== undefined;
   }
 }
 
-/** Runs `work` as the only writer, and commits if it succeeds. */
+/** Runs `work` as the only writer, and commits if it succeeds. When it returns, the database file alone is whole. */
 export async function writing<Result>(
   path: string,
   options: WriteOptions,
@@ -178,10 +147,12 @@ export async function writing<Result>(
     session = await WriteSession.open(path, options);
     const result = await work(session);
     session.commit();
+    await session.end(options);
     return result;
   } catch (error) {
-    throw explainDatabaseError(error, path);
-  } finally {
-    await session?.end(options);
+    // The cause is looked for before tidying up changes the free space, and a second fault must not hide it.
+    const explained = explainDatabaseError(error, path);
+    if (session?.db.open) await session.end({ waitMs: 0 }).catch(() => {});
+    throw explained;
   }
 }

@@ -19,10 +19,6 @@ export class WriteLock {
     this.#path = besideDatabase(database, suffix);
   }
 
-  get isHeld(): boolean {
-    return this.#held !== undefined;
-  }
-
   /** False if another writer has the turn. */
   tryTake(): boolean {
     if (this.#held) return true;
@@ -37,7 +33,17 @@ export class WriteLock {
     } finally {
       if (!this.#held) lock.close();
     }
-    return this.isHeld;
+    return this.#held !== undefined;
+  }
+
+  /** Makes an attempt with the turn. False if that fails, or another writer has the turn. */
+  ifFree(attempt: () => boolean): boolean {
+    if (this.#held) return attempt();
+    try {
+      return this.tryTake() && attempt();
+    } finally {
+      this.release();
+    }
   }
 
   take(options: WaitOptions): Promise<void> {

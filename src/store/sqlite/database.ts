@@ -3,6 +3,7 @@ import Sqlite from 'better-sqlite3';
 import { errorCode, errorMessage, fileProblem, LogsieveError } from '../../errors.js';
 import { explainBindingError } from './binding.js';
 import { databaseFiles } from './files.js';
+import { fullDiskProblem } from './full-disk.js';
 import { describeHolders } from './lock-holders.js';
 
 export type Database = Sqlite.Database;
@@ -16,6 +17,16 @@ export function connect(path: string | Buffer, options: Sqlite.Options = {}): Da
     return new Sqlite(path, { timeout: BUSY_TIMEOUT_MS, ...options });
   } catch (error) {
     throw explainBindingError(error);
+  }
+}
+
+/** Runs an attempt without SQLite's own waiting, which would stop this whole process and tell nobody. */
+export function atOnce<Result>(db: Database, attempt: (db: Database) => Result): Result {
+  db.pragma('busy_timeout = 0');
+  try {
+    return attempt(db);
+  } finally {
+    db.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
   }
 }
 
@@ -47,7 +58,6 @@ export function isDamage(error: unknown): boolean {
 }
 
 const PROBLEMS: readonly (readonly [code: RegExp, problem: string])[] = [
-  [/^SQLITE_FULL/, 'the disk is full. Free some space and run the command again; nothing is lost or doubled.'],
   [
     /^SQLITE_IOERR/,
     'the disk failed or is full. Free some space and run the command again; nothing is lost or doubled.',
@@ -64,6 +74,10 @@ const PROBLEMS: readonly (readonly [code: RegExp, problem: string])[] = [
 export function explainDatabaseError(error: unknown, path: string): unknown {
   const [code, options] = [errorCode(error), { cause: errorMessage(error) }];
   if (code.startsWith('SQLITE_CORRUPT')) return new DamageError(path, options);
+  if (code === 'SQLITE_FULL') {
+    const advice = 'Then run the command again; nothing is lost or doubled.';
+    return new LogsieveError(`Cannot use the database ${path}: ${fullDiskProblem(path)} ${advice}`, options);
+  }
   const problem = PROBLEMS.find(([pattern]) => pattern.test(code))?.[1].replace('HOLDER', () =>
     describeHolders(databaseFiles(path)),
   );
@@ -78,6 +92,11 @@ export function prepared(db: Database, sql: string): Statement {
   const statement = cache.get(sql) ?? db.prepare(sql);
   statements.set(db, cache.set(sql, statement));
   return statement;
+}
+
+/** For a `db` that now stands for another connection. */
+export function forgetStatements(db: Database): void {
+  statements.delete(db);
 }
 
 export function run(db: Database, sql: string, ...parameters: unknown[]): Sqlite.RunResult {
@@ -104,6 +123,11 @@ export function scalar<Value>(db: Database, sql: string, ...parameters: unknown[
   return prepared(db, sql)
     .pluck()
     .get(...parameters) as Value;
+}
+
+/** The size of the database as this connection sees it. */
+export function fileBytes(db: Database): number {
+  return scalar(db, 'SELECT page_count * page_size FROM pragma_page_count, pragma_page_size');
 }
 
 /** An array's memory, to be bound as a BLOB. */

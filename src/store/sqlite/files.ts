@@ -10,6 +10,7 @@ import {
   openSync,
   realpathSync,
   type Stats,
+  statfsSync,
   statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
@@ -20,8 +21,8 @@ import { errorCode, fileProblem, LogsieveError } from '../../errors.js';
  * opens a file that SQLite may have open.
  */
 
-/** SQLite's own three, the files that writers and pushes lock, and the mark that journal.ts explains. */
-const SUFFIXES = ['-wal', '-shm', '-journal', '-lock', '-push', '-hold'] as const;
+/** SQLite's own three, the files that writers and pushes lock, a writer's request to readers, and a mark of release 1.1. */
+const SUFFIXES = ['-wal', '-shm', '-journal', '-lock', '-push', '-wait', '-hold'] as const;
 
 /** The path of a file that belongs to the database. Like SQLite, it follows symbolic links. */
 export function besideDatabase(path: string, suffix: (typeof SUFFIXES)[number]): string {
@@ -41,6 +42,12 @@ export function walBytes(path: string): number {
 /** What the database takes on disk, with its write-ahead log. */
 export function databaseBytes(path: string): number {
   return statSync(path).size + walBytes(path);
+}
+
+/** The room that is left on the disk of a file or directory. */
+export function freeBytes(path: string): number {
+  const { bavail, bsize } = statfsSync(path);
+  return bavail * bsize;
 }
 
 export function isWritable(path: string): boolean {

@@ -5,7 +5,9 @@ import { printable } from '../../text/printable.js';
 /* Who has locked a file. Linux tells in /proc (see proc_locks(5)); elsewhere nobody is found. */
 
 /** `1: POSIX  ADVISORY  WRITE 4242 fe:00:2247488 1073741824 1073742335` */
-const LOCK = /^\d+: \w+ +\w+ +(READ|WRITE) +(\d+) +\w+:\w+:(\d+) /gm;
+const LOCK = /^\d+: \w+ +\w+ +(READ|WRITE) +(\d+) +\w+:\w+:(\d+) (\d+) /gm;
+/** Every open connection locks this byte of the `-shm` file, also outside a transaction (sqlite.org/walformat.html). */
+const CONNECTED_BYTE = '128';
 
 function systemText(path: string): string {
   try {
@@ -19,7 +21,9 @@ function systemText(path: string): string {
 export function lockHolders(files: readonly string[]): number[] {
   // Devices are not compared, because Btrfs and overlays number them differently here and in `stat`.
   const inodes = files.map((file) => String(statSync(file, { bigint: true, throwIfNoEntry: false })?.ino));
-  const locks = [...systemText('/proc/locks').matchAll(LOCK)].filter(([, , , inode]) => inodes.includes(inode));
+  const locks = [...systemText('/proc/locks').matchAll(LOCK)].filter(
+    ([, , , inode, start]) => inodes.includes(inode) && start !== CONNECTED_BYTE,
+  );
   const writing = locks.filter(([, kind]) => kind === 'WRITE');
   return [...new Set((writing.length > 0 ? writing : locks).map(([, , pid]) => Number(pid)))];
 }

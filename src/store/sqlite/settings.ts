@@ -16,8 +16,6 @@ export type SettingName =
   | 'push-version'
   /** The other shards of one ClickHouse server, as they were last named. */
   | `shards:${string}`
-  /** Tells the latest process that waits to empty the WAL from earlier ones. */
-  | 'flusher'
   /** Present while some packed columns of format 1 have not been checked and given a checksum. */
   | 'unsigned-columns'
   /** The serial up to which `triage --new` has looked for one reader. */

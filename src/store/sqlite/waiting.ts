@@ -8,7 +8,7 @@ export interface WaitOptions {
    * enough to be worth a warning.
    */
   readonly onWait?: (message: string, isLong: boolean) => void;
-  /** How long to wait for another writer before giving up. By default ten minutes. */
+  /** How long to wait for another writer, or another program's transaction, before giving up. By default ten minutes. */
   readonly waitMs?: number;
 }
 
@@ -18,7 +18,7 @@ export class LockTimeout extends LogsieveError {}
 const RETRY_MS = 50;
 const NOTICED_MS = 200;
 const LONG_MS = 5000;
-const LIMIT_MS = 600_000;
+export const WAIT_LIMIT_MS = 600_000;
 
 /** False if the action met a lock. */
 export function unlessBusy(action: () => unknown): boolean {
@@ -43,12 +43,13 @@ function spanText(ms: number): string {
   return ms >= 120_000 ? `${Math.round(ms / 60_000)} min` : `${Math.round(ms / 1000)} s`;
 }
 
-/** Tries until the attempt succeeds. Meanwhile it says who, by `holder`, is writing to the database at `path`. */
+/** Tries until the attempt succeeds. Meanwhile it says who, by `holder`, is using the database at `path`. */
 export async function waitFor(
   attempt: () => boolean,
   path: string,
   holder: () => string,
-  { signal, onWait, waitMs = LIMIT_MS }: WaitOptions,
+  { signal, onWait, waitMs = WAIT_LIMIT_MS }: WaitOptions,
+  activity: 'writing to' | 'reading' = 'writing to',
 ): Promise<void> {
   const started = performance.now();
   const notices = [NOTICED_MS, LONG_MS];
@@ -57,7 +58,7 @@ export async function waitFor(
     signal?.throwIfAborted();
     if (performance.now() - started < (notices[0] ?? Infinity)) return false;
     const isLong = notices.shift() === LONG_MS;
-    const waiting = `for ${holder()} to finish writing to ${path}`;
+    const waiting = `for ${holder()} to finish ${activity} ${path}`;
     onWait?.(
       isLong ? `Still waiting ${waiting}. The limit is ${spanText(waitMs)}; --wait changes it.` : `Waiting ${waiting}.`,
       isLong,
