@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Logsieve } from '../../dist/index.js';
-import { logLine } from '../support/logs.js';
+import { logLine, numbered } from '../support/logs.js';
 import { Workspace } from '../support/workspace.js';
 import { answerOf, fleetImports, QUERY, REPORTS } from './reports.js';
 
@@ -71,6 +71,15 @@ try {
     assert.equal((await sieve.push()).withdrawn, 1);
     assert.equal(session.query(`SELECT count() FROM ${database}.request_rows WHERE client = '198.51.100.77'`), '0\n');
     await compareReports(database);
+  }
+
+  for (const [database, cluster] of [['rebuilt'], ['rebuilt_spread', 'logs']]) {
+    for (const [i, log] of [numbered(40, 80) + numbered(0, 40), numbered(0, 80)].entries()) {
+      const sieve = new Logsieve({ db: space.path(`${database}${i}.db`), clickhouse: urlOf(database) });
+      await sieve.import(space.write('joined.log', log));
+      await sieve.push({ cluster });
+    }
+    assert.equal(session.query(`SELECT count() FROM ${database}.requests`), '80\n');
   }
 
   // From here on the session refuses any setting.

@@ -75,6 +75,12 @@ describeWith(['clickhouse-server', 'java', ZOOKEEPER], 'ClickHouse with replicas
     await until(async () => (await counted(servers[1], 'lagging', 'reader')) === 80);
   });
 
+  test('a database that was rebuilt from joined logs withdraws the old rows on every replica', async () => {
+    await pushed('rebuilt', 'logs', numbered(40, 80) + numbered(0, 40));
+    await pushed('rebuilt', 'logs', numbered(0, 80));
+    for (const server of servers) expect(await counted(server, 'rebuilt')).toBe(80);
+  });
+
   const mixed = Array.from({ length: 40 }, (_, n) =>
     logLine({ client: n % 4 ? '192.0.2.1' : '198.51.100.77', time: T0 + n * 1000 }),
   ).join('');

@@ -9,7 +9,7 @@ import { refuseOnClickHouse } from './refusal.js';
 import { HIDDEN } from './schema.js';
 
 /** Old servers have no query parameters. Hex digits cannot be anything but a value. */
-function text(value: string): string {
+export function text(value: string): string {
   return `unhex('${Buffer.from(value).toString('hex')}')`;
 }
 

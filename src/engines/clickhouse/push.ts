@@ -12,10 +12,12 @@ import { addReportFunctions } from '../sqlite/functions.js';
 import { type ClickHouseOptions, Connection } from './connection.js';
 import { judgedBy } from './engine.js';
 import { Inserter } from './inserter.js';
-import type { Layout } from './layout.js';
+import { inspectLayout, type Layout } from './layout.js';
+import { findPredecessors, recordOverlaps, savedPredecessors, savePredecessors } from './predecessors.js';
 import { purge } from './purge.js';
 import { EncodedRows, RowEncoder } from './rows.js';
 import { setUp, writableLayout } from './set-up.js';
+import { compare, showsSameLogs, withdrawShared } from './shared-requests.js';
 import { withdraw } from './withdraw.js';
 
 export interface PushOptions extends ClickHouseOptions, WriteOptions {
@@ -79,7 +81,10 @@ async function send(
   let finishLast = async (): Promise<void> => {};
   for (const batch of inBatches(pending)) {
     const ids = batch.map(({ id }) => id);
-    const [chunks, version] = await inTurn(() => [recordSending(db, connection.name, ids), nextVersion(db)] as const);
+    const [chunks, version] = await inTurn(() => {
+      recordOverlaps(db, connection.name, ids);
+      return [recordSending(db, connection.name, ids), nextVersion(db)] as const;
+    });
     const [rows] = buffers.reverse();
     rows.clear();
     // If an import has come between, the rows are newer than recorded, and are sent again next time.
@@ -107,6 +112,28 @@ async function send(
   return sent;
 }
 
+/** Withdraws the rows that we have sent anew from any database that this one was rebuilt from. Returns how many. */
+async function supersede(db: Database, inTurn: InTurn, connection: Connection, origin: string): Promise<number> {
+  const predecessors = new Set(savedPredecessors(db, connection.name));
+  const save = (): Promise<void> => inTurn(() => savePredecessors(db, connection.name, [...predecessors]));
+  let withdrawn = 0;
+  for (const predecessor of [...predecessors].filter(({ isDue }) => isDue)) {
+    // A layout's conditions hold a replica only to the inserts from before it was inspected.
+    const layout = await inspectLayout(connection);
+    const comparison = await compare(connection, layout, origin, predecessor);
+    if (!comparison) {
+      predecessors.delete(predecessor);
+    } else if (predecessor.hasSameLogs || (await showsSameLogs(connection, comparison))) {
+      predecessor.hasSameLogs = true;
+      await save();
+      withdrawn += await withdrawShared(connection, layout, comparison);
+    }
+    predecessor.isDue = false;
+    await save();
+  }
+  return withdrawn;
+}
+
 async function pushFrom(
   session: WriteSession,
   servers: readonly Connection[],
@@ -124,17 +151,22 @@ async function pushFrom(
   const isSendingAll = layout.isNew || Boolean(options.all);
   if (isSendingAll) await inTurn(() => forgetPushes(db, connection.name));
   await setUp(servers, layout, isSendingAll);
+  if (isSendingAll || !savedPredecessors(db, connection.name)) {
+    const predecessors = await findPredecessors(connection, layout, origin);
+    await inTurn(() => savePredecessors(db, connection.name, predecessors));
+  }
   const [withdrawals, version] = await inTurn(
     () => [pendingWithdrawals(db, connection.name), nextVersion(db)] as const,
   );
   const withdrawn = await withdraw(connection, layout, origin, withdrawals, version);
   await inTurn(() => recordWithdrawals(db, connection.name, withdrawals));
   const sent = await send(db, inTurn, connection, layout, origin, options.onProgress);
+  const superseded = await supersede(db, inTurn, connection, origin);
   if (withdrawals.purge) {
     await purge(servers, layout, origin, options.waitMs);
     await inTurn(() => recordPurge(db, connection.name, withdrawals));
   }
-  return { destination: connection.name, sent, withdrawn };
+  return { destination: connection.name, sent, withdrawn: withdrawn + superseded };
 }
 
 /** Makes ClickHouse hold this database's requests. It may be killed or repeated at any point. */

@@ -16,6 +16,8 @@ export type SettingName =
   | 'push-version'
   /** The other shards of one ClickHouse server, as they were last named. */
   | `shards:${string}`
+  /** What other databases had pushed to one server before this one did, as JSON. */
+  | `predecessors:${string}`
   /** Present while some packed columns of format 1 have not been checked and given a checksum. */
   | 'unsigned-columns'
   /** The serial up to which `triage --new` has looked for one reader. */
