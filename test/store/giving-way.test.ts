@@ -113,14 +113,25 @@ test('a program may write in the middle of its own reading, which still adds up'
 
 test('readers that always overlap let a writer in', async () => {
   const { sieve, more } = stored();
+  // Each lets go only once the next has begun, and too soon to notice a writer.
   let isDone = false;
-  const keepReading = async (ms) => {
-    while (!isDone) await sieve.read({}, () => new Promise((resolve) => setTimeout(resolve, ms)));
-  };
-  const readers = [23, 29, 31, 37].map(keepReading);
-  const imported = await sieve.import(more, { waitMs: 0 }).finally(() => {
-    isDone = true;
-  });
+  let release = () => {};
+  const read = () =>
+    sieve.read({}, () => {
+      release();
+      return new Promise((resolve) => {
+        release = resolve;
+        if (isDone) resolve();
+      });
+    });
+  // The first call loads the code that reads.
+  await sieve.revision();
+  const readers = [read()];
+  const relay = setInterval(() => readers.push(read()), 20);
+  await until(() => readers.length > 10);
+  const imported = await sieve.import(more, { waitMs: 0 }).finally(() => clearInterval(relay));
+  isDone = true;
+  release();
   await Promise.all(readers);
   expect(imported.new).toBe(10);
 });
