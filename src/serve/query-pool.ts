@@ -39,7 +39,7 @@ class QueryProcess {
 
   constructor(source: Source) {
     const lost = new Refusal(500, 'The query was ended by the system, perhaps for want of memory. Narrow it.');
-    this.#child = fork(packageFile('dist/serve/query-process.js'), {
+    this.#child = fork(packageFile('dist/serve/query-process.js'), [String(process.pid)], {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       execArgv: [],
     })

@@ -38,7 +38,7 @@ export class QueryRunner {
   #failure = 'The query was ended by the system, perhaps for want of memory. Narrow it.';
 
   constructor(order: QueryOrder) {
-    this.#child = fork(packageFile('dist/engines/sqlite/query-process.js'), {
+    this.#child = fork(packageFile('dist/engines/sqlite/query-process.js'), [String(process.pid)], {
       serialization: 'advanced',
       stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
       execArgv: [],
