@@ -1,5 +1,5 @@
 import { jsonCell } from '../output/cells.js';
-import { type Fields, writeRecords } from '../output/rows.js';
+import type { Fields } from '../output/rows.js';
 import type { WaitOptions } from '../store/sqlite/waiting.js';
 import { printable } from '../text/printable.js';
 import { commonOptions, type Options } from './command.js';
@@ -28,6 +28,9 @@ export function waitingNotice(invocation: Invocation, say = tell): WaitOptions {
 export async function writeOutcome(invocation: Invocation, sentence: string, record: Fields): Promise<undefined> {
   const { format } = invocation;
   if (format === 'json') await invocation.sink.write(`${jsonCell(record)}\n`);
-  else if (format !== 'table') await writeRecords(invocation.sink, format, Object.keys(record), [[record]]);
-  else if (!invocation.switch('quiet')) await invocation.sink.write(`${printable(sentence)}\n`);
+  else if (format !== 'table') {
+    // Loading the table writer would slow every nightly import.
+    const { writeRecords } = await import('../output/rows.js');
+    await writeRecords(invocation.sink, format, Object.keys(record), [[record]]);
+  } else if (!invocation.switch('quiet')) await invocation.sink.write(`${printable(sentence)}\n`);
 }

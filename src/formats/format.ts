@@ -30,6 +30,8 @@ export interface StreamState {
   absolute?: boolean;
   /** The last time that had no offset, which tells the two passes through a repeated hour apart. */
   lastLocalTime?: number;
+  /** The zone that such times were read in. The log keeps it, unless another is named. */
+  zone?: string;
   /** The built-in format that last read a line. */
   format?: string;
   /** A line has shown that this format has the user agent in the right place. */
@@ -62,8 +64,8 @@ export class Reading {
   offset = -1;
   bytes: DataView = new DataView(new ArrayBuffer(0));
 
-  /** `zone` names the zone of times that have no offset. */
-  constructor(zone: string) {
+  /** `zone` names the zone of times that have no offset. By default it is the state's, or else the machine's. */
+  constructor(zone?: string) {
     this.clock = new LogClock(zone, this);
   }
 

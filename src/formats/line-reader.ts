@@ -38,7 +38,7 @@ export class LineReader {
   #lines = 0;
   #nextCheck = 0;
 
-  constructor(logFormat: string | undefined, zone: string) {
+  constructor(logFormat: string | undefined, zone: string | undefined) {
     this.reading = new Reading(zone);
     this.#finder = new FormatFinder(logFormat, this.reading);
   }

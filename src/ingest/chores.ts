@@ -83,7 +83,7 @@ export class Chores {
 
   /** Keeps the findings up with a follower or a slow pipe. */
   judge({ rules, writer }: Pipeline, force = false): void {
-    if (!force && !this.#judging.isDue) return;
+    if (this.#isDryRun || (!force && !this.#judging.isDue)) return;
     const judged = this.#judging.start();
     renewFindings(this.#session, rules, { pathCodes: writer.pathCodes });
     judged();
@@ -97,7 +97,7 @@ export class Chores {
     this.pruneRows(isLast);
     const erases = hidden || (this.#isUnerased && (isLast || this.#erasing.isDue));
     const erased = erases ? this.#erasing.start() : undefined;
-    if (removed || erases) {
+    if ((removed || erases) && !this.#isDryRun) {
       await closeParser();
       session.begin();
       removeUnusedValues(session.db);

@@ -55,7 +55,9 @@ export class FollowedFile {
   /** The last bytes that were read, or the first ones until then. */
   #sample: Sample | undefined;
   readonly #truncated: Sample[] = [];
-  #bookmark: (Place & { readonly chunkId: number; readonly line: number }) | undefined;
+  #bookmark:
+    | (Place & { readonly chunkId: number; readonly line: number; readonly matcher: Resumption['matcher'] })
+    | undefined;
 
   constructor(source: Source, stats: Stats) {
     this.source = source;
@@ -147,9 +149,9 @@ export class FollowedFile {
     return {
       bytes: this.#read(place, size, staysOpen),
       resume,
-      onEnd: ({ position, inputId }) => {
+      onEnd: ({ position, matcher, inputId }) => {
         this.inputId = inputId;
-        if (position && canResume) this.#bookmark = { ...place, chunkId: position.chunkId, line: position.line };
+        if (canResume) this.#bookmark = { ...place, chunkId: position.chunkId ?? 0, line: position.line, matcher };
       },
     };
   }
@@ -158,14 +160,14 @@ export class FollowedFile {
   #resumption(db: Database): Resumption | undefined {
     const { inputId } = this;
     if (!this.#bookmark) return undefined;
-    const { chunkId, line, offset, landmark } = this.#bookmark;
+    const { chunkId, line, offset, landmark, matcher } = this.#bookmark;
     if (offset === 0) return { inputId };
     const chunk = chunkById(db, chunkId);
-    if (!chunk || chunk.first_line + chunk.taken !== line) return undefined;
+    if (!chunk || chunk.first_line + chunk.lines !== line) return undefined;
     if (!this.#readAt(offset - landmark.length, landmark.length).equals(landmark)) return undefined;
     const position = after(chunk);
     const back = Math.min(offset, 2 * LONGEST_CHUNK);
-    return { position, inputId, earlier: position.state.unfinished && this.#readAt(offset - back, back) };
+    return { position, matcher, inputId, earlier: position.state.unfinished && this.#readAt(offset - back, back) };
   }
 
   #readAt(offset: number, length: number): Buffer {

@@ -3,23 +3,30 @@ import { LogsieveError } from '../errors.js';
 import type { Bytes } from '../input/peek.js';
 import { checkedParseOptions } from '../parse/options.js';
 import { importOptionsText } from '../store/chunks/chunk-options.js';
+import { hasUncomparedChunks } from '../store/chunks/logs.js';
 import { abandonRun, type RunState, startRun, updateRun } from '../store/chunks/runs.js';
+import { countSuspiciousAmong } from '../store/findings/findings.js';
 import { requestPurge } from '../store/pushes/pushes.js';
 import type { WriteSession } from '../store/sessions/session.js';
 import { Chores } from './chores.js';
 import { Pipeline } from './encode/pipeline.js';
-import { KnownContent } from './identity/known-content.js';
-import { type Addition, repeatWarnings } from './identity/overlap.js';
+import { StoredLines } from './identity/stored-lines.js';
 import type { ImportOptions } from './import-options.js';
-import { KnownLines } from './known-lines.js';
+import { LogZones } from './log-zones.js';
+import { OtherOptions } from './other-options.js';
 import { Pace } from './pace.js';
 import { type Input, readInput } from './read-input.js';
 import { accountForReread, REREAD_STOPPED } from './reread.js';
 import type { RunContext } from './run-context.js';
+import { Reread } from './second-reading.js';
 import { addCounts, emptyFileSummary, emptySummary, type FileSummary, type LineCounts } from './summary.js';
 
 /** A commit rewrites every index page touched. The work between two is what a crash can undo. */
 const COMMITS = { leastMs: 2000, mostMs: 30_000, timesItsCost: 8 };
+/** Comparing two logs reads both, so a follower or a slow pipe does it less often as they grow. */
+const SETTLING = { leastMs: 0, mostMs: 60_000, timesItsCost: 10 };
+/** A follower lets go of its index of stored lines at this size, since it needs only the latest. */
+const MOST_FOLLOWED_LINES = 1_000_000;
 
 /** One `import` command: its record in the database, and its summary. `--follow` makes many passes in one run. */
 export class ImportRun {
@@ -28,12 +35,17 @@ export class ImportRun {
   readonly #options: ImportOptions;
   readonly #optionsText: string;
   readonly #id: number;
-  readonly #knownLines: KnownLines;
+  /** What lasts from one pass to the next. */
+  readonly #lasting: Pick<RunContext, 'reread' | 'otherOptions' | 'otherLogs' | 'summaries' | 'lateRequests'>;
   readonly #chores: Chores;
   /** While following, each name has one summary for all passes. */
   readonly #followed: Map<string, FileSummary> | undefined;
   #commits = new Pace(COMMITS);
+  readonly #settling = new Pace(SETTLING);
   #pipeline: Pipeline | undefined;
+  /** What is kept in memory of the stored logs, for as long as nobody else has written. */
+  #known: Pick<RunContext, 'stored' | 'zones'> | undefined;
+  #removedRows = false;
   readonly #warned = new Set<FileSummary>();
   #progress = { file: '', bytesRead: 0, bytesTotal: 0 };
 
@@ -42,7 +54,13 @@ export class ImportRun {
     this.#session = session;
     this.#options = { ...options, ...checkedParseOptions(options) };
     this.#optionsText = importOptionsText(options);
-    this.#knownLines = new KnownLines(JSON.parse(this.#optionsText), reread);
+    this.#lasting = {
+      reread: reread ? new Reread() : undefined,
+      otherOptions: new OtherOptions(JSON.parse(this.#optionsText)),
+      otherLogs: new Map(),
+      summaries: new Map(),
+      lateRequests: [],
+    };
     this.#followed = following ? new Map() : undefined;
     this.#id = startRun(session.db, label);
     if (!dryRun) this.summary.run = this.#id;
@@ -57,36 +75,48 @@ export class ImportRun {
     const pipeline = await this.#pipelineFor(inputs);
     this.#commits = new Pace(COMMITS, COMMITS.leastMs);
     session.begin();
-    const { files, removedRows } = await this.#readAll(pipeline, inputs).catch((error: unknown) => {
+    const context = this.#contextFor(pipeline);
+    const files = await this.#readAll(context, inputs).catch((error: unknown) => {
       if (reread && error instanceof LogsieveError)
         abandonRun(session.db, this.#id, signal?.aborted ? 'stopped' : 'failed');
       throw error;
     });
+    context.stored.saveLearnt();
+    // Half of a log may look like another log, so a run that was stopped leaves this to the next.
+    if (!signal?.aborted && (isLast || this.#settling.isDue)) await this.#settle(context);
     pipeline.writer.saveIndexes(isLast);
     const failed = !this.#followed && files.some(({ state }) => state === 'failed');
     this.#record(!isLast ? 'unfinished' : signal?.aborted ? 'stopped' : failed ? 'failed' : 'done');
-    const { changed, hidesMore } = this.#knownLines;
+    const { changed = false, hidesMore = false } = context.reread ?? {};
     if (hidesMore) requestPurge(session.db);
     if (isLast) await this.close();
     await this.#chores.finish({
       pipeline,
       isLast,
-      removed: removedRows || changed,
+      removed: this.#removedRows || changed,
       hidden: hidesMore,
       closeParser: () => this.close(),
     });
+    this.#removedRows = false;
+    if (isLast && this.summary.suspicious !== undefined)
+      this.summary.suspicious += countSuspiciousAmong(session.db, context.lateRequests, this.#id);
     return files;
   }
 
   /** Whether a pass is called for although no input has changed. */
   hasChores(): boolean {
-    return this.#chores.areDue();
+    return (
+      this.#chores.areDue() ||
+      (this.#settling.isDue && hasUncomparedChunks(this.#session.db, this.#options.label ?? ''))
+    );
   }
 
   /** Lets go of the parser. */
   async close(): Promise<void> {
     await this.#pipeline?.parser.close();
     this.#pipeline = undefined;
+    this.#known = undefined;
+    this.#lasting.otherLogs.clear();
   }
 
   async #pipelineFor(inputs: readonly Input[]): Promise<Pipeline> {
@@ -95,32 +125,36 @@ export class ImportRun {
     if (!this.#pipeline?.suits(sources)) {
       await this.close();
       this.#pipeline = new Pipeline(this.#session, this.#options, sources);
-      renewFindings(this.#session, this.#pipeline.rules);
+      if (!this.#options.dryRun) renewFindings(this.#session, this.#pipeline.rules);
     }
     this.#pipeline.writer.renewBudget();
     return this.#pipeline;
   }
 
-  async #readAll(
-    { parser, writer }: Pipeline,
-    inputs: readonly Input[],
-  ): Promise<{ files: FileSummary[]; removedRows: boolean }> {
-    const { summary } = this;
+  #contextFor({ parser, writer }: Pipeline): RunContext {
     const session = this.#session;
-    const { label = '', logFormat: readAs = '', reread, signal } = this.#options;
+    const { label = '', logFormat: readAs = '', logTimezone } = this.#options;
+    if (!this.#known || this.#known.stored.size > MOST_FOLLOWED_LINES)
+      this.#known = {
+        stored: new StoredLines(session.db, label),
+        zones: new LogZones(session.db, label, logTimezone !== undefined),
+      };
     const context: RunContext = {
-      ...{ session, label, readAs, parser, writer },
+      ...{ ...this.#lasting, ...this.#known, session, label, readAs, parser, writer },
       following: this.#followed !== undefined,
       runId: this.#id,
       options: this.#optionsText,
-      content: new KnownContent(session.db, label, JSON.parse(this.#optionsText)),
-      knownLines: this.#knownLines,
-      notes: summary.notes,
-      progress: (counts, urgent) => this.#advance(counts, urgent),
+      notes: this.summary.notes,
+      progress: (counts) => this.#advance(context, counts),
+      idle: () => this.#catchUp(context),
     };
-    const additions: Addition[] = [];
+    return context;
+  }
+
+  async #readAll(context: RunContext, inputs: readonly Input[]): Promise<FileSummary[]> {
+    const { summary } = this;
+    const { reread, signal } = this.#options;
     const files: FileSummary[] = [];
-    let removedRows = false;
     for (const input of inputs) {
       if (signal?.aborted) break;
       const { source } = input;
@@ -137,15 +171,19 @@ export class ImportRun {
       if (warnings.length > 0) this.#warned.add(file);
       summary.warnings.push(...warnings);
       if (reread) accountForReread(summary, file, ended);
-      if (!opened.resume && ended.added.length > 0)
-        additions.push({ file: source.name, added: ended.added, walked: ended.walked });
-      removedRows ||= ended.removedRows;
+      this.#removedRows ||= ended.removedRows;
     }
     if (reread && signal?.aborted) throw new LogsieveError(REREAD_STOPPED);
-    for (const warning of repeatWarnings(session.db, label, additions))
-      summary.warnings.push(`${warning} To take this import back, run: logsieve undo ${this.#id}`);
-    summary.warnings.push(...this.#knownLines.otherOptions.takeWarnings());
-    return { files, removedRows };
+    summary.warnings.push(...context.otherOptions.takeWarnings());
+    return files;
+  }
+
+  async #settle(context: RunContext): Promise<void> {
+    if (!hasUncomparedChunks(context.session.db, context.label)) return;
+    const { settleRun } = await import('./settling.js');
+    const settled = this.#settling.start();
+    if (settleRun(context, this.summary)) this.#removedRows = true;
+    settled();
   }
 
   #fileSummary(name: string): FileSummary {
@@ -164,18 +202,26 @@ export class ImportRun {
     }
   }
 
-  #advance(counts: Partial<LineCounts>, urgent: boolean): void {
+  #advance(context: RunContext, counts: Partial<LineCounts>): void {
     const { summary } = this;
     addCounts(summary, counts);
-    if ((urgent || this.#commits.isDue) && !this.#options.reread) this.#commit(urgent);
+    if (this.#commits.isDue && !this.#options.reread) this.#commit(context);
     const { new: added, known, rejected, skipped, flagged } = summary;
     this.#options.onProgress?.({ ...this.#progress, new: added, known, rejected, skipped, flagged });
   }
 
-  #commit(isInputSlow: boolean): void {
+  /** A pipe may never end, and then neither would the wait for its requests and findings. */
+  async #catchUp(context: RunContext): Promise<void> {
+    if (this.#options.reread) return;
+    if (this.#settling.isDue) await this.#settle(context);
+    context.stored.saveLearnt();
+    if (this.#pipeline) this.#chores.judge(this.#pipeline);
+    this.#commit(context);
+  }
+
+  #commit(context: RunContext): void {
+    context.stored.saveLearnt();
     this.#chores.pruneRows();
-    // A pipe may never end, and then neither would the wait for its findings.
-    if (isInputSlow && this.#pipeline) this.#chores.judge(this.#pipeline);
     const committed = this.#commits.start();
     this.#record('unfinished');
     this.#session.commit();

@@ -1,20 +1,20 @@
 import { type Cursor, LONGEST_CHUNK } from '../input/cursor.js';
-import { type Chunk, finishProvisional, ROOT, stopGrowing } from '../store/chunks/chunks.js';
-import { chunksWithForgottenLines, goneLines } from '../store/chunks/gone-lines.js';
+import type { Place } from '../store/chunks/chunk-search.js';
+import { type Chunk, finishProvisional, stopGrowing } from '../store/chunks/chunks.js';
 import { finishInput, startInput } from '../store/chunks/runs.js';
 import { removeChunks, removeProvisional, uncheckedChunks } from '../store/removal/removal.js';
 import { lineEnd } from '../text/bytes.js';
-import type { ParsedChunk, ParseJob } from './encode/parsed-chunk.js';
-import { checksum } from './identity/content-hash.js';
-import type { Known } from './identity/known-content.js';
+import type { ParseJob } from './encode/parsed-chunk.js';
+import { CHUNKS_IN_FLIGHT, type ParseResult } from './encode/parser-thread.js';
+import { LineMatcher } from './identity/line-matcher.js';
+import { ParsedLines } from './identity/parsed-lines.js';
 import { after, type Position, START } from './identity/position.js';
+import { chunkAhead, unfinishedForms } from './identity/whole-chunks.js';
 import { InputTally } from './input-tally.js';
-import { type Growth, growthFor, storeNewLines, whyGone } from './new-lines.js';
-import type { RunContext } from './run-context.js';
+import { passChunk } from './known-lines.js';
+import type { Progress, RunContext } from './run-context.js';
 import type { FileSummary } from './summary.js';
 
-/** Enough chunks with the parser to keep it busy through a commit, and few enough to bound memory. */
-const CHUNKS_IN_FLIGHT = 12;
 /** An input with this many rejected lines and no request is no access log. */
 const HOPELESS_LINES = 10_000;
 
@@ -22,46 +22,43 @@ const HOPELESS_LINES = 10_000;
 export interface Resumption {
   /** Without it, the bytes are those from the start of the file. */
   readonly position?: Position;
+  readonly matcher?: LineMatcher;
   readonly inputId?: number;
   readonly earlier?: Buffer;
 }
 
-/** Imports one input: passes over what is known, then stores the rest. */
-export class InputImport {
-  /** Where the input's finished lines end in the tree; undefined if it ends inside a stored chunk. */
-  position: Position | undefined;
-  /** The chunks that it passed over, and those that it added. */
-  readonly walked: number[] = [];
+/** Imports one input: passes over the stored chunks that it starts with, then parses the rest and stores what is new. */
+export class InputImport implements Progress {
+  position: Position;
+  readonly matcher: LineMatcher;
+  unfinished: Chunk[] = [];
   readonly added: number[] = [];
-  /** Set once it has stored anything. It is given, to go on with an input that `--follow` read before. */
   inputId: number | undefined;
   /** Rows were removed, so some shared values may now be unused. */
   removedRows = false;
   readonly tally: InputTally;
+  readonly file: string;
   readonly #run: RunContext;
   readonly #summary: FileSummary;
-  /** The chunks with forgotten lines that lie behind it. */
-  readonly #passed: number[];
-  /** The stored unfinished forms of its next line. */
-  #replaced: Chunk[] = [];
   /** The last known lines, while they end inside a line that a container runtime split. */
   #earlier: Buffer | undefined;
 
-  constructor(run: RunContext, summary: FileSummary, { position = START, inputId, earlier }: Resumption = {}) {
+  constructor(run: RunContext, summary: FileSummary, { position = START, matcher, inputId, earlier }: Resumption = {}) {
     this.#run = run;
     this.#summary = summary;
-    this.#passed = position.chunkId === ROOT ? [] : chunksWithForgottenLines(run.session.db, position.chunkId);
+    this.file = summary.file;
     this.tally = new InputTally(run, summary);
     this.position = position;
+    this.matcher = matcher ?? new LineMatcher();
     this.inputId = inputId;
     this.#earlier = earlier;
   }
 
   /** Throws an `InputError` if the input is at fault, after keeping whatever of it is good. */
   async read(cursor: Cursor): Promise<void> {
-    const isFresh = this.position?.chunkId === ROOT;
+    const isFresh = this.position.line === 1;
     await this.#passKnown(cursor);
-    if (this.position) await this.#storeNew(cursor, this.position, isFresh && this.walked.length === 0);
+    if (cursor.ahead.length > 0 || !cursor.ended) await this.#storeRest(cursor, this.position.line === 1);
     const refusal = isFresh && cursor.failure?.kind !== 'corrupt' ? this.tally.notALog() : undefined;
     const failure = refusal ?? cursor.failure;
     if (refusal || failure?.kind === 'corrupt' || failure?.kind === 'not-a-log') this.#takeBack();
@@ -70,85 +67,74 @@ export class InputImport {
     if (failure) throw failure;
   }
 
+  recordedId(): number {
+    if (this.inputId === undefined) {
+      this.inputId = startInput(this.#run.session.db, this.#run.runId, this.file);
+      this.#run.summaries.set(this.inputId, this.#summary);
+    }
+    return this.inputId;
+  }
+
   async #passKnown(cursor: Cursor): Promise<void> {
-    const { db } = this.#run.session;
-    while (this.position) {
-      const found = await this.#recognise(cursor, this.position);
+    const { session, label, stored } = this.#run;
+    const { db } = session;
+    for (await cursor.fill(1); cursor.ahead.length > 0; await cursor.fill(1)) {
+      const { position } = this;
+      const place = { label, line: position.line, hash: position.hash };
+      this.#findUnfinished(place, cursor.ahead);
+      const found = await chunkAhead(db, place, cursor);
       if (!found) return;
-      for (const { id } of this.#replaced.splice(0)) removeProvisional(db, id);
-      const chunk = await this.#visit(found, cursor.ahead.subarray(0, found.length), this.position);
-      const bytes = cursor.take(found.length);
-      if (!chunk || chunk.length !== found.length || found.isCut) this.position = undefined;
-      else if (chunk.provisional) return;
-      else this.position = after(chunk);
+      for (const { id } of this.unfinished.splice(0)) {
+        removeProvisional(db, id);
+        stored.noteChange(id);
+      }
+      // This input now stands at the chunk's end, which must therefore stay where it is.
+      if (found.growing && found.input_id !== this.inputId) stopGrowing(db, found.id);
+      this.matcher.pass(db, stored, found);
+      const chunk = await passChunk(this.#run, this, found, cursor.ahead.subarray(0, found.length), this.#earlier);
+      const bytes = cursor.take(chunk.length);
+      if (chunk.provisional) return;
+      this.position = after(chunk);
       this.#earlier =
-        this.position?.state.unfinished &&
+        this.position.state.unfinished &&
         Buffer.concat([this.#earlier ?? Buffer.alloc(0), bytes]).subarray(-2 * LONGEST_CHUNK);
     }
   }
 
-  async #recognise(cursor: Cursor, position: Position): Promise<Known | undefined> {
-    const { session, content } = this.#run;
-    const forms = await content.unfinishedForms(cursor, position);
-    const length = forms.length > 0 ? lineEnd(cursor.ahead, 0) : 0;
+  #findUnfinished(place: Place, ahead: Buffer): void {
+    const { session, stored } = this.#run;
+    const length = lineEnd(ahead, 0);
+    const forms = unfinishedForms(session.db, place, ahead.subarray(0, length));
     const same = forms.find((form) => form.length === length);
-    if (same && length === cursor.ahead.length) return { chunk: same, lines: 1, length, isCut: false };
     // A line that has gained only its newline stays as it is, unless it can be merged into this input's last chunk.
-    const stays = same && !(same.growing && same.input_id === this.inputId) ? same : undefined;
-    if (stays) finishProvisional(session.db, stays.id, checksum(cursor.ahead.subarray(0, length + 1)));
-    this.#replaced = forms.filter((form) => form !== stays);
-    return content.recognise(cursor, position);
-  }
-
-  /** Returns the chunk as it is afterwards. */
-  async #visit({ chunk, lines, isCut }: Known, bytes: Buffer, position: Position): Promise<Chunk | undefined> {
-    const { session, knownLines } = this.#run;
-    if (chunk) {
-      this.walked.push(chunk.id);
-      if (goneLines(session.db, chunk.id, 'forgotten').length > 0) this.#passed.push(chunk.id);
-      // This input now stands at the chunk's end, which must therefore stay where it is.
-      if (chunk.growing && chunk.length === bytes.length && chunk.input_id !== this.inputId)
-        stopGrowing(session.db, chunk.id);
+    const isMerged = length < ahead.length && same?.growing && same.input_id === this.inputId;
+    const stays = isMerged ? undefined : same;
+    if (stays && length < ahead.length) {
+      finishProvisional(session.db, stays.id);
+      stored.noteChange(stays.id, 1);
     }
-    const second =
-      chunk &&
-      (await knownLines.visit(this.#run, {
-        file: this.#summary.file,
-        chunk,
-        lines: isCut ? lines - 1 : lines,
-        bytes: isCut ? bytes.subarray(0, bytes.lastIndexOf(0x0a) + 1) : bytes,
-        position,
-        earlier: this.#earlier,
-        passed: this.#passed,
-        inputId: () => this.#input(),
-      }));
-    this.tally.addKnown(lines, second);
-    return second?.chunk ?? chunk;
+    this.unfinished = forms.filter((form) => form !== stays);
   }
 
-  async #storeNew(cursor: Cursor, start: Position, mayBeNoLog: boolean): Promise<void> {
+  async #storeRest(cursor: Cursor, mayBeNoLog: boolean): Promise<void> {
     const run = this.#run;
-    const inFlight: { parsing: Promise<ParsedChunk>; growth: Growth | undefined }[] = [];
+    // An import that finds nothing new need not load this.
+    const { storeLines } = await import('./new-lines.js');
+    const inFlight: Promise<ParseResult>[] = [];
     const storeAllBut = async (kept: number): Promise<void> => {
-      for (const { parsing, growth } of inFlight.splice(0, Math.max(0, inFlight.length - kept)))
-        this.#store(await parsing, growth, cursor.idle);
-    };
-    const isGone = whyGone(run, this.#replaced).length > 0;
-    let opening: Partial<ParseJob> = {
-      after: start,
-      earlier: this.#earlier,
-      wanted: isGone ? Uint8Array.of(0) : undefined,
+      for (const parsing of inFlight.splice(0, Math.max(0, inFlight.length - kept)))
+        await storeLines(run, this, new ParsedLines(await parsing), cursor.idle);
     };
     try {
+      let isFirst = true;
       for (let length = await cursor.nextChunkLength(); length > 0; length = await cursor.nextChunkLength()) {
         const bytes = cursor.take(length);
-        const place = { position: this.position as Position, inputId: this.inputId, replaced: this.#replaced };
-        const growth = inFlight.length === 0 ? growthFor(run, place, bytes) : undefined;
-        const parsing = run.parser.parse({ bytes, passed: this.#passed, ...opening });
+        const parsing = isFirst ? Promise.resolve(await this.#parseFirst(bytes)) : run.parser.parse({ bytes });
         parsing.catch(() => {});
-        inFlight.push({ parsing, growth });
-        opening = {};
+        inFlight.push(parsing);
+        isFirst = false;
         await storeAllBut(cursor.idle ? 0 : CHUNKS_IN_FLIGHT);
+        if (cursor.idle) await run.idle();
         if (mayBeNoLog && this.tally.counts.rejected >= HOPELESS_LINES && this.tally.notALog()) break;
       }
     } catch (error) {
@@ -163,24 +149,19 @@ export class InputImport {
     this.#stopGrowing();
   }
 
-  #store(parsed: ParsedChunk, growth: Growth | undefined, idle: boolean): void {
-    const position = this.position as Position;
-    const replaced = this.#replaced.splice(0);
-    const { hashes, state, hits } = parsed;
-    const chunkId = storeNewLines(this.#run, parsed, {
-      position,
-      replaced,
-      growth,
-      inputId: this.#input(),
-      isBranch: this.added.length === 0,
-      growing: this.#run.following || idle,
+  /** Times without an offset are read in the zone of the log that these lines continue or repeat, whatever this machine's is now. */
+  async #parseFirst(bytes: Uint8Array): Promise<ParseResult> {
+    const { parser, writer, zones } = this.#run;
+    const { hash, state } = this.position;
+    const inZone = (zone: string | undefined): Omit<ParseJob, 'bytes'> => ({
+      after: { hash, state: { ...state, zone } },
+      earlier: this.#earlier,
     });
-    if (this.added.at(-1) !== chunkId) this.added.push(chunkId);
-    if (!parsed.provisional)
-      this.position = { chunkId, line: position.line + hashes.length, hash: hashes[hashes.length - 1], state };
-    // A line that was stored before it was finished has been counted as new once.
-    const again = replaced.some(({ requests }) => requests > 0) && hits.line[0] === 0 ? 1 : 0;
-    this.tally.addParsed(parsed, position.line, again, 0, idle);
+    const parsed = await parser.parse({ bytes, ...inZone(state.zone ?? zones.ofFile(this.file)) });
+    const zone = state.zone === undefined ? zones.ofRepeats(this.#run.stored, new ParsedLines(parsed)) : undefined;
+    if (zone === undefined) return parsed;
+    writer.addValues(parsed, false);
+    return parser.parse({ bytes: parsed.bytes, ...inZone(zone) });
   }
 
   /** The last chunk may be an unfinished line, and then the one before it is growing too. */
@@ -188,16 +169,11 @@ export class InputImport {
     for (const id of this.#run.following ? [] : this.added.slice(-2)) stopGrowing(this.#run.session.db, id);
   }
 
-  #input(): number {
-    this.inputId ??= startInput(this.#run.session.db, this.#run.runId, this.#summary.file);
-    return this.inputId;
-  }
-
   #takeBack(): void {
-    const { db } = this.#run.session;
-    this.removedRows = removeChunks(db, [...this.added, ...uncheckedChunks(db, this.#summary.file, this.walked)]) > 0;
+    const { session, stored } = this.#run;
+    const ids = [...this.added.splice(0), ...uncheckedChunks(session.db, this.file, [...this.matcher.passed])];
+    this.removedRows = removeChunks(session.db, ids) > 0;
+    for (const id of ids) stored.noteChange(id);
     this.tally.takeBack();
-    this.position = undefined;
-    this.added.length = 0;
   }
 }

@@ -3,7 +3,7 @@ import type { InputError } from '../input/input-error.js';
 import { littleStored } from '../parse/reading-warnings.js';
 import { describeRejected } from '../parse/rejected-example.js';
 import type { ParsedChunk } from './encode/parsed-chunk.js';
-import type { SecondReading } from './known-lines.js';
+import type { ParsedLines } from './identity/parsed-lines.js';
 import { notALog, tellingReject } from './not-a-log.js';
 import type { RunContext } from './run-context.js';
 import { addCounts, type FileSummary, type LineCounts, noLines } from './summary.js';
@@ -27,32 +27,34 @@ export class InputTally {
     this.#earlierNotes = run.notes.length;
   }
 
-  /** Lines that were passed over, of which some may have been read again. */
-  addKnown(lines: number, second: SecondReading | undefined): void {
-    if (!second) {
-      this.#add({ known: lines });
-      return;
-    }
-    const { parsed, chunk, before, still } = second;
-    this.reread.before += before;
-    this.reread.still += still;
-    this.addParsed(parsed, chunk.first_line, still, lines - parsed.hashes.length);
+  addKnown(lines: number): void {
+    this.#add({ known: lines });
   }
 
-  /** `again` of the requests were counted as new before. `urgent` means that no more input is at hand. */
-  addParsed(parsed: ParsedChunk, firstLine: number, again: number, unread = 0, urgent = false): void {
-    const { hits, rejects, skipped, unwanted, flagged, firstRejected, report } = parsed;
-    const { formats, notes, logFormat, example } = report;
-    const added = hits.line.length - again;
-    this.#summary.formats = [...new Set([...this.#summary.formats, ...formats])];
-    this.#firstRejected ??= tellingReject(parsed);
-    if (firstRejected) this.#summary.first_rejected ??= describeRejected(firstRejected, firstLine + firstRejected.line);
-    if (logFormat && example)
-      this.#summary.inferred = { log_format: logFormat, example: this.#summary.inferred?.example ?? example };
-    this.#addYield(parsed);
-    this.#run.notes.push(...notes.filter((note) => !this.#run.notes.includes(note)));
-    const known = unwanted + again + unread;
-    this.#add({ new: added, known, rejected: rejects.length, skipped, flagged: Math.min(flagged, added) }, urgent);
+  /** Only the lines with a 1 in `isNew` count as the parser read them. */
+  addParsed({ parsed, count }: ParsedLines, isNew: Uint8Array, firstLine: number): void {
+    const { hits, rejects, flagged, firstRejected } = parsed;
+    const newAmong = (lines: ArrayLike<number>): number => {
+      let sum = 0;
+      for (let i = 0; i < lines.length; i++) sum += isNew[lines[i]];
+      return sum;
+    };
+    const counts = {
+      new: newAmong(hits.line),
+      rejected: newAmong(rejects.map(([line]) => line)),
+      flagged: newAmong(flagged),
+    };
+    const read = counts.new + counts.rejected;
+    const others = count - hits.line.length - rejects.length;
+    // The headers of lines that are all known are known too.
+    const skipped =
+      read > 0 || others === count ? Math.min(others, isNew.reduce((sum, each) => sum + each, 0) - read) : 0;
+    if (firstRejected && isNew[firstRejected.line]) {
+      this.#firstRejected ??= tellingReject(parsed);
+      this.#summary.first_rejected ??= describeRejected(firstRejected, firstLine + firstRejected.line);
+    }
+    if (read > 0 || this.#run.reread) this.#addReport(parsed, isNew);
+    this.#add({ ...counts, skipped, known: count - read - skipped });
   }
 
   /** Why the input is no access log, if nothing so far says that it is one. */
@@ -81,17 +83,26 @@ export class InputTally {
     this.#summary.inferred = undefined;
   }
 
-  #addYield(parsed: ParsedChunk): void {
+  #addReport(parsed: ParsedChunk, isNew: Uint8Array): void {
     const { hits, rejects, report } = parsed;
+    const { formats, notes, notedLines, logFormat, example } = report;
+    this.#summary.formats = [...new Set([...this.#summary.formats, ...formats])];
+    if (logFormat && example)
+      this.#summary.inferred = { log_format: logFormat, example: this.#summary.inferred?.example ?? example };
+    for (const note of notes) {
+      const [first, last] = notedLines.get(note) ?? [0, isNew.length];
+      const isOfStoredLines = this.#run.reread || isNew.subarray(first, last + 1).includes(1);
+      if (isOfStoredLines && !this.#run.notes.includes(note)) this.#run.notes.push(note);
+    }
     this.#yield.requests += hits.line.length;
     if (tellingReject(parsed)) this.#yield.unread += rejects.filter(([, reason]) => reason !== NOTICE).length;
     for (const name of ['client', 'target', 'status'] as const) this.#yield.lacking[name] += report.lacking[name];
     for (const doubt of report.warnings) this.#doubts.add(doubt);
   }
 
-  #add(counts: Partial<LineCounts>, urgent = false): void {
+  #add(counts: Partial<LineCounts>): void {
     addCounts(this.counts, counts);
     addCounts(this.#summary, counts);
-    this.#run.progress(counts, urgent);
+    this.#run.progress(counts);
   }
 }

@@ -1,117 +1,86 @@
-import { LONGEST_CHUNK } from '../input/cursor.js';
-import { someChildren } from '../store/chunks/chunk-tree.js';
-import { type Chunk, chunkById, growChunk, insertChunk } from '../store/chunks/chunks.js';
-import { addGoneLines, type Cause, extendForgottenLine, goneLines, rangesOf } from '../store/chunks/gone-lines.js';
-import { lineHashes } from '../store/columns/columns.js';
+import {
+  addGoneLines,
+  CAUSES,
+  type Cause,
+  extendForgottenLine,
+  goneLines,
+  hasForgottenFirstLine,
+  rangesOf,
+} from '../store/chunks/gone-lines.js';
+import { pickRows } from '../store/columns/batch.js';
 import { removeProvisional } from '../store/removal/removal.js';
-import type { ParsedChunk } from './encode/parsed-chunk.js';
-import { extendChecksum } from './identity/extend-checksum.js';
-import type { Position } from './identity/position.js';
-import { twinOf } from './identity/twins.js';
-import type { RunContext } from './run-context.js';
+import { readBytes } from '../text/bytes.js';
+import { forgottenAmong } from './identity/forgotten-lines.js';
+import type { Matches } from './identity/line-matcher.js';
+import type { ParsedLines } from './identity/parsed-lines.js';
+import { passRepeats } from './known-lines.js';
+import { extendLog } from './log-growth.js';
+import type { Progress, RunContext } from './run-context.js';
 
-/*
- * Stores lines that no chunk has. Those that arrive a few at a time are merged into the input's last chunk, which
- * grows until it is as large as any other. So following a log ends in the same store as importing it at once, and no
- * row ever changes its id.
- */
-
-const CAUSES: readonly Cause[] = ['pruned', 'forgotten'];
-
-/** The chunk that some lines will be merged into, and the checksum that it will then have. */
-export interface Growth {
-  readonly chunk: Chunk;
-  readonly digest: Buffer;
+/** Whether the unfinished last line of an input is the start of a stored or forgotten line. */
+async function isCutCopy(run: RunContext, { position, matcher }: Progress, lines: ParsedLines): Promise<boolean> {
+  // Nothing is left of a forgotten line to compare, but its time.
+  if (position.line === 1 && lines.isRequest(0) && hasForgottenFirstLine(run.session.db, lines.times[0])) return true;
+  return run.stored.hasLineStarting(readBytes(lines.bytesOf(0)), position, matcher);
 }
 
-/** `replaced` are the unfinished forms of the first of the lines. */
-export function growthFor(
-  { session: { db }, label, options }: RunContext,
-  { position, inputId, replaced }: Pick<Placement, 'position' | 'replaced'> & { inputId: number | undefined },
-  bytes: Buffer,
-): Growth | undefined {
-  const chunk = inputId === undefined ? undefined : chunkById(db, position.chunkId);
-  if (!chunk?.growing || chunk.input_id !== inputId || chunk.options !== options) return undefined;
-  if (bytes.at(-1) !== 0x0a || chunk.length + bytes.length > LONGEST_CHUNK) return undefined;
-  if (lineHashes(db, chunk.id).length < chunk.lines) return undefined;
-  const children = someChildren(db, { parentId: chunk.id, label }, replaced.length + 1);
-  return children.length > replaced.length || arrivedIn(replaced) !== null
-    ? undefined
-    : { chunk, digest: extendChecksum(chunk.digest, chunk.length, bytes) };
+/** The stored unfinished lines that give way to their longer forms. A request never gives way to a line that is none. */
+function outgrownLines(input: Progress, lines: ParsedLines, { outgrown }: Matches): Matches['outgrown'] {
+  const all = [...input.unfinished.splice(0).map((chunk) => ({ chunk, line: 0 })), ...outgrown];
+  return all.filter(
+    ({ chunk, line }, i) =>
+      all.findIndex((each) => each.chunk.id === chunk.id) === i && (chunk.requests === 0 || lines.isRequest(line)),
+  );
 }
 
-/** The provisional chunk in which readers that follow the database have met the line's request already. */
-function arrivedIn(replaced: readonly Chunk[]): number | null {
-  for (const { id, replaces, growing, requests } of replaced)
-    if (replaces !== null || (requests > 0 && !growing)) return replaces ?? id;
-  return null;
-}
-
-/** An unfinished line that is gone must not come back when it is finished. */
-export function whyGone({ session }: RunContext, replaced: readonly Chunk[]): Cause[] {
-  return CAUSES.filter((cause) => replaced.some(({ id }) => goneLines(session.db, id, cause).length > 0));
-}
-
-export interface Placement {
-  readonly position: Position;
-  readonly inputId: number;
-  readonly replaced: readonly Chunk[];
-  readonly growth: Growth | undefined;
-  /** Whether other chunks may follow the same parent. */
-  readonly isBranch: boolean;
-  /** Whether the input is expected to bring more lines later. */
-  readonly growing: boolean;
-}
-
-function insert(run: RunContext, parsed: ParsedChunk, placement: Placement): number {
-  const { session, label, readAs, options } = run;
-  const { position, inputId, replaced, isBranch, growing } = placement;
-  const { length, digest, hashes, provisional } = parsed;
-  const parentId = position.chunkId;
-  const { twin, shared } = isBranch ? twinOf(session.db, { parentId, label }, hashes) : { twin: 0, shared: 0 };
-  const id = insertChunk(session.db, {
-    parentId,
-    label,
-    inputId,
-    firstLine: position.line,
-    length,
-    digest,
-    hashes,
-    provisional,
-    growing,
-    replaces: arrivedIn(replaced),
-    readAs,
-    options,
-    state: JSON.stringify(parsed.state),
-    twin,
-    shared,
+/** Adds the next lines of an input to its log. Those that are neither repeats nor gone get a row. */
+export async function storeLines(run: RunContext, input: Progress, lines: ParsedLines, isIdle: boolean): Promise<void> {
+  const { session, label, stored, writer } = run;
+  const { db } = session;
+  const { position, matcher } = input;
+  const { parsed } = lines;
+  const others = run.otherLogs.get(position.logId ?? 0);
+  const matches = matcher.match(lines, { db, label, stored, position, others, replaced: input.unfinished });
+  const { sources } = matches;
+  const outgrown = outgrownLines(input, lines, matches);
+  if (parsed.provisional && sources[0] === 0 && outgrown.length === 0 && (await isCutCopy(run, input, lines))) {
+    writer.addValues(parsed, false);
+    return input.tally.addKnown(1);
+  }
+  // An unfinished line that is gone must not come back when it is finished.
+  const gone = (cause: Cause): Matches['outgrown'] =>
+    outgrown.filter(({ chunk }) => goneLines(db, chunk.id, cause).length > 0);
+  const [pruned, forgotten] = CAUSES.map(gone);
+  const goneIndexes: Record<Cause, number[]> = {
+    pruned: pruned.map(({ line }) => line),
+    forgotten: [
+      ...forgotten.map(({ line }) => line),
+      ...forgottenAmong(db, lines, (id) => matcher.hasHad(stored, position, id)),
+    ],
+  };
+  const isNew = Uint8Array.from(sources, (source) => Number(source === 0));
+  for (const cause of CAUSES) goneIndexes[cause] = goneIndexes[cause].filter((line) => isNew[line] === 1);
+  for (const line of Object.values(goneIndexes).flat()) isNew[line] = 0;
+  const isAllNew = !isNew.includes(0);
+  writer.addValues(parsed, isAllNew);
+  const second = isAllNew ? [] : await passRepeats(run, input, lines, sources);
+  for (const { chunk } of outgrown) {
+    removeProvisional(db, chunk.id);
+    stored.noteChange(chunk.id);
+  }
+  const { id, first } = extendLog(run, input, {
+    lines,
+    sources,
+    rowsFrom: (from) =>
+      isAllNew && from === 0 ? parsed : pickRows(parsed, (line) => (isNew[line] ? from + line : -1)),
+    hasRequests: parsed.hits.line.some((line) => isNew[line] === 1),
+    replaced: outgrown.flatMap(({ chunk, line }) => (line === 0 ? chunk : [])),
+    isGrowing: run.following || isIdle,
   });
-  run.writer.write(id, parsed);
-  return id;
-}
-
-function merge({ session, writer }: RunContext, parsed: ParsedChunk, { chunk, digest }: Growth): number {
-  growChunk(session.db, chunk, {
-    length: parsed.length,
-    digest,
-    hashes: parsed.hashes,
-    state: JSON.stringify(parsed.state),
-  });
-  writer.append(chunk.id, parsed, chunk.lines);
-  return chunk.id;
-}
-
-/** Returns the id of the chunk that the lines went into. */
-export function storeNewLines(run: RunContext, parsed: ParsedChunk, placement: Placement): number {
-  const { db } = run.session;
-  const { replaced, growth } = placement;
-  const causes = whyGone(run, replaced);
-  for (const { id } of replaced) removeProvisional(db, id);
-  const id = growth ? merge(run, parsed, growth) : insert(run, parsed, placement);
-  const first = growth?.chunk.lines ?? 0;
-  for (const cause of causes) addGoneLines(db, id, cause, [[first, first]]);
-  if (causes.includes('forgotten'))
-    for (const unfinished of replaced) extendForgottenLine(db, unfinished.id, id, parsed.hashes[0]);
-  addGoneLines(db, id, 'forgotten', rangesOf(parsed.forgotten.map((index) => first + index)));
-  return id;
+  for (const cause of CAUSES) addGoneLines(db, id, cause, rangesOf(goneIndexes[cause].map((line) => first + line)));
+  for (const { chunk, line } of forgotten) extendForgottenLine(db, chunk.id, id, lines.hashFrom(chunk.seed, line));
+  // A line that was stored before it was finished has been counted as new once.
+  for (const { chunk, line } of outgrown) if (chunk.requests > 0) isNew[line] = 0;
+  for (const line of second) isNew[line] = 1;
+  input.tally.addParsed(lines, isNew, position.line);
 }

@@ -1,9 +1,10 @@
+import type { StreamState } from '../formats/format.js';
 import type { PrivacyOptions } from '../parse/privacy.js';
 import { type ChunkOptions, optionsOf, optionsText } from '../store/chunks/chunk-options.js';
+import type { Chunk } from '../store/chunks/chunks.js';
 import type { Database } from '../store/sqlite/database.js';
 import { counted } from '../text/numbers.js';
 import { shellCommand } from '../text/shell.js';
-import type { Visit } from './known-lines.js';
 
 /** Options whose flag is not their name with hyphens. */
 const FLAGS: Readonly<Record<string, string>> = { trustedProxies: 'trusted-proxy', redactParams: 'redact-param' };
@@ -22,7 +23,6 @@ export function asFlags(options: ChunkOptions): string {
 /** Notices known lines that were read with other options than the run's. Importing them again changes nothing, so it has to say so. */
 export class OtherOptions {
   readonly #options: ChunkOptions;
-  readonly #text: string;
   /** The files, by what is known of how their lines were read. */
   readonly #files = new Map<string, Set<string>>();
   readonly #notRetried = new Map<string, string>();
@@ -30,18 +30,20 @@ export class OtherOptions {
 
   constructor(options: ChunkOptions) {
     this.#options = options;
-    this.#text = optionsText(options);
   }
 
-  async check(db: Database, { file, chunk, bytes, position }: Visit): Promise<void> {
-    if (chunk.min_time === null || chunk.options === this.#text) return;
+  /** `whole` is given if the input has the whole chunk, with the parser's state before it. */
+  async check(db: Database, file: string, chunk: Chunk, whole?: { bytes: Buffer; state: StreamState }): Promise<void> {
     const earlier = optionsOf(chunk);
+    // A log keeps its zone, so that need not be named again.
+    const now = { ...this.#options, logTimezone: this.#options.logTimezone ?? earlier.logTimezone };
+    if (chunk.min_time === null || chunk.options === optionsText(now)) return;
     const flags = asFlags(earlier);
     if (!earlier.uncertain) return this.#note(file, `were read with other options (${flags || 'the defaults'})`);
     if (this.#compared.file !== file) this.#compared = { file, chunks: 0 };
-    if (++this.#compared.chunks > MOST_COMPARED) return;
+    if (!whole || ++this.#compared.chunks > MOST_COMPARED) return;
     const { readsDifferently } = await import('./identity/earlier-reading.js');
-    if (readsDifferently(db, chunk, bytes, position.state, this.#options))
+    if (readsDifferently(db, chunk, whole.bytes, { ...whole.state, zone: JSON.parse(chunk.state).zone }, now))
       this.#note(file, 'were read with other options or by an earlier release, and would be read differently now');
     else if (earlier.logFormat !== this.#options.logFormat && chunk.read_as !== '?')
       this.#note(file, `were read with other options (${flags || 'no --log-format'})`);

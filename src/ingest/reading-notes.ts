@@ -4,7 +4,7 @@ import type { ImportSummary } from './summary.js';
 /* What to say about logs that were read into a throwaway database, of which no `status` can be asked afterwards. */
 
 export function withoutAdviceForDatabase(warning: string): string {
-  return warning.replace(/ (?:To take this import back|"logsieve status").*/, '');
+  return warning.replace(/ "logsieve status".*/, '');
 }
 
 /** The readings that were a choice. */

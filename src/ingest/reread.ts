@@ -9,17 +9,17 @@ export const REREAD_STOPPED = 'Stopped. Nothing was changed, because a reread is
  * Accounts for one input of a reread. Throws if the whole reread must be dropped: part of a log would be left in each
  * reading, or the new one is plainly wrong.
  */
-export function accountForReread(summary: ImportSummary, file: FileSummary, { tally, walked }: InputImport): void {
+export function accountForReread(summary: ImportSummary, file: FileSummary, { tally }: InputImport): void {
   const { before, still } = tally.reread;
   const example = file.first_rejected ? `\n${file.first_rejected}` : '';
   if (before > 0 && still + file.new === 0 && file.state !== 'stopped') {
     const [were, advice] = [counted(before, 'stored request'), 'Nothing was changed. Check --log-format.'];
     throw new LogsieveError(`${file.file}: with these options none of its ${were} would be read. ${advice}${example}`);
   }
-  if (file.problem && walked.length > 0)
+  if (file.problem && tally.counts.known > 0)
     throw new LogsieveError(`Nothing was changed, because ${file.file} could not be read again whole: ${file.problem}`);
   summary.reread = (summary.reread ?? 0) + still;
-  if (walked.length === 0 && file.new > 0)
+  if (tally.counts.known === 0 && file.new > 0)
     summary.warnings.push(
       `${file.file}: none of its lines were known, so they were imported as new. If they are stored under another --label, undo this run.`,
     );

@@ -33,6 +33,8 @@ export class Cursor {
   readonly #blocks: AsyncGenerator<ByteString>;
   readonly #signal: AbortSignal | undefined;
   #reading: Promise<void> | undefined;
+  /** What a read has brought. It may come after its deadline, and must not move the bytes that are ahead meanwhile. */
+  #arrived: ByteString | undefined;
   /** It grows as needed, so that a tiny file costs no large allocation. */
   #buffer: Buffer = Buffer.alloc(0);
   #start = 0;
@@ -45,7 +47,7 @@ export class Cursor {
 
   /**
    * The content read but not yet taken: whole lines, then at the very end perhaps an unfinished one.
-   * The memory is reused, so this and any part of it are valid only until the next `await`.
+   * The memory is reused, so this and any part of it are valid only until more is asked for.
    */
   get ahead(): Buffer {
     return this.#buffer.subarray(this.#start, this.#end);
@@ -55,10 +57,19 @@ export class Cursor {
   async fill(length: number, deadline = Infinity): Promise<void> {
     while (this.#end - this.#start < length && !this.ended && Date.now() < deadline) {
       this.#signal?.throwIfAborted();
-      this.#reading ??= this.#read();
-      await this.#wait(this.#reading, deadline);
+      if (this.#arrived === undefined) {
+        this.#reading ??= this.#read();
+        await this.#wait(this.#reading, deadline);
+      }
+      if (this.#arrived !== undefined) this.#append(this.#arrived);
+      this.#arrived = undefined;
     }
     this.#signal?.throwIfAborted();
+  }
+
+  /** The same, but a slow pipe is not waited for. */
+  fillSoon(length: number): Promise<void> {
+    return this.fill(length, Date.now() + PATIENCE_MS);
   }
 
   /** Whether an error is the signal's own, and so no fault. */
@@ -73,7 +84,7 @@ export class Cursor {
   /** The length of the next chunk: whole lines up to the chunk size, one longer line, or the unfinished last line. */
   async nextChunkLength(): Promise<number> {
     await this.fill(1);
-    await this.fill(FULL_ENOUGH, Date.now() + PATIENCE_MS);
+    await this.fillSoon(FULL_ENOUGH);
     const { ahead } = this;
     this.idle = !this.ended && ahead.length < FULL_ENOUGH;
     const length = ahead.lastIndexOf(0x0a, LONGEST_CHUNK - 1) + 1 || ahead.indexOf(0x0a) + 1 || ahead.length;
@@ -95,7 +106,7 @@ export class Cursor {
     try {
       const { done, value } = await this.#blocks.next();
       if (done) this.ended = true;
-      else this.#append(value);
+      else this.#arrived = value;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       this.failure = error;

@@ -65,7 +65,7 @@ function mend(settings: LogsieveOptions, options: WaitOptions): Promise<Diagnosi
   });
 }
 
-/** Checks SQLite's structures, the chunk tree, and the packed columns against the rows. */
+/** Checks SQLite's structures, the chunks, and the packed columns against the rows. */
 export async function verifyDatabase(settings: LogsieveOptions, given?: VerifyOptions): Promise<Verification> {
   const options = checked(VERIFY, given);
   const mended = options.repair ? await mend(settings, options) : undefined;

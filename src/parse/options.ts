@@ -9,7 +9,7 @@ import { checkSiteFallback, type FallbackOptions } from './fallbacks.js';
 export interface ParseOptions extends FallbackOptions, TimeFormats {
   /** A built-in format's name, a server's or GoAccess's format string, or a JSON mapping. By default it is detected. */
   readonly logFormat?: string;
-  /** The zone of times that have no offset. By default the machine's. */
+  /** The zone of times that have no offset. By default the one that the log was first read in, or else the machine's. */
   readonly logTimezone?: string;
   /** Addresses or networks whose X-Forwarded-For is believed. */
   readonly trustedProxies?: readonly string[];

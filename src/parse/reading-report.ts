@@ -20,6 +20,8 @@ export interface ReadingReport {
   readonly formats: readonly string[];
   /** Readings that were a choice. */
   readonly notes: readonly string[];
+  /** For each note that single lines gave, the index of the first and the last of them. */
+  readonly notedLines: ReadonlyMap<string, readonly [first: number, last: number]>;
   /** Signs that values are in the wrong columns. */
   readonly warnings: readonly string[];
   readonly lacking: Lacking;
@@ -40,7 +42,7 @@ export class ReadingReporter {
   readonly #reader: LineReader;
   readonly #privacy: Privacy;
   readonly #formats = new Set<string>();
-  readonly #notes = new Set<string>();
+  readonly #notes = new Map<string, [number, number]>();
   readonly #lacking: Lacking = { client: 0, target: 0, status: 0 };
   #format = '';
   readonly #examples: ExampleLine[] = [];
@@ -57,12 +59,16 @@ export class ReadingReporter {
   }
 
   /** Takes in the request that the reader has just read. This runs for every line. */
-  add(): void {
+  add(index = 0): void {
     const reader = this.#reader;
     const { fields } = reader.reading;
     if (this.#format !== reader.formatName) this.#formats.add(reader.formatName);
     this.#format = reader.formatName;
-    for (let i = 0; i < fields.notes.length; i++) this.#notes.add(fields.notes[i]);
+    for (let i = 0; i < fields.notes.length; i++) {
+      const lines = this.#notes.get(fields.notes[i]);
+      if (lines) lines[1] = index;
+      else this.#notes.set(fields.notes[i], [index, index]);
+    }
     if (!fields.client.present) this.#lacking.client++;
     if (!fields.target.present) this.#lacking.target++;
     if (Number.isNaN(fields.status)) this.#lacking.status++;
@@ -76,10 +82,11 @@ export class ReadingReporter {
     const [example] = this.#examples.sort((a, b) => Object.keys(b).length - Object.keys(a).length);
     const isInferred = [...this.#formats].some((name) => name.startsWith('inferred'));
     const strings = [...layouts.map((layout) => layout.format), ...(format && format !== 'json' ? [format] : [])];
-    const said = [...new Set([...this.#notes, ...(isInferred ? layouts.flatMap(({ notes }) => notes) : [])])];
+    const said = [...new Set([...this.#notes.keys(), ...(isInferred ? layouts.flatMap(({ notes }) => notes) : [])])];
     return {
       formats: [...this.#formats],
       notes: [...said, ...(this.#leftovers?.notes(said) ?? [])],
+      notedLines: this.#notes,
       warnings: this.#reader.takeWarnings(),
       lacking: this.#lacking,
       logFormat: isInferred ? strings.join(OR) : undefined,

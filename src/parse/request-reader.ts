@@ -15,7 +15,7 @@ export function leftmostClient(logged: ByteString): ByteString {
 export class RequestReader extends LineReader {
   readonly #trusted: readonly Network[];
 
-  constructor({ logFormat, logTimezone = 'local', trustedProxies = [] }: ParseOptions) {
+  constructor({ logFormat, logTimezone, trustedProxies = [] }: ParseOptions) {
     super(logFormat, logTimezone);
     this.#trusted = trustedProxies.map(parseNetwork);
   }

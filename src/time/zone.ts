@@ -7,6 +7,20 @@ export interface Stretch {
   readonly offset: number;
 }
 
+function offsetText(offset: number): string {
+  return `${offset < 0 ? '-' : '+'}${isoUtc(Math.abs(offset)).slice(11, 16)}`;
+}
+
+/** Any two time zones differ by a multiple of this. */
+export const ZONE_STEP_MS = 15 * MINUTE;
+
+/** The name of a zone that had an offset at a time: the machine's if that fits, or else a fixed one. */
+export function zoneWithOffset(offset: number, time: number): string | undefined {
+  if (offset % ZONE_STEP_MS !== 0 || Math.abs(offset) >= DAY) return undefined;
+  const local = new Zone('local');
+  return local.offsetAt(time) === offset ? local.name : offsetText(offset);
+}
+
 /** A time zone. "Wall" times are a clock's reading, counted in milliseconds as if it were UTC. */
 export class Zone {
   readonly name: string;
@@ -66,7 +80,7 @@ export class Zone {
   iso(ms: number): string {
     const offset = this.offsetAt(ms);
     if (offset === 0) return isoUtc(ms);
-    return `${isoUtc(ms + offset).slice(0, -1)}${offset < 0 ? '-' : '+'}${isoUtc(Math.abs(offset)).slice(11, 16)}`;
+    return `${isoUtc(ms + offset).slice(0, -1)}${offsetText(offset)}`;
   }
 
   #day(day: number): { before: number; change: Stretch } {

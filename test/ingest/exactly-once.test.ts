@@ -92,16 +92,6 @@ test('a resumed import remembers #Fields', async () => {
   ]);
 });
 
-test('logs joined in a new order are warned about, and the run can be undone', () => {
-  const space = workspace();
-  const [a, b] = [numbered(0, 20), numbered(20, 40)];
-  expect(space.run(['import', '-'], { input: a + b }).stderr).toBe('');
-  expect(space.run(['import', '-', '--quiet'], { input: b + a }).stderr).toContain('logsieve undo 2');
-  expect(space.json(['undo', '2']).removed).toBe(40);
-  expect(space.count()).toBe(40);
-  expect(space.run(['undo', '2']).status).toBe(1);
-});
-
 test('undoing an early run keeps later ones, and its lines can be imported again', async () => {
   const space = workspace();
   await importEach(space, [ten, numbered(0, 15)]);

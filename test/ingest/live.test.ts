@@ -4,8 +4,6 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
 import { arrivalsSince, markArrivals } from '../../dist/store/chunks/arrivals.js';
-import { checksum } from '../../src/ingest/identity/content-hash.js';
-import { extendChecksum } from '../../src/ingest/identity/extend-checksum.js';
 import { filesHolding } from '../support/file-search.js';
 import { workspace } from '../support/fixtures.js';
 import { startFollower } from '../support/follower.js';
@@ -13,16 +11,6 @@ import { logLine, numbered, TRAFFIC_FORMAT, textOf, traffic } from '../support/l
 import { until } from '../support/workspace.js';
 
 const chunkCount = (space) => space.column('SELECT count(*) FROM chunks')[0];
-
-test('a checksum that is extended equals that of all the bytes', () => {
-  const bytes = randomBytes(70);
-  for (let length = 1; length < 35; length++) {
-    for (const end of [length + 1, length + 15, length + 16, 70]) {
-      const extended = extendChecksum(checksum(bytes.subarray(0, length)), length, bytes.subarray(length, end));
-      expect(extended).toEqual(checksum(bytes.subarray(0, end)));
-    }
-  }
-});
 
 test('a log that is followed in pieces cut anywhere is stored as if it had been imported at once', async () => {
   const [space, once] = [workspace(), workspace()];
@@ -40,7 +28,7 @@ test('a log that is followed in pieces cut anywhere is stored as if it had been 
   const sieves = [space, once].map(({ db }) => new Logsieve({ db }));
   await sieves[1].import(log, { logFormat: TRAFFIC_FORMAT });
   for (const sql of [
-    'SELECT lines, length, digest, head, last_hash, requests, min_time, max_time, timed, growing FROM chunks',
+    'SELECT lines, length, first_hash, last_hash, first_time, last_time, requests, min_time, max_time, timed, growing FROM chunks',
     'SELECT line, time, client, target, flags, status, bytes, duration_ms, user_agent, extra FROM requests',
     'SELECT * FROM rejected_lines',
     'SELECT line, rule, severity FROM findings JOIN requests ON id = request_id ORDER BY 1, 2',

@@ -73,7 +73,7 @@ test('one flipped bit in a packed column gives an error, and no backup', async (
 });
 
 describe('verify --repair', () => {
-  test.each(['chunk_arrays', 'hit_findings', 'site_days', 'sqlite_autoindex_paths_1', 'chunks_by_parent'])(
+  test.each(['chunk_arrays', 'hit_findings', 'site_days', 'chunks_by_content'])(
     'mends the pages of %s, and the log stays known',
     async (name) => {
       // Every second page meets each kind of page and array, in half the time.
@@ -123,12 +123,12 @@ test.each([
   ['UPDATE chunks SET max_time = min_time', 'packed columns', true],
   ['DELETE FROM chunk_arrays WHERE id = 16 + 6', 'packed columns', true],
   ["INSERT INTO hit_findings VALUES (5, 'x', 'path', 1, 1)", 'findings', true],
-  ['UPDATE chunks SET parent_id = 99', 'chunk tree', false],
-  ['UPDATE chunks SET first_line = 2', 'chunk tree', false],
-  ['UPDATE chunks SET taken = 5', 'chunk tree', false],
-  ['DELETE FROM chunks', 'chunk tree', false],
-  ['DELETE FROM inputs', 'chunk tree', false],
-  ["INSERT INTO gone_lines VALUES (1, 'pruned', 3, 4)", 'chunk tree', false],
+  ['UPDATE chunks SET seed = 99', 'chunks', false],
+  ['UPDATE chunks SET lines = 5', 'chunks', false],
+  ['UPDATE chunk_arrays SET data = zeroblob(length(data)) WHERE id = 16 + 12', 'line hashes', true],
+  ['DELETE FROM chunks', 'chunks', false],
+  ['DELETE FROM inputs', 'chunks', false],
+  ["INSERT INTO gone_lines VALUES (1, 'pruned', 3, 4)", 'chunks', false],
   ['DELETE FROM paths WHERE id = 3', 'requests', false],
 ])('verify notices: %s', async (sql, part, repairable) => {
   const { sieve, change } = copy();

@@ -30,7 +30,7 @@ export const command: Command = {
     ...changingOptions(),
   },
   notes:
-    "It checks SQLite's own structures, the tree of chunks by which logs are known, and the packed columns against the rows.\nThe exit code is 1 if the database is damaged.",
+    "It checks SQLite's own structures, the hashes by which lines are known, and the packed columns against the rows.\nThe exit code is 1 if the database is damaged.",
   examples: [
     ['verify --quiet', 'For cron: mails only damage'],
     ['verify --repair', 'After a report said that the database is damaged'],

@@ -1,13 +1,8 @@
 import { hash } from 'node:crypto';
 import { ADDED_ATTRIBUTES, ATTRIBUTES } from '../../query/attributes.js';
+import { lineHashes } from '../../store/chunks/line-arrays.js';
 import { type DictionaryName, idRange } from '../../store/columns/batch.js';
-import {
-  type ChunkExtent,
-  type ColumnName,
-  columnOfRows,
-  lineHashes,
-  packedColumn,
-} from '../../store/columns/columns.js';
+import { type ChunkExtent, type ColumnName, columnOfRows, packedColumn } from '../../store/columns/columns.js';
 import type { PendingChunk } from '../../store/pushes/pushes.js';
 import { all, type Database, first } from '../../store/sqlite/database.js';
 import { DAY } from '../../time/calendar.js';

@@ -53,20 +53,19 @@ function clockIndex(text: ByteString, start: number, end: number): number {
 }
 
 interface ClockOwner {
-  readonly state: { lastLocalTime?: number };
+  readonly state: { lastLocalTime?: number; zone?: string };
   readonly fields: { readonly notes: string[] };
 }
 
 /** Reads logged times. Neighbouring lines share their date and offset, so those are worked out once. */
 export class LogClock {
   readonly sameDay = new SameDay();
-  #zoneNote: string | undefined;
-  readonly #zoneName: string;
+  readonly #zoneName: string | undefined;
   /** Made on first use, because that loads the time zone data and most logs give their offsets. */
-  #zone: Zone | undefined;
+  #inUse: { readonly name: string; readonly zone: Zone; readonly note: string } | undefined;
   readonly #owner: ClockOwner;
 
-  constructor(zoneName: string, owner: ClockOwner) {
+  constructor(zoneName: string | undefined, owner: ClockOwner) {
     this.#zoneName = zoneName;
     this.#owner = owner;
   }
@@ -111,10 +110,16 @@ export class LogClock {
 
   #inZone(wall: number): number {
     const { state, fields } = this.#owner;
-    this.#zone ??= new Zone(this.#zoneName);
-    const [first, second] = this.#zone.instantsOf(wall);
-    this.#zoneNote ??= `Times without an offset were read as ${this.#zone.name}. For another zone, give --log-timezone.`;
-    fields.notes.push(this.#zoneNote);
+    const name = this.#zoneName ?? state.zone ?? 'local';
+    if (this.#inUse?.name !== name) {
+      const zone = new Zone(name);
+      const note = `Times without an offset were read as ${zone.name}. For another zone, give --log-timezone.`;
+      this.#inUse = { name, zone, note };
+    }
+    const { zone, note } = this.#inUse;
+    const [first, second] = zone.instantsOf(wall);
+    state.zone = zone.name;
+    fields.notes.push(note);
     if (second !== undefined)
       fields.notes.push('Times in the hour that repeats when clocks go back were placed by line order.');
     const wentBack = second !== undefined && first < (state.lastLocalTime ?? 0) - 5 * MINUTE;

@@ -1,4 +1,3 @@
-import type { Rejection } from '../../formats/format-finder.js';
 import { NOTICE } from '../../formats/not-requests.js';
 import { PIECE_SIZE } from '../../input/blocks.js';
 import { asBuffer } from '../../input/peek.js';
@@ -7,20 +6,18 @@ import { Privacy } from '../../parse/privacy.js';
 import { ReadingReporter } from '../../parse/reading-report.js';
 import { RequestReader } from '../../parse/request-reader.js';
 import type { RejectRow } from '../../store/columns/batch.js';
-import { type ByteString, lineEnd, readBytes, toBuffer } from '../../text/bytes.js';
-import { checksum, hashRange, viewOf } from '../identity/content-hash.js';
-import { clueOfRejected, ForgottenLines } from '../identity/forgotten-lines.js';
+import { type ByteString, lineEnd, readBytes } from '../../text/bytes.js';
+import { checksum, fingerprintOf, hashRange, viewOf } from '../identity/content-hash.js';
 import { describerFor } from './describe.js';
 import { DetailValues } from './detail-values.js';
 import type { ParsedChunk, ParseJob, ParserSetup, ScannedChunk } from './parsed-chunk.js';
 import { RowGatherer } from './row-gatherer.js';
 
 interface Progress {
+  readonly ends: number[];
   readonly hashes: number[];
+  readonly fingerprints: number[];
   readonly rejects: RejectRow[];
-  readonly forgotten: number[];
-  skipped: number;
-  unwanted: number;
   firstRejected?: ParsedChunk['firstRejected'];
 }
 
@@ -33,28 +30,19 @@ export class LineScanner {
   readonly #rows: RowGatherer;
   readonly #details: DetailValues;
   readonly #privacy: Privacy;
-  readonly #forgotten: ForgottenLines | undefined;
   #hash = 0;
 
   constructor(setup: ParserSetup) {
     this.#reader = new RequestReader(setup);
     this.#reader.knowOf(setup.recentStates);
     this.#privacy = new Privacy(setup);
-    this.#forgotten = setup.forgotten.length > 0 ? new ForgottenLines(setup.forgotten) : undefined;
     this.#details = new DetailValues(describerFor(setup), this.#privacy);
     this.#rows = new RowGatherer(this.#details, this.#privacy, new Fallbacks(setup, setup.label));
   }
 
-  scan({ bytes: given, after, earlier, wanted, passed }: ParseJob): ScannedChunk {
+  scan({ bytes: given, after, earlier }: ParseJob): ScannedChunk {
     const bytes = asBuffer(given);
-    const progress: Progress = {
-      hashes: [],
-      rejects: [],
-      forgotten: [],
-      skipped: 0,
-      unwanted: 0,
-    };
-    this.#forgotten?.except(passed);
+    const progress: Progress = { ends: [], hashes: [], fingerprints: [], rejects: [] };
     if (after) {
       this.#reader.restart(after.state, earlier && viewOf(earlier));
       this.#hash = after.hash | 0;
@@ -63,14 +51,15 @@ export class LineScanner {
     const reporter = new ReadingReporter(this.#reader, this.#privacy);
     for (let start = 0; start < bytes.length; ) {
       const end = lineEnd(bytes, Math.min(start + PIECE_SIZE, bytes.length)) + 1;
-      this.#scanPiece(view, readBytes(bytes, start, end), start, progress, reporter, wanted);
+      this.#scanPiece(view, readBytes(bytes, start, end), start, progress, reporter);
       start = end;
     }
     const facts = {
       ...progress,
-      length: bytes.length,
-      digest: new Uint8Array(checksum(bytes)),
+      ends: Uint32Array.from(progress.ends),
       hashes: Uint32Array.from(progress.hashes),
+      fingerprints: Uint32Array.from(progress.fingerprints),
+      digest: new Uint8Array(checksum(bytes)),
       provisional: bytes.at(-1) !== 0x0a,
       state: { ...this.#reader.reading.state },
       report: reporter.finish(),
@@ -79,14 +68,7 @@ export class LineScanner {
   }
 
   /** The lines are at hand twice, as a string for searching and slicing and as bytes for scanning and hashing. */
-  #scanPiece(
-    view: DataView,
-    text: ByteString,
-    base: number,
-    progress: Progress,
-    reporter: ReadingReporter,
-    wanted: Uint8Array | undefined,
-  ): void {
+  #scanPiece(view: DataView, text: ByteString, base: number, progress: Progress, reporter: ReadingReporter): void {
     const reader = this.#reader;
     reader.preview(text);
     this.#rows.startPiece(view, text, base);
@@ -96,33 +78,20 @@ export class LineScanner {
       const line = text.slice(start, end);
       this.#hash = hashRange(view, base + start, base + end, this.#hash);
       const index = progress.hashes.push(this.#hash) - 1;
+      progress.fingerprints.push(fingerprintOf(view, base + start, base + end));
+      progress.ends.push(base + end);
       const outcome = reader.readAt(line, view, base + start);
-      if (wanted?.[index] === 0) {
-        progress.unwanted++;
-      } else if (
-        this.#forgotten &&
-        outcome !== 'skipped' &&
-        this.#forgotten.has(this.#clue(outcome, line), view, base + start, base + end)
-      ) {
-        progress.unwanted++;
-        progress.forgotten.push(index);
-      } else if (outcome === 'request') {
+      if (outcome === 'request') {
         const { fields } = reader.reading;
         this.#rows.add(index, fields, reader.textOffset < 0 ? -1 : base + start + reader.textOffset);
-        reporter.add();
-      } else if (outcome === 'skipped') {
-        progress.skipped++;
-      } else {
+        reporter.add(index);
+      } else if (outcome !== 'skipped') {
         progress.rejects.push([index, outcome.reason, this.#kept(line)]);
         if (outcome.reason !== NOTICE)
           progress.firstRejected ??= { ...outcome, text: this.#kept(outcome.text), line: index };
       }
       start = end + 1;
     }
-  }
-
-  #clue(outcome: 'request' | Rejection, line: ByteString): number {
-    return outcome === 'request' ? this.#reader.reading.fields.time : clueOfRejected(toBuffer(this.#kept(line)));
   }
 
   /** Scrubbed a little past the cut, so that the cut cannot hide an address from the mask. */

@@ -10,8 +10,6 @@ import type { EncodedRows } from './value-encoder.js';
 export interface ParserSetup extends ParseOptions {
   readonly label?: string;
   readonly rules?: readonly CustomRule[];
-  /** The lines that must not be stored, as `packedForgottenLines` gives them. */
-  readonly forgotten: Float64Array;
   /** The states after the label's latest chunks that had an inferred layout. */
   readonly recentStates: readonly StreamState[];
 }
@@ -22,25 +20,18 @@ export interface ParseJob {
   readonly after?: { readonly state: StreamState; readonly hash: number };
   /** The stored lines before these, if they end inside a line that a container runtime split. */
   readonly earlier?: Uint8Array;
-  /** A 0 at the index of each line that is not to be stored. */
-  readonly wanted?: Uint8Array;
-  /** The chunks with forgotten lines that this log has come through. A line that equals one of those is another. */
-  readonly passed: readonly number[];
 }
 
 /** What is known of a chunk once its lines are read. */
 interface ChunkFacts {
   readonly rejects: readonly RejectRow[];
-  readonly length: number;
-  readonly digest: Uint8Array;
+  /** For each line: the offset of its end, the running hash after it, and its fingerprint. */
+  readonly ends: Uint32Array;
   readonly hashes: Uint32Array;
+  readonly fingerprints: Uint32Array;
+  readonly digest: Uint8Array;
   readonly provisional: boolean;
   readonly state: StreamState;
-  /** Blank lines and directives among the wanted lines, and lines that were not wanted. */
-  readonly skipped: number;
-  readonly unwanted: number;
-  /** The indexes of the lines that were left out because they were forgotten elsewhere. They count as unwanted. */
-  readonly forgotten: readonly number[];
   readonly report: ReadingReport;
   /** The first rejected line that is no mere notice. */
   readonly firstRejected?: Rejection & { readonly line: number };
@@ -54,7 +45,8 @@ export interface ScannedChunk {
 }
 
 export interface ParsedChunk extends ChunkFacts, Batch {
-  readonly flagged: number;
+  /** The indexes of the lines whose request has a flag. */
+  readonly flagged: readonly number[];
 }
 
 export function joinHalves({ facts, details }: ScannedChunk, encoded: EncodedRows): ParsedChunk {

@@ -7,9 +7,15 @@ import type { ChunkParser } from './chunk-parser.js';
 import { joinHalves, type ParsedChunk, type ParseJob, type ParserSetup } from './parsed-chunk.js';
 import { takeWorker } from './worker-start.js';
 
+/** Enough chunks with the parser to keep it busy through a commit, and few enough to bound memory. */
+export const CHUNKS_IN_FLIGHT = 12;
+
+/** `bytes` is a copy of the job's. It is valid for as long as no more than `CHUNKS_IN_FLIGHT` jobs have followed. */
+export type ParseResult = ParsedChunk & { readonly bytes: Buffer };
+
 /** Parses jobs in the order given. It copies a job's bytes before it returns. */
 export interface Parser {
-  parse(job: ParseJob): Promise<ParsedChunk>;
+  parse(job: ParseJob): Promise<ParseResult>;
   close(): Promise<unknown>;
 }
 
@@ -19,8 +25,8 @@ export function inlineParser(setup: ParserSetup): Parser {
   return {
     async parse(job) {
       loading ??= import('./chunk-parser.js').then(({ ChunkParser }) => new ChunkParser(setup));
-      const bytes = new Uint8Array(job.bytes);
-      return (await loading).parse({ ...job, bytes });
+      const bytes = Buffer.from(job.bytes);
+      return { ...(await loading).parse({ ...job, bytes }), bytes };
     },
     close: async () => {},
   };
@@ -79,8 +85,9 @@ export function workerParser(setup: ParserSetup, eager: boolean): Parser {
   const first = new ParserThread(setup);
   const second = threadCount() >= CORES_FOR_TWO_HALVES ? new ParserThread(setup) : undefined;
   // Fresh memory is slow to touch, and V8 collects garbage for every few buffers that are handed over. So the same
-  // few are shared with the workers, each for one job at a time.
-  const spare: SharedArrayBuffer[] = [];
+  // few are shared with the workers, in turn.
+  const buffers: SharedArrayBuffer[] = [];
+  let jobs = 0;
   const parse = async (job: ParseJob): Promise<ParsedChunk> => {
     if (!second) return first.run('parse', job);
     const scanned = await first.run('scan', job);
@@ -89,13 +96,12 @@ export function workerParser(setup: ParserSetup, eager: boolean): Parser {
   if (eager) for (const thread of [first, second]) thread?.start();
   return {
     async parse(job) {
-      const buffer = spare.pop() ?? new SharedArrayBuffer(LONGEST_CHUNK + 16);
-      const bytes = new Uint8Array(buffer, 0, job.bytes.length);
+      const turn = jobs++ % (CHUNKS_IN_FLIGHT + 1);
+      buffers[turn] ??= new SharedArrayBuffer(LONGEST_CHUNK + 16);
+      const bytes = new Uint8Array(buffers[turn], 0, job.bytes.length);
       // Unlike `set`, this copies to shared memory at full speed.
       asBuffer(bytes).fill(job.bytes);
-      const parsed = await parse({ ...job, bytes });
-      spare.push(buffer);
-      return parsed;
+      return { ...(await parse({ ...job, bytes })), bytes: asBuffer(bytes) };
     },
     close: () => Promise.all([first.close(), second?.close()]),
   };

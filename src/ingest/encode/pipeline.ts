@@ -1,9 +1,7 @@
 import { fallbackFor, rulesFor } from '../../analysis/freshness.js';
 import { SMALL_FILE, type Source } from '../../input/sources.js';
 import { checkedParseOptions } from '../../parse/options.js';
-import { hasChildren } from '../../store/chunks/chunk-tree.js';
-import { ROOT } from '../../store/chunks/chunks.js';
-import { packedForgottenLines } from '../../store/chunks/gone-lines.js';
+import { hasChunks } from '../../store/chunks/chunk-search.js';
 import { recentLayoutStates } from '../../store/chunks/recent-layouts.js';
 import { BatchWriter } from '../../store/requests/batch-writer.js';
 import type { WriteSession } from '../../store/sessions/session.js';
@@ -44,10 +42,9 @@ export class Pipeline {
       fallback: fallbackFor(db, options.fallback),
       label: options.label,
       rules: this.rules.definitions,
-      forgotten: packedForgottenLines(db),
       recentStates: recentLayoutStates(db, options.label ?? ''),
     };
-    const isAllNew = !hasChildren(db, { parentId: ROOT, label: options.label ?? '' });
+    const isAllNew = !hasChunks(db, options.label ?? '');
     this.parser = this.#hasWorker ? workerParser(setup, isAllNew) : inlineParser(setup);
     this.writer = new BatchWriter(session);
   }

@@ -23,8 +23,8 @@ export interface EncodedRows {
   readonly values: Record<Exclude<DictionaryName, 'detail'>, NewValues>;
   readonly pathCodes: Int32Array;
   readonly findings: readonly FindingRow[];
-  /** How many of the rows have a flag. */
-  readonly flagged: number;
+  /** The indexes of the lines whose request has a flag. */
+  readonly flagged: readonly number[];
 }
 
 function describers(describer: Describer): Record<LoggedName, Describe> {
@@ -84,11 +84,11 @@ export class ValueEncoder {
     for (const shape of shapes) this.#shapes.push(shape);
   }
 
-  /** Replaces each row's shape by its kind, and returns how many rows have a flag. */
-  #completeKinds({ kind, path, query }: HitColumns): number {
+  /** Replaces each row's shape by its kind, and returns the lines that have a flag. */
+  #completeKinds({ line, kind, path, query }: HitColumns): number[] {
     const { path: paths, query: queries } = this.#caches;
     const numbers = this.#kinds;
-    let flagged = 0;
+    const flagged: number[] = [];
     for (let row = 0; row < kind.length; row++) {
       const flags = paths.flags(path[row] | 0) | queries.flags(query[row] | 0);
       const key = (kind[row] | 0) * FLAG_SETS + flags;
@@ -98,7 +98,7 @@ export class ValueEncoder {
         numbers.set(key, number);
       }
       kind[row] = number;
-      if ((flags & ~NON_ASCII) !== 0) flagged++;
+      if ((flags & ~NON_ASCII) !== 0) flagged.push(line[row]);
     }
     return flagged;
   }

@@ -1,11 +1,15 @@
 import { createCipheriv } from 'node:crypto';
-import { lineEnd } from '../../text/bytes.js';
 
-/* Both hashes are stored, so they are part of the database format. They guard against accident, not forgery. */
+/*
+ * Each line has two hashes of 32 bits. Its fingerprint is of the line alone, and finds it wherever it turns up. The
+ * running hash is of its log up to and including it, and confirms the find. Both are stored, so they are part of the
+ * database format. They guard against accident, not forgery.
+ */
 
+const FINGERPRINT_SEED = 0x5bd1_e995;
 const ZEROS = Buffer.alloc(16);
 
-/** A 128-bit checksum: GMAC with a zero key. Processors have an instruction for it, making it ten times faster than SHA-256. */
+/** A chunk's digest: GMAC with a zero key. Processors have an instruction for it, making it six times as fast as hashing its lines. */
 export function checksum(bytes: Uint8Array): Buffer {
   const cipher = createCipheriv('aes-128-gcm', ZEROS, ZEROS.subarray(0, 12)).setAAD(bytes);
   cipher.final();
@@ -39,15 +43,36 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-/** The running hash after each line, newline not included, for up to `most` lines. */
-export function runningHashes(bytes: Buffer, seed: number, most = Infinity): Uint32Array {
+/** It is never 0, which stands for a fingerprint that is not known. */
+export function fingerprintOf(view: DataView, start: number, end: number): number {
+  return hashRange(view, start, end, FINGERPRINT_SEED) >>> 0 || 1;
+}
+
+function hashLines(
+  bytes: Buffer,
+  most: number,
+  hash: (view: DataView, start: number, end: number) => number,
+): Uint32Array {
   const view = viewOf(bytes);
   const hashes: number[] = [];
-  for (let start = 0, hash = seed | 0; start < bytes.length && hashes.length < most; ) {
-    const end = lineEnd(bytes, start);
-    hash = hashRange(view, start, end, hash);
-    hashes.push(hash);
+  for (let start = 0; start < bytes.length && hashes.length < most; ) {
+    const newline = bytes.indexOf(0x0a, start);
+    const end = newline < 0 ? bytes.length : newline;
+    hashes.push(hash(view, start, end));
     start = end + 1;
   }
-  return Uint32Array.from(hashes);
+  return new Uint32Array(hashes);
+}
+
+/** The running hash after each line, newline not included, for up to `most` lines. */
+export function runningHashes(bytes: Buffer, seed: number, most = Infinity): Uint32Array {
+  let hash = seed | 0;
+  return hashLines(bytes, most, (view, start, end) => {
+    hash = hashRange(view, start, end, hash);
+    return hash;
+  });
+}
+
+export function fingerprintsOf(bytes: Buffer): Uint32Array {
+  return hashLines(bytes, Infinity, fingerprintOf);
 }

@@ -1,23 +1,43 @@
 import type { StreamState } from '../../formats/format.js';
 import type { LoggedRequest } from '../../parse/parse-stream.js';
 import { type ChunkOptions, optionsOf } from '../../store/chunks/chunk-options.js';
-import { type Chunk, chunkById, ROOT } from '../../store/chunks/chunks.js';
-import { goneLines } from '../../store/chunks/gone-lines.js';
+import { firstRequests, someChunksAt } from '../../store/chunks/chunk-search.js';
+import { type Chunk, chunkById, rejectedLines } from '../../store/chunks/chunks.js';
+import { chunkOfLine, lineSources } from '../../store/chunks/line-arrays.js';
+import { CHUNK_SPAN } from '../../store/columns/batch.js';
 import type { Database } from '../../store/sqlite/database.js';
-import { type ByteString, readBytes } from '../../text/bytes.js';
+import type { ByteString } from '../../text/bytes.js';
+import { ZONE_STEP_MS } from '../../time/zone.js';
 import { disagreements, openEnd } from './line-start.js';
-import { PlainReader, type PlainReading, type ReadLine, storedRequest } from './plain-reading.js';
+import { PlainReader, type ReadLine, storedRequest } from './plain-reading.js';
+import type { Position } from './position.js';
 
 /*
- * A copy of a log may end inside a line. Hashes cover whole lines only, so such a line is read as the stored one was,
- * and their fields are compared. A wrong "no" would store the lines before it a second time, and so every doubt about
- * how the stored line was read counts for "yes".
+ * A copy of a log may end inside a line. Hashes cover whole lines only, so such a line is read as a stored one was,
+ * and their fields are compared.
  */
 
-export { PlainReader };
+/** Of the logs that start with much the same request, the latest few are tried. */
+const MOST_ALIKE = 4;
 
-/** How many lines before the cut one are searched for a request that shows whether stored ones can be compared. */
-const LINES_BEFORE = 4;
+/** What the lines before the cut one suggest. */
+export interface Lead {
+  /** The id of the stored line after the one that was last matched, or 0. */
+  readonly expected: number;
+  /** Whether the input has had a stored request. */
+  readonly hasMatched: boolean;
+}
+
+type Reading = Pick<Chunk, 'options' | 'read_as' | 'state'>;
+
+/** From the most telling to the least, since the client may have been read in another way, and the size may be cut. */
+function keysOf(
+  { time_ms, client, bytes }: Pick<LoggedRequest, 'time_ms' | 'client' | 'bytes'>,
+  path: string | null,
+): string[] {
+  const key = `${time_ms % ZONE_STEP_MS} ${path}`;
+  return [`${key} ${client} ${bytes}`, `${key} ${client}`, key];
+}
 
 /** A layout that was inferred from a piece of a line may put any value in the wrong field, but for the plainest. */
 function isGuessed({ layout }: ReadLine, chunk: Chunk): boolean {
@@ -25,73 +45,74 @@ function isGuessed({ layout }: ReadLine, chunk: Chunk): boolean {
   return layout !== undefined && !layouts.some(({ format }) => format === layout);
 }
 
-/** Whether more than a header comes before a chunk in its log. */
-function followsRequests(db: Database, chunk: Chunk): boolean {
-  const parent = chunkById(db, chunk.parent_id);
-  if (!parent) return false;
-  return (
-    parent.min_time !== null || parent.parent_id !== ROOT || parent.taken === 0 || goneLines(db, parent.id).length > 0
-  );
-}
-
-/** The unfinished last line of an input, with the lines before it that belong to no whole known chunk. */
-export class CutLine {
+/** Tells whether the unfinished last line of an input is the start of a stored line of one label. */
+export class CutLines {
   readonly #db: Database;
-  readonly #reader: PlainReader;
-  readonly #text: ByteString;
-  readonly #state: StreamState;
-  readonly #index: number;
-  readonly #end: string | undefined;
-  readonly #readings = new Map<string, PlainReading>();
+  readonly #label: string;
+  readonly #reader = new PlainReader();
+  /** The first request of every chunk by its keys, and each set of options that those were read with. */
+  readonly #firstRequests = new Map<string, number[]>();
+  readonly #readings = new Map<string, Reading>();
+  #lastChunk = 0;
 
-  constructor(db: Database, reader: PlainReader, rest: Buffer, state: StreamState) {
+  constructor(db: Database, label: string) {
     this.#db = db;
-    this.#reader = reader;
-    this.#text = readBytes(rest);
-    this.#state = state;
-    const lines = this.#text.split('\n');
-    this.#index = lines.length - 1;
-    this.#end = openEnd(lines[this.#index]);
+    this.#label = label;
   }
 
-  /** Its request under some options, if it reads as one. */
-  request(options: ChunkOptions): LoggedRequest | undefined {
-    return this.#read(options).lines.find(({ index }) => index === this.#index)?.request;
-  }
-
-  /** Whether it is the start of the line at its place in a chunk that has the same lines before it. */
-  startsLineOf(chunk: Chunk): boolean {
-    const options = optionsOf(chunk);
-    const { lines, requests } = this.#read(options);
-    const cut = lines.find(({ index }) => index === this.#index);
-    if (!cut) return chunk.parent_id !== ROOT || this.#index > 0;
-    // Many logs have the same header, but a request in common is hardly ever chance.
-    const isSameLog = requests > 1 || followsRequests(this.#db, chunk);
-    const stored = storedRequest(this.#db, chunk.id, cut.index);
-    if (!stored) return isSameLog;
-    const isGuess = isGuessed(cut, chunk);
-    const differing = disagreements(cut, stored, options, this.#end).filter(
-      (name) => !isGuess || name === 'time' || name === 'target',
+  isKnown(text: ByteString, position: Position, { expected, hasMatched }: Lead): boolean {
+    if (expected !== 0 && this.#startsLine(text, position, expected, hasMatched, true)) return true;
+    const inPlace = someChunksAt(this.#db, { ...position, label: this.#label }).map(({ id }) => id * CHUNK_SPAN);
+    return [...inPlace, ...(hasMatched ? [] : this.#likeFirstRequests(text, position))].some((id) =>
+      this.#startsLine(text, position, id, hasMatched, false),
     );
-    if (differing.length === 0 || !isSameLog) return differing.length === 0;
-    // The cut itself may have spoilt whichever field the log has last.
-    if (this.#end !== undefined && differing.length === 1 && differing[0] !== 'target') return true;
-    return !this.#isComparable(chunk, options, cut, lines.at(-2));
   }
 
-  /** Whether the request before the cut line, which is certainly the stored one, reads like it and as it was stored. */
-  #isComparable(chunk: Chunk, options: ChunkOptions, cut: ReadLine, before: ReadLine | undefined): boolean {
-    if (!before) return true;
-    const stored = storedRequest(this.#db, chunk.id, before.index);
-    return before.format === cut.format && (!stored || disagreements(before, stored, options).length === 0);
+  /** `isSameLog`: the input has had a request of the stored log, which is hardly ever chance. A header may well be. */
+  #startsLine(text: ByteString, position: Position, id: number, isSameLog: boolean, isNext: boolean): boolean {
+    const db = this.#db;
+    const [chunk, index] = [chunkById(db, chunkOfLine(id)), id % CHUNK_SPAN];
+    if (!chunk || chunk.length <= text.length) return false;
+    const source = lineSources(db, chunk)[index];
+    if (source > 0) return this.#startsLine(text, position, source, isSameLog, isNext);
+    const options = optionsOf(chunk);
+    // A cut may hide what a line is wrapped in, so it is also read as if nothing were known of its format.
+    const cuts = [JSON.parse(chunk.state), position.state].flatMap((state) => this.#read(text, state, options) ?? []);
+    if (cuts.length === 0) return isNext;
+    const stored = storedRequest(db, chunk.id, index);
+    // Nothing is left of a pruned or forgotten line to compare.
+    if (!stored) return isSameLog && !rejectedLines(db, chunk.id).includes(index);
+    const end = openEnd(text);
+    return cuts.some((cut) => {
+      const isGuess = isGuessed(cut, chunk);
+      const differing = disagreements(cut, stored, options, end).filter(
+        (name) => !isGuess || name === 'time' || name === 'target',
+      );
+      // The cut itself may have spoilt whichever field the log has last.
+      return (
+        differing.length === 0 ||
+        (isSameLog && end !== undefined && differing.length === 1 && differing[0] !== 'target')
+      );
+    });
   }
 
-  #read(options: ChunkOptions): PlainReading {
-    const key = JSON.stringify(options);
-    const reading =
-      this.#readings.get(key) ??
-      this.#reader.read(this.#text, this.#state, options, (index) => index >= this.#index - LINES_BEFORE);
-    this.#readings.set(key, reading);
-    return reading;
+  /** An input that ends inside its first request may be the start of any of very many logs. */
+  #likeFirstRequests(text: ByteString, { state }: Position): number[] {
+    for (const first of firstRequests(this.#db, this.#label, this.#lastChunk)) {
+      for (const key of keysOf(first, first.path))
+        this.#firstRequests.set(key, [first.id, ...(this.#firstRequests.get(key) ?? [])].slice(0, MOST_ALIKE));
+      this.#readings.set(first.options + first.read_as, first);
+      this.#lastChunk = chunkOfLine(first.id);
+    }
+    const ids = [...this.#readings.values()].flatMap((reading) => {
+      const { request } = this.#read(text, { ...JSON.parse(reading.state), ...state }, optionsOf(reading)) ?? {};
+      const keys = request ? keysOf(request, request.target?.split('?')[0] ?? null) : [];
+      return keys.flatMap((key) => this.#firstRequests.get(key) ?? []);
+    });
+    return [...new Set(ids)];
+  }
+
+  #read(text: ByteString, state: StreamState, options: ChunkOptions): ReadLine | undefined {
+    return this.#reader.read(text, state, options)[0];
   }
 }

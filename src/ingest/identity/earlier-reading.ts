@@ -29,7 +29,7 @@ export function readsDifferently(
   const step = Math.ceil(chunk.lines / SAMPLE);
   return reader
     .read(readBytes(bytes), state, options, (index) => index % step === 0)
-    .lines.some(({ index, request }) => {
+    .some(({ index, request }) => {
       const stored = storedRequest(db, chunk.id, index);
       if (!stored) return false;
       const differs = (name: (typeof TEXTS)[number]): boolean =>
@@ -57,8 +57,8 @@ function wasMasked(line: ByteString, stored: string): boolean {
   );
 }
 
-/** What was hidden when a chunk's lines were stored, as far as it left a trace. */
-export function tracedPrivacy(db: Database, chunkId: number, bytes: Buffer): PrivacyOptions {
+/** What was hidden when a chunk's lines were stored, as far as it left a trace in these, by their indexes. */
+export function tracedPrivacy(db: Database, chunkId: number, lines: ReadonlyMap<number, ByteString>): PrivacyOptions {
   const texts = all<{ line: number; text: string | Buffer }>(
     db,
     `SELECT id & 1048575 AS line, concat_ws(' ', client, forwarded_for, user, host, target, referer, user_agent, extra) AS text
@@ -66,11 +66,10 @@ export function tracedPrivacy(db: Database, chunkId: number, bytes: Buffer): Pri
      UNION ALL SELECT id & 1048575, content FROM rejects WHERE id BETWEEN @low AND @high AND length(content) < 4096`,
     { low: idRange(chunkId)[0], high: idRange(chunkId)[1] },
   );
-  const lines = readBytes(bytes).split('\n');
   const redacted = new Set<string>();
   let anonymize = false;
   for (const { line: index, text } of texts) {
-    const line = lines[index]?.replace(/\\u0026/g, '&');
+    const line = lines.get(index)?.replace(/\\u0026/g, '&');
     if (!line) continue;
     const stored = typeof text === 'string' ? asBytes(text) : readBytes(text);
     anonymize ||= /^\*\.|\.0\b|::/.test(stored) && wasMasked(line, stored);

@@ -1,39 +1,40 @@
-import { FORGOTTEN_LINE_WIDTH as WIDTH } from '../../store/columns/batch.js';
+import { chunkById } from '../../store/chunks/chunks.js';
+import { type ForgottenLine, forgottenBetween, hasForgottenLines } from '../../store/chunks/gone-lines.js';
+import type { Database } from '../../store/sqlite/database.js';
+import { toBuffer } from '../../text/bytes.js';
 import { hashRange, viewOf } from './content-hash.js';
-
-const [CLUE, SEED, HASH, CHUNK] = [0, 1, 2, 3];
+import type { ParsedLines } from './parsed-lines.js';
+import { continuesLine } from './whole-chunks.js';
 
 /** A rejected line has no time to be found by. Its clue is negative, and too short to say anything of its content. */
 export function clueOfRejected(kept: Uint8Array): number {
   return -1 - (hashRange(viewOf(kept), 0, kept.length, 0) & 0xffff);
 }
 
-/** Recognises forgotten lines wherever they turn up. It is given them as `packedForgottenLines` makes them. */
-export class ForgottenLines {
-  readonly #packed: Float64Array;
-  #excepted: ReadonlySet<number> = new Set();
-
-  constructor(packed: Float64Array) {
-    this.#packed = packed;
-  }
-
-  /** Leaves the lines of these chunks aside from now on. */
-  except(chunkIds: readonly number[]): void {
-    this.#excepted = new Set(chunkIds);
-  }
-
-  has(clue: number, view: DataView, start: number, end: number): boolean {
-    const packed = this.#packed;
-    let [low, high] = [0, packed.length / WIDTH];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (packed[middle * WIDTH + CLUE] < clue) low = middle + 1;
-      else high = middle;
-    }
-    for (let at = low * WIDTH; packed[at + CLUE] === clue; at += WIDTH) {
-      const isSame = hashRange(view, start, end, packed[at + SEED] | 0) === (packed[at + HASH] | 0);
-      if (isSame && !this.#excepted.has(packed[at + CHUNK])) return true;
-    }
-    return false;
-  }
+/**
+ * The indexes of the lines that were forgotten, under whatever label. An input that has come through the chunk of a
+ * forgotten line has had that line, so an equal one is another request.
+ */
+export function forgottenAmong(db: Database, lines: ParsedLines, hasHad: (chunkId: number) => boolean): number[] {
+  if (!hasForgottenLines(db)) return [];
+  const { hits, rejects } = lines.parsed;
+  const { first_time, last_time } = lines.span;
+  const byClue = new Map<number, (ForgottenLine & { chunk_id: number })[]>();
+  for (const line of [
+    ...(first_time === null ? [] : forgottenBetween(db, first_time, Number(last_time))),
+    ...(rejects.length === 0 ? [] : forgottenBetween(db, -Infinity, -1)),
+  ])
+    if (!byClue.get(line.clue)?.push(line)) byClue.set(line.clue, [line]);
+  if (byClue.size === 0) return [];
+  const clues = [
+    ...Array.from(hits.line, (index, row) => [index, hits.time[row]]),
+    ...rejects.map(([index, , kept]) => [index, clueOfRejected(toBuffer(kept))]),
+  ];
+  const isForgotten = (index: number, { seed, hash, chunk_id }: ForgottenLine & { chunk_id: number }): boolean => {
+    if (lines.hashFrom(seed, index) === hash) return !hasHad(chunk_id);
+    // It may have been forgotten before it was finished.
+    const chunk = chunkById(db, chunk_id);
+    return chunk !== undefined && continuesLine(db, chunk, lines.bytesOf(index));
+  };
+  return clues.flatMap(([index, clue]) => (byClue.get(clue)?.some((line) => isForgotten(index, line)) ? index : []));
 }

@@ -1,7 +1,7 @@
 import { maskAddress } from '../../net/address.js';
 import type { ChunkOptions } from '../../store/chunks/chunk-options.js';
 import { DAY } from '../../time/calendar.js';
-import { ZONE_STEP_MS } from './first-requests.js';
+import { ZONE_STEP_MS } from '../../time/zone.js';
 import { charsetFree, type ReadLine, type StoredRequest } from './plain-reading.js';
 
 /* Whether a line that may be cut short could be the start of the line that gave a stored request, field by field. */

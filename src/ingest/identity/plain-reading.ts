@@ -20,17 +20,10 @@ export function storedRequest(db: Database, chunkId: number, index: number): Sto
 export interface ReadLine {
   readonly index: number;
   readonly request: LoggedRequest;
-  readonly format: string;
   /** The layout that was inferred last, if any. */
   readonly layout: string | undefined;
   /** Whether the log has had times without an offset, which another zone would move. */
   readonly isLocalTime: boolean;
-}
-
-export interface PlainReading {
-  readonly lines: readonly ReadLine[];
-  /** How many of all the lines are requests. */
-  readonly requests: number;
 }
 
 /** Reads lines under any options, and keeps a reader for each set of them. */
@@ -42,27 +35,24 @@ export class PlainReader {
     text: ByteString,
     state: StreamState,
     options: ParseOptions,
-    isWanted: (index: number) => boolean,
-  ): PlainReading {
+    isWanted: (index: number) => boolean = () => true,
+  ): ReadLine[] {
     const key = JSON.stringify(options);
     const reader = this.#readers.get(key) ?? new RequestReader(options);
     this.#readers.set(key, reader);
     const [privacy, fallback] = [new Privacy(options), charsetFor(undefined)];
     const lines: ReadLine[] = [];
-    let requests = 0;
     reader.restart(state);
     let index = -1;
     for (const [outcome] of reader.readBlock(text)) {
       index++;
-      if (outcome !== 'request') continue;
-      requests++;
-      if (!isWanted(index)) continue;
-      const { reading, formatName: format } = reader;
+      if (outcome !== 'request' || !isWanted(index)) continue;
+      const { reading } = reader;
       const request = requestOf(reading.fields, privacy, fallback);
       const { layouts, lastLocalTime } = reading.state;
-      lines.push({ index, request, format, layout: layouts?.[0]?.format, isLocalTime: lastLocalTime !== undefined });
+      lines.push({ index, request, layout: layouts?.[0]?.format, isLocalTime: lastLocalTime !== undefined });
     }
-    return { lines, requests };
+    return lines;
   }
 }
 

@@ -1,20 +1,23 @@
 import type { StreamState } from '../../formats/format.js';
-import { type Chunk, ROOT } from '../../store/chunks/chunks.js';
+import type { Chunk } from '../../store/chunks/chunks.js';
 
-/** A place in the tree of chunks: after the chunk `chunkId`. */
+/** How far an input has been read: to the end of a chunk of a stored log, or not at all. */
 export interface Position {
-  readonly chunkId: number;
+  readonly chunkId?: number;
+  readonly logId?: number;
   /** The number of the next line, from 1. */
   readonly line: number;
+  /** The running hash of the lines so far. */
   readonly hash: number;
   readonly state: StreamState;
 }
 
-export const START: Position = { chunkId: ROOT, line: 1, hash: 0, state: {} };
+export const START: Position = { line: 1, hash: 0, state: {} };
 
 export function after(chunk: Chunk): Position {
   return {
     chunkId: chunk.id,
+    logId: chunk.log_id,
     line: chunk.first_line + chunk.lines,
     hash: chunk.last_hash,
     state: JSON.parse(chunk.state),

@@ -27,9 +27,8 @@ interface Progress {
   readonly isIncomplete: number;
 }
 
-const IS_INCOMPLETE = '(growing OR taken < lines)';
 /** A line that a follower has seen only the start of is not ready. */
-const PROGRESS = `SELECT id, iif(provisional AND growing, 0, taken) AS ready, replaces, ${IS_INCOMPLETE} AS isIncomplete FROM chunks`;
+const PROGRESS = `SELECT id, iif(provisional AND growing, 0, lines) AS ready, replaces, growing AS isIncomplete FROM chunks`;
 
 /**
  * The requests stored since a mark, and the mark to ask with next. Each arrives once, however seldom one asks.
@@ -38,7 +37,7 @@ const PROGRESS = `SELECT id, iif(provisional AND growing, 0, taken) AS ready, re
 export function arrivalsSince(db: Database, { lastChunk, incomplete }: ArrivalMark): Arrivals {
   const chunks = all<Progress>(
     db,
-    `${PROGRESS} WHERE id > ? UNION ${PROGRESS} WHERE ${IS_INCOMPLETE}
+    `${PROGRESS} WHERE id > ? UNION ${PROGRESS} WHERE growing
      UNION ${PROGRESS} WHERE id IN (SELECT key + 0 FROM json_each(?))`,
     lastChunk,
     JSON.stringify(incomplete),

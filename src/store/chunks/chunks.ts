@@ -1,24 +1,33 @@
 import { idRange } from '../columns/batch.js';
-import { type ChunkExtent, lineHashes, saveLineHashes } from '../columns/columns.js';
+import { type ChunkExtent, type PackedColumn, packedColumn } from '../columns/columns.js';
 import { all, column, type Database, first, run } from '../sqlite/database.js';
+import {
+  lineFingerprints,
+  lineHashes,
+  lineSources,
+  saveFingerprints,
+  saveLineHashes,
+  saveSources,
+} from './line-arrays.js';
 
-/** The id that a log's first chunk has for a parent. */
-export const ROOT = 0;
-/** How many line hashes are kept in the record itself, to tell apart logs that start with the same header. */
-export const HEAD_LINES = 8;
+/** The times of the first and last of some lines, or null if none has a time. */
+export interface TimeSpan {
+  readonly first_time: number | null;
+  readonly last_time: number | null;
+}
 
 /** A row of `chunks`. The migrations explain its columns. */
-export interface Chunk {
+export interface Chunk extends TimeSpan {
   readonly id: number;
-  readonly parent_id: number;
+  readonly log_id: number;
   readonly label: string;
   readonly input_id: number;
   readonly first_line: number;
   readonly lines: number;
-  readonly taken: number;
   readonly length: number;
   readonly digest: Buffer;
-  readonly head: Buffer;
+  readonly seed: number;
+  readonly first_hash: number;
   readonly last_hash: number;
   readonly provisional: number;
   readonly growing: number;
@@ -28,75 +37,92 @@ export interface Chunk {
   readonly state: string;
   readonly requests: number;
   readonly min_time: number | null;
+  readonly repeats: number;
+  readonly copies: number;
+  readonly twin: number;
 }
 
-/** Lines that follow one another in a log. */
-export interface Content {
+/** Lines that follow one another in a log. line-arrays.ts explains the arrays. */
+export interface Content extends TimeSpan {
   readonly length: number;
   readonly digest: Uint8Array;
   readonly hashes: Uint32Array;
+  readonly fingerprints: Uint32Array;
+  readonly sources: Float64Array;
   readonly state: string;
 }
 
-export interface NewChunk extends Content {
-  readonly parentId: number;
-  readonly label: string;
-  readonly inputId: number;
-  readonly firstLine: number;
-  readonly provisional: boolean;
-  readonly growing: boolean;
-  readonly replaces: number | null;
-  readonly readAs: string;
-  readonly options: string;
-  readonly twin: number;
-  readonly shared: number;
+type Placed = 'label' | 'log_id' | 'input_id' | 'first_line' | 'seed' | 'provisional' | 'growing' | 'replaces';
+
+/** The first and last hash are given only if `hashes` may have been lost. */
+export interface NewChunk
+  extends Content,
+    Pick<Chunk, Placed | 'read_as' | 'options'>,
+    Partial<Pick<Chunk, 'first_hash' | 'last_hash'>> {}
+
+function saveLines(db: Database, id: number, lines: Pick<Content, 'hashes' | 'fingerprints' | 'sources'>): void {
+  saveLineHashes(db, id, lines.hashes);
+  saveFingerprints(db, id, lines.fingerprints);
+  if (lines.sources.some(Boolean)) saveSources(db, id, lines.sources);
 }
 
-export function headOf(hashes: Uint32Array): Buffer {
-  return Buffer.from(hashes.slice(0, HEAD_LINES).buffer);
-}
-
-function hashColumns(hashes: Uint32Array): object {
-  return { lines: hashes.length, firstHash: hashes[0], head: headOf(hashes), lastHash: hashes.at(-1) };
-}
-
-export function insertChunk(db: Database, { hashes, provisional, growing, ...chunk }: NewChunk): number {
+export function insertChunk(db: Database, chunk: NewChunk): number {
+  const { hashes, fingerprints } = chunk;
   const { lastInsertRowid } = run(
     db,
-    `INSERT INTO chunks (parent_id, label, input_id, first_line, lines, taken, length, digest, first_hash, head,
-       last_hash, provisional, growing, replaces, read_as, options, state, twin, shared, stored_ms)
-     VALUES (@parentId, @label, @inputId, @firstLine, @lines, @lines, @length, @digest, @firstHash, @head,
-       @lastHash, @provisional, @growing, @replaces, @readAs, @options, @state, @twin, @shared, @now)`,
-    { ...chunk, ...hashColumns(hashes), provisional: Number(provisional), growing: Number(growing), now: Date.now() },
+    `INSERT INTO chunks (log_id, label, input_id, first_line, lines, length, digest, seed, first_hash, last_hash, provisional,
+       growing, replaces, read_as, options, state, first_time, last_time, twin, shared, compared, stored_ms)
+     VALUES (@log_id, @label, @input_id, @first_line, @lines, @length, @digest, @seed, @first_hash, @last_hash,
+       @provisional, @growing, @replaces, @read_as, @options, @state, @first_time, @last_time, 0, 0, 0, @now)`,
+    { first_hash: hashes[0], last_hash: hashes.at(-1), ...chunk, lines: fingerprints.length, now: Date.now() },
   );
-  saveLineHashes(db, Number(lastInsertRowid), hashes);
-  if (!provisional) stopGrowing(db, chunk.parentId);
-  return Number(lastInsertRowid);
+  const id = Number(lastInsertRowid);
+  saveLines(db, id, chunk);
+  return id;
 }
 
-/** Adds lines to the end of a chunk that nothing follows. `digest` is that of the old lines and the new together. */
-export function growChunk(db: Database, chunk: Chunk, { hashes: added, ...content }: Content): void {
-  const hashes = new Uint32Array(chunk.lines + added.length);
-  hashes.set(lineHashes(db, chunk.id));
-  hashes.set(added, chunk.lines);
+function joined<Values extends Uint32Array | Float64Array>(stored: Values, added: Values): Values {
+  const both = new (stored.constructor as new (length: number) => Values)(stored.length + added.length);
+  both.set(stored);
+  both.set(added, stored.length);
+  return both;
+}
+
+/** Adds lines to the end of a log's last chunk. */
+export function growChunk(db: Database, chunk: Chunk, added: Content): void {
+  saveLines(db, chunk.id, {
+    hashes: joined(lineHashes(db, chunk.id), added.hashes),
+    fingerprints: joined(lineFingerprints(db, chunk), added.fingerprints),
+    sources: joined(lineSources(db, chunk), added.sources),
+  });
   run(
     db,
-    `UPDATE chunks SET lines = @lines, taken = @lines, length = length + @length, digest = @digest, head = @head,
-       last_hash = @lastHash, state = @state, reviewed = 0, stored_ms = @now WHERE id = @id`,
-    { id: chunk.id, ...content, ...hashColumns(hashes), now: Date.now() },
+    `UPDATE chunks SET lines = lines + ?, length = length + ?, last_hash = ?, state = ?, reviewed = 0, compared = 0,
+       digest = x'', stored_ms = ? WHERE id = ?`,
+    ...[added.hashes.length, added.length, added.hashes.at(-1), added.state, Date.now(), chunk.id],
   );
-  saveLineHashes(db, chunk.id, hashes);
+  widenSpan(db, chunk.id, added);
+}
+
+export function widenSpan(db: Database, id: number, { first_time, last_time }: TimeSpan): void {
+  if (first_time === null) return;
+  run(
+    db,
+    `UPDATE chunks SET first_time = min(coalesce(first_time, @first_time), @first_time),
+       last_time = max(coalesce(last_time, @last_time), @last_time) WHERE id = @id`,
+    { id, first_time, last_time },
+  );
 }
 
 export function stopGrowing(db: Database, id: number): void {
   run(db, 'UPDATE chunks SET growing = 0 WHERE id = ? AND growing', id);
 }
 
-/** For inputs that have ended. The condition is that of an index. */
+/** For inputs that have ended. */
 export function stopGrowingInputs(db: Database, inputIds: readonly number[]): void {
   run(
     db,
-    'UPDATE chunks SET growing = 0 WHERE (growing OR taken < lines) AND input_id IN (SELECT value FROM json_each(?))',
+    'UPDATE chunks SET growing = 0 WHERE growing AND input_id IN (SELECT value FROM json_each(?))',
     JSON.stringify(inputIds),
   );
 }
@@ -106,18 +132,16 @@ export function chunkById(db: Database, id: number): Chunk | undefined {
 }
 
 /** Records that a provisional line has gained its newline and nothing else. */
-export function finishProvisional(db: Database, id: number, digest: Uint8Array): void {
-  run(db, 'UPDATE chunks SET provisional = 0, length = length + 1, digest = ? WHERE id = ?', digest, id);
+export function finishProvisional(db: Database, id: number): void {
+  run(db, "UPDATE chunks SET provisional = 0, length = length + 1, digest = x'' WHERE id = ?", id);
 }
 
+export type Reading = Partial<Pick<Chunk, 'read_as' | 'options' | 'state' | 'digest' | keyof TimeSpan>>;
+
 /** Records what changes when lines of a chunk are read a second time. */
-export function updateReading(db: Database, chunk: Chunk): void {
-  run(
-    db,
-    `UPDATE chunks SET input_id = @input_id, taken = @taken, read_as = @read_as, options = @options, state = @state
-     WHERE id = @id`,
-    chunk,
-  );
+export function updateReading(db: Database, id: number, reading: Reading): void {
+  const changes = Object.keys(reading).map((name) => `${name} = @${name}`);
+  run(db, `UPDATE chunks SET ${changes} WHERE id = @id`, { ...reading, id });
 }
 
 /** The indexes of a chunk's rejected lines. */
@@ -125,9 +149,17 @@ export function rejectedLines(db: Database, id: number): number[] {
   return column(db, 'SELECT id & 1048575 FROM rejects WHERE id BETWEEN ? AND ? AND retried_by IS NULL', ...idRange(id));
 }
 
-/** The indexes of a chunk's requests. */
-export function requestLines(db: Database, id: number): number[] {
-  return column(db, 'SELECT id & 1048575 FROM hits WHERE id BETWEEN ? AND ?', ...idRange(id));
+/** A packed column of a chunk that may have no requests. `line` gives the indexes of the lines that are requests. */
+export function requestColumn(db: Database, chunk: Chunk, name: 'line' | 'time' | 'client' | 'path'): PackedColumn {
+  return chunk.requests === 0 ? new Uint8Array(0) : packedColumn(db, chunk as Chunk & ChunkExtent, name);
+}
+
+/** The time of each of a chunk's lines that has a request, and NaN for the others. */
+export function lineTimes(db: Database, chunk: Chunk): Float64Array {
+  const times = new Float64Array(chunk.lines).fill(Number.NaN);
+  const [lines, offsets] = [requestColumn(db, chunk, 'line'), requestColumn(db, chunk, 'time')];
+  for (let row = 0; row < lines.length; row++) times[lines[row]] = Number(chunk.min_time) + offsets[row];
+  return times;
 }
 
 /** Notes that a chunk's rows or findings changed, so that `push` sends it again. */

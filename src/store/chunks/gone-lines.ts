@@ -1,12 +1,13 @@
-import { FORGOTTEN_LINE_WIDTH } from '../columns/batch.js';
-import { all, column, type Database, prepared, run, scalar } from '../sqlite/database.js';
+import { CHUNK_SPAN } from '../columns/batch.js';
+import { all, type Database, prepared, run, scalar } from '../sqlite/database.js';
 
 /*
  * The lines of a chunk that are known but must not be stored again. Whatever reads a chunk a second time leaves them
  * out. Undoing an import makes its pruned lines new again, like all its others; forgotten lines stay gone for ever.
  */
 
-export type Cause = 'pruned' | 'forgotten';
+export const CAUSES = ['pruned', 'forgotten'] as const;
+export type Cause = (typeof CAUSES)[number];
 
 /** Indexes in a chunk, both inclusive. */
 export type LineRange = readonly [first: number, last: number];
@@ -31,7 +32,7 @@ export function rangesWithout(ranges: readonly LineRange[], last: number): LineR
   const gaps: LineRange[] = [];
   let next = 0;
   for (const [from, to] of joinRanges([...ranges, [last + 1, Infinity]])) {
-    if (from > next) gaps.push([next, from - 1]);
+    if (from > next && next <= last) gaps.push([next, from - 1]);
     next = to + 1;
   }
   return gaps;
@@ -45,6 +46,12 @@ export function goneLines(db: Database, chunkId: number, cause?: Cause): LineRan
   )
     .raw()
     .all(chunkId, cause ?? null) as LineRange[];
+}
+
+export function isGone(db: Database, lineId: number, cause: Cause): boolean {
+  const sql = `SELECT last_index >= @index FROM gone_lines WHERE chunk_id = @chunkId AND cause = @cause AND first_index <= @index
+    ORDER BY first_index DESC LIMIT 1`;
+  return scalar(db, sql, { chunkId: Math.floor(lineId / CHUNK_SPAN), index: lineId % CHUNK_SPAN, cause }) === 1;
 }
 
 export function hasPrunedLines(db: Database): boolean {
@@ -63,8 +70,8 @@ export function addGoneLines(db: Database, chunkId: number, cause: Cause, ranges
 }
 
 /**
- * A forgotten line may turn up where its chunk is not recognised: under another label, in a slice of its log, or in
- * logs that were joined. It is known there by turning the running hash `seed` into `hash`, as it did in its own log.
+ * A forgotten line must stay out under every label, and so is also kept apart from its chunk. It is known by turning
+ * the running hash `seed` into `hash`, as it did in its own log.
  */
 export interface ForgottenLine {
   /** Which lines are worth testing: a request's time, or for a rejected line a short negative hash. */
@@ -77,24 +84,12 @@ export function addForgottenLine(db: Database, chunkId: number, { clue, seed, ha
   run(db, 'INSERT OR IGNORE INTO forgotten_lines VALUES (?, ?, ?, ?)', clue, seed, hash, chunkId);
 }
 
-/** Every forgotten line as its clue, seed, hash and chunk in turn, ordered by clue: a form that a worker can be sent. */
-export function packedForgottenLines(db: Database): Float64Array {
-  const packed = new Float64Array(FORGOTTEN_LINE_WIDTH * scalar<number>(db, 'SELECT count(*) FROM forgotten_lines'));
-  const rows = prepared(db, 'SELECT clue, seed, hash, chunk_id FROM forgotten_lines ORDER BY clue').raw();
-  let at = 0;
-  for (const row of rows.iterate() as Iterable<number[]>) packed.set(row, FORGOTTEN_LINE_WIDTH * at++);
-  return packed;
+export function hasForgottenLines(db: Database): boolean {
+  return scalar(db, 'SELECT EXISTS (SELECT 1 FROM forgotten_lines)') === 1;
 }
 
-/** Of a chunk and those before it in its log, the ones that have forgotten lines. */
-export function chunksWithForgottenLines(db: Database, lastId: number): number[] {
-  return column(
-    db,
-    `WITH RECURSIVE path (id) AS (
-       SELECT ? WHERE EXISTS (SELECT 1 FROM forgotten_lines) UNION ALL SELECT parent_id FROM chunks JOIN path USING (id)
-     ) SELECT id FROM path WHERE EXISTS (SELECT 1 FROM gone_lines WHERE chunk_id = id AND cause = 'forgotten')`,
-    lastId,
-  );
+export function forgottenBetween(db: Database, from: number, to: number): (ForgottenLine & { chunk_id: number })[] {
+  return all(db, 'SELECT * FROM forgotten_lines WHERE clue BETWEEN ? AND ?', from, to);
 }
 
 /** Whether the first line of some log was a request at this time, and is forgotten. */

@@ -1,3 +1,4 @@
+import { isArray, LINE_ARRAYS } from '../columns/chunk-arrays.js';
 import { type Database, run, scalar } from '../sqlite/database.js';
 
 export type RunState = 'unfinished' | 'done' | 'failed' | 'stopped';
@@ -58,7 +59,7 @@ export function finishInput(db: Database, id: number, format: string): void {
   run(db, "UPDATE inputs SET finished = 1, format = coalesce(nullif(?, ''), format) WHERE id = ?", format, id);
 }
 
-/** Copies what recognises known lines into a scratch database, for a dry run. */
+/** Copies what recognises known lines into a scratch database, for a dry run. The rows stay behind. */
 export function copyIdentity(from: Database, scratch: Database): void {
   const tables = {
     chunks: '',
@@ -67,7 +68,7 @@ export function copyIdentity(from: Database, scratch: Database): void {
     rejects: '',
     gone_lines: '',
     forgotten_lines: '',
-    chunk_arrays: 'WHERE id % 16 = 0',
+    chunk_arrays: `WHERE ${isArray([...LINE_ARRAYS, 'line', 'time', 'client', 'path'])}`,
   };
   scratch.transaction(() => {
     for (const [table, condition] of Object.entries(tables)) {
@@ -75,7 +76,5 @@ export function copyIdentity(from: Database, scratch: Database): void {
       const insert = scratch.prepare(`INSERT OR REPLACE INTO ${table} VALUES (${rows.columns().map(() => '?')})`);
       for (const row of rows.iterate()) insert.run(row);
     }
-    // The requests stay behind.
-    scratch.exec('UPDATE chunks SET requests = 0, reviewed = 1');
   })();
 }

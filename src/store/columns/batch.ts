@@ -47,14 +47,34 @@ export type HitColumns = Record<DictionaryName | 'line' | 'time' | 'bytes' | 'du
 export type FindingRow = readonly [line: number, rule: string, place: string, severity: number];
 export type RejectRow = readonly [line: number, reason: string, content: ByteString];
 
-/** The parsed lines of one chunk, ready to store. Dictionary columns hold the parser's own numbers. */
-export interface Batch {
+/** Parsed lines. Dictionary columns hold the parser's own numbers. */
+export interface Rows {
   readonly hits: HitColumns;
+  readonly findings: readonly FindingRow[];
+  readonly rejects: readonly RejectRow[];
+}
+
+/** The rows of one chunk, with the values that the parser first met in them. */
+export interface Batch extends Rows {
   readonly values: Record<DictionaryName, NewValues>;
   /** For each new path, what the site rules make of it as a code, or 0. */
   readonly pathCodes: Int32Array;
-  readonly findings: readonly FindingRow[];
-  readonly rejects: readonly RejectRow[];
+}
+
+/** Some of the rows, under other indexes. `indexOf` gives -1 for a line that is left out. */
+export function pickRows({ hits, findings, rejects }: Rows, indexOf: (line: number) => number): Rows {
+  const picked: number[] = [];
+  for (let row = 0; row < hits.line.length; row++) if (indexOf(hits.line[row]) >= 0) picked.push(row);
+  const columns = Object.entries(hits).map(([name, values]) => {
+    const column = new Float64Array(picked.length);
+    for (let i = 0; i < picked.length; i++) column[i] = values[picked[i]];
+    return [name, name === 'line' ? column.map(indexOf) : column];
+  });
+  return {
+    hits: Object.fromEntries(columns),
+    findings: findings.flatMap(([line, ...rest]) => (indexOf(line) < 0 ? [] : [[indexOf(line), ...rest] as const])),
+    rejects: rejects.flatMap(([line, ...rest]) => (indexOf(line) < 0 ? [] : [[indexOf(line), ...rest] as const])),
+  };
 }
 
 /** A line's id is its chunk's id times this, plus its index in the chunk. */
@@ -64,6 +84,3 @@ export const CHUNK_SPAN = 2 ** 20;
 export function idRange(chunkId: number): [number, number] {
   return [chunkId * CHUNK_SPAN, (chunkId + 1) * CHUNK_SPAN - 1];
 }
-
-/** How many numbers describe a forgotten line to the parser. */
-export const FORGOTTEN_LINE_WIDTH = 4;

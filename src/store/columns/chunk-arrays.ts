@@ -22,9 +22,12 @@ export const COLUMN_NAMES = [
 ] as const;
 
 export type ColumnName = (typeof COLUMN_NAMES)[number];
-export type ArrayName = ColumnName | 'hashes';
 
-const SLOTS: readonly ArrayName[] = ['hashes', ...COLUMN_NAMES];
+/** Unlike the columns, these have an entry for every line, and cannot be built again from the rows. */
+export const LINE_ARRAYS = ['hashes', 'fingerprints', 'sources'] as const;
+export type ArrayName = ColumnName | (typeof LINE_ARRAYS)[number];
+
+const SLOTS: readonly ArrayName[] = ['hashes', ...COLUMN_NAMES, 'fingerprints', 'sources'];
 const SLOTS_PER_CHUNK = 16;
 
 function slotId(chunkId: number, name: ArrayName): number {
@@ -64,9 +67,14 @@ export function hasArray(db: Database, chunkId: number, name: ArrayName): boolea
   return first(db, 'SELECT 1 FROM chunk_arrays WHERE id = ?', slotId(chunkId, name)) !== undefined;
 }
 
-/** Deletes a chunk's arrays from the one named on. */
-export function dropArrays(db: Database, chunkId: number, from: ArrayName): void {
-  run(db, 'DELETE FROM chunk_arrays WHERE id >= ? AND id < ?', slotId(chunkId, from), slotId(chunkId + 1, 'hashes'));
+export function dropArrays(db: Database, chunkId: number, names: readonly ArrayName[] = SLOTS): void {
+  const ids = JSON.stringify(names.map((name) => slotId(chunkId, name)));
+  run(db, 'DELETE FROM chunk_arrays WHERE id IN (SELECT value FROM json_each(?))', ids);
+}
+
+/** An SQL condition on `chunk_arrays` that selects these arrays of every chunk. */
+export function isArray(names: readonly ArrayName[]): string {
+  return `id % ${SLOTS_PER_CHUNK} IN (${names.map((name) => SLOTS.indexOf(name))})`;
 }
 
 /** Whether every array that has a checksum passes it. */

@@ -32,20 +32,41 @@ export function soundColumns(db: Database, chunkId: number): Map<ArrayName, Stor
 }
 
 /** The chunk's line hashes, if they fit its record or are known to be lost. */
-export function soundHashes(db: Database, chunkId: number): StoredArray | undefined {
+function soundHashes(db: Database, chunkId: number): StoredArray | undefined {
   return unlessDamaged(() => {
     const stored = loadArray(db, chunkId, 'hashes');
     if (stored.isSigned && stored.data.byteLength === 0) return stored;
-    const sql = 'SELECT lines, head, last_hash FROM chunks WHERE id = ?';
-    const record = first<{ lines: number; head: Buffer; last_hash: number }>(db, sql, chunkId);
+    const sql = 'SELECT lines, first_hash, last_hash FROM chunks WHERE id = ?';
+    const record = first<{ lines: number; first_hash: number; last_hash: number }>(db, sql, chunkId);
     if (!record || stored.data.byteLength !== 4 * record.lines) return undefined;
     const hashes = new Uint32Array(stored.data);
-    const fits =
-      hashes.at(-1) === record.last_hash && record.head.equals(Buffer.from(stored.data, 0, record.head.length));
+    const fits = hashes[0] === record.first_hash && hashes.at(-1) === record.last_hash;
     // Without a checksum, a wiped stretch still shows: hashes do not repeat.
     const isWiped = !stored.isSigned && hashes.some((hash, i) => hash === hashes[i - 1]);
     return fits && !isWiped ? stored : undefined;
   });
+}
+
+/** Those of a chunk's line arrays that are sound, and whether that is all that it should have. */
+export function soundLineArrays(
+  db: Database,
+  chunkId: number,
+): { arrays: Map<ArrayName, ArrayBuffer>; isWhole: boolean } {
+  const sql = 'SELECT lines, repeats + copies AS marked FROM chunks WHERE id = ?';
+  const { lines = 0, marked = 0 } = first<{ lines: number; marked: number }>(db, sql, chunkId) ?? {};
+  const hashes = soundHashes(db, chunkId);
+  const arrays = new Map<ArrayName, ArrayBuffer>(hashes ? [['hashes', hashes.data]] : []);
+  let isWhole = hashes !== undefined;
+  for (const [name, width, isNeeded] of [
+    ['fingerprints', 4, false],
+    ['sources', 8, marked > 0],
+  ] as const) {
+    if (!isNeeded && unlessDamaged(() => hasArray(db, chunkId, name)) === false) continue;
+    const data = unlessDamaged(() => loadArray(db, chunkId, name).data);
+    if (data?.byteLength === width * lines) arrays.set(name, data);
+    else isWhole = false;
+  }
+  return { arrays, isWhole };
 }
 
 /** Format 1 allowed a chunk to go without its last column. */

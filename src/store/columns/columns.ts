@@ -18,17 +18,6 @@ export interface ChunkExtent {
   readonly max_time: number;
 }
 
-export function saveLineHashes(db: Database, chunkId: number, hashes: Uint32Array): void {
-  saveArray(db, chunkId, 'hashes', hashes);
-}
-
-/** The running hash after each line of a chunk. Empty if they were lost to damage. */
-export function lineHashes(db: Database, chunkId: number): Uint32Array {
-  const { data, isSigned } = loadArray(db, chunkId, 'hashes');
-  if (!isSigned) throw new DamageError(db.name);
-  return new Uint32Array(data);
-}
-
 /** The narrowest array that holds a column's values, less their base. NaN becomes 0, and all zeros take no space. */
 export function pack(name: ColumnName, values: Float64Array): PackedColumn {
   const base = name === 'time' ? extremes(values)[0] : name === 'duration' ? -1 : 0;
@@ -46,11 +35,8 @@ function lessBase(values: Float64Array, base: number): Float64Array {
   return less;
 }
 
-export function dropColumns(db: Database, chunkId: number, withHashes: boolean): void {
-  dropArrays(db, chunkId, withHashes ? 'hashes' : 'line');
-}
-
-function extremes(values: Float64Array): [least: number, most: number] {
+/** The least and the greatest value, passing over NaN. */
+export function extremes(values: Float64Array): [least: number, most: number] {
   let least = Infinity;
   let most = -Infinity;
   for (let i = 0; i < values.length; i++) {
@@ -71,7 +57,7 @@ export function extentOf({
 
 /** Writes a chunk's columns and everything else that is derived from its rows. */
 export function saveColumns(db: Database, chunkId: number, hits: HitColumns): void {
-  if (hits.time.length === 0) dropColumns(db, chunkId, false);
+  if (hits.time.length === 0) dropArrays(db, chunkId, COLUMN_NAMES);
   else for (const name of COLUMN_NAMES) saveArray(db, chunkId, name, pack(name, hits[name]));
   run(
     db,

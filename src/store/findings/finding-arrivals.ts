@@ -13,10 +13,7 @@ export interface ArrivedFinding {
 
 /** The ids of the lines that a follower has seen only the start of. */
 export function unfinishedLines(db: Database): number[] {
-  return column(
-    db,
-    `SELECT id * ${CHUNK_SPAN} FROM chunks WHERE (growing OR taken < lines) AND provisional AND growing`,
-  );
+  return column(db, `SELECT id * ${CHUNK_SPAN} FROM chunks WHERE growing AND provisional`);
 }
 
 /** The findings written after a serial, and all those of some further requests, in the order of their lines. */

@@ -74,6 +74,14 @@ export function countSuspicious(db: Database, chunkId: number): number {
   return scalar(db, sql, ...idRange(chunkId));
 }
 
+/** The same for some requests, but for those in the chunks of one run. */
+export function countSuspiciousAmong(db: Database, ids: readonly number[], exceptRun: number): number {
+  const sql = `SELECT count(DISTINCT hit_id) FROM hit_findings CROSS JOIN chunks c ON c.id = hit_id >> 20
+    CROSS JOIN inputs i ON i.id = c.input_id
+    WHERE hit_id IN (SELECT value FROM json_each(?)) AND severity > 1 AND i.run_id <> ?`;
+  return scalar(db, sql, JSON.stringify(ids), exceptRun);
+}
+
 /** After a change of rules. Pushed rows name the rules that judged them, so all are sent again too. */
 export function markAllUnjudged(db: Database): void {
   db.exec('UPDATE chunks SET reviewed = 0, revision = revision + 1; DELETE FROM site_days');

@@ -3,7 +3,7 @@ import { DICTIONARIES, DICTIONARY_NAMES } from '../columns/batch.js';
 /* What must hold between the tables. The SQL of each rule counts the rows that break it. */
 
 export interface Rule {
-  readonly part: 'chunk tree' | 'requests' | 'findings';
+  readonly part: 'chunks' | 'requests' | 'findings';
   /** What is counted, and what is wrong with it. */
   readonly noun: string;
   readonly fault: string;
@@ -15,49 +15,44 @@ export interface Rule {
 /** The rows of a table of lines whose line no chunk accounts for. */
 function strayLines(table: string): string {
   return `SELECT (SELECT count(*) FROM ${table}) - (
-    SELECT count(*) FROM chunks c CROSS JOIN ${table} x ON x.id >= c.id << 20 AND x.id < (c.id << 20) + c.taken)`;
+    SELECT count(*) FROM chunks c CROSS JOIN ${table} x ON x.id >= c.id << 20 AND x.id < (c.id << 20) + c.lines)`;
 }
 
 export const RULES: readonly Rule[] = [
   {
-    part: 'chunk tree',
+    part: 'chunks',
     noun: 'chunk',
-    fault: 'without the chunk before',
-    sql: `SELECT count(*) FROM chunks c LEFT JOIN chunks p ON p.id = c.parent_id
-      WHERE c.parent_id <> 0 AND (p.label IS NOT c.label OR p.id >= c.id OR p.provisional)`,
+    fault: 'starting inside the chunk before',
+    sql: `SELECT count(*) FROM (
+      SELECT first_line < lag(first_line + lines * (1 - provisional)) OVER (PARTITION BY log_id ORDER BY first_line, id) AS is_early
+      FROM chunks) WHERE is_early`,
   },
   {
-    part: 'chunk tree',
-    noun: 'chunk',
-    fault: 'not starting at the line after the chunk before',
-    sql: `SELECT count(*) FROM chunks c LEFT JOIN chunks p ON p.id = c.parent_id
-      WHERE c.first_line <> iif(c.parent_id = 0, 1, p.first_line + p.lines)`,
-  },
-  {
-    part: 'chunk tree',
+    part: 'chunks',
     noun: 'chunk',
     fault: 'with an impossible record',
     sql: `SELECT count(*) FROM chunks
-      WHERE NOT (lines >= 1 AND taken BETWEEN 0 AND lines AND length >= lines AND length(digest) = 16 AND json_valid(state))`,
+      WHERE NOT (lines >= 1 AND length >= lines AND requests + repeats <= lines AND (first_line > 1 OR seed = 0)
+        AND json_valid(state))`,
   },
   {
-    part: 'chunk tree',
+    part: 'chunks',
     noun: 'chunk',
     fault: 'from no known file or import run',
     sql: `SELECT count(*) FROM chunks c LEFT JOIN inputs i ON i.id = c.input_id LEFT JOIN runs r ON r.id = i.run_id
       WHERE r.id IS NULL`,
   },
-  { part: 'chunk tree', noun: 'request', fault: 'in no chunk', sql: strayLines('hits') },
-  { part: 'chunk tree', noun: 'rejected line', fault: 'in no chunk', sql: strayLines('rejects') },
+  { part: 'chunks', noun: 'request', fault: 'in no chunk', sql: strayLines('hits') },
+  { part: 'chunks', noun: 'rejected line', fault: 'in no chunk', sql: strayLines('rejects') },
   {
-    part: 'chunk tree',
+    part: 'chunks',
     noun: 'request',
     fault: 'stored although pruned or forgotten',
     sql: `SELECT count(*) FROM gone_lines g
       CROSS JOIN hits h ON h.id BETWEEN (g.chunk_id << 20) + g.first_index AND (g.chunk_id << 20) + g.last_index`,
   },
   {
-    part: 'chunk tree',
+    part: 'chunks',
     noun: 'run',
     fault: 'of pruned or forgotten lines outside any chunk',
     sql: `SELECT count(*) FROM gone_lines g LEFT JOIN chunks c ON c.id = g.chunk_id

@@ -1,6 +1,8 @@
-import { replaceLineHashes } from '../chunks/lost-hashes.js';
-import { soundHashes } from '../columns/column-checks.js';
-import { rebuildColumns, saveLineHashes } from '../columns/columns.js';
+import { updateReading } from '../chunks/chunks.js';
+import { replaceLineHashes } from '../chunks/line-arrays.js';
+import { type ArrayName, dropArrays, LINE_ARRAYS, saveArray } from '../columns/chunk-arrays.js';
+import { soundLineArrays } from '../columns/column-checks.js';
+import { rebuildColumns } from '../columns/columns.js';
 import type { WriteSession } from '../sessions/session.js';
 import { all, column, type Database, run } from '../sqlite/database.js';
 import { dropSetting } from '../sqlite/settings.js';
@@ -34,20 +36,25 @@ function reindex(db: Database, table: string): void {
 }
 
 /** Reading damaged pages inside a transaction would make SQLite refuse to write, so this comes before it. */
-function rescueHashes(db: Database, chunks: readonly number[]): void {
-  db.exec('CREATE TEMP TABLE rescued_hashes (chunk_id INTEGER PRIMARY KEY, data BLOB)');
+function rescueLineArrays(db: Database, chunks: readonly number[]): void {
+  db.exec('CREATE TEMP TABLE rescued_arrays (chunk_id INTEGER, name TEXT, data BLOB, UNIQUE (chunk_id, name))');
   for (const id of chunks) {
-    const hashes = soundHashes(db, id);
-    if (hashes) run(db, 'INSERT INTO rescued_hashes VALUES (?, ?)', id, Buffer.from(hashes.data));
+    for (const [name, data] of soundLineArrays(db, id).arrays)
+      run(db, 'INSERT INTO rescued_arrays VALUES (?, ?, ?)', id, name, Buffer.from(data));
   }
 }
 
-function restoreHashes(db: Database, chunks: readonly number[]): void {
+function restoreLineArrays(db: Database, chunks: readonly number[]): void {
   for (const id of chunks) {
-    for (const { data } of all<{ data: Buffer }>(db, 'SELECT data FROM rescued_hashes WHERE chunk_id = ?', id))
-      saveLineHashes(db, id, new Uint32Array(new Uint8Array(data).buffer));
+    const rescued = all<{ name: ArrayName; data: Buffer }>(db, 'SELECT * FROM rescued_arrays WHERE chunk_id = ?', id);
+    const lacks = (name: ArrayName): boolean => rescued.every((array) => array.name !== name);
+    dropArrays(db, id, LINE_ARRAYS);
+    for (const { name, data } of rescued) saveArray(db, id, name, data);
+    if (lacks('hashes')) replaceLineHashes(db, id, new Uint32Array(0));
+    if (lacks('hashes') || lacks('fingerprints')) updateReading(db, id, { digest: Buffer.alloc(0) });
+    if (lacks('sources')) run(db, 'UPDATE chunks SET repeats = 0, copies = 0 WHERE id = ?', id);
   }
-  db.exec('DROP TABLE rescued_hashes');
+  db.exec('DROP TABLE rescued_arrays');
 }
 
 /**
@@ -60,12 +67,12 @@ export function repair(session: WriteSession, { tables, badColumns, badHashes }:
   const replacesArrays = tables.includes('chunk_arrays');
   // With no table damaged, the list of free pages may be, and must not be drawn from.
   if (tables.length === 0) db.exec('VACUUM');
-  if (replacesArrays) rescueHashes(db, chunks);
+  const renewed = replacesArrays ? chunks : badHashes;
+  rescueLineArrays(db, renewed);
   db.exec('BEGIN IMMEDIATE');
   for (const table of tables) (DERIVED_TABLES.includes(table) ? recreate : reindex)(db, table);
-  if (replacesArrays) restoreHashes(db, chunks);
+  restoreLineArrays(db, renewed);
   for (const id of replacesArrays ? chunks : badColumns) rebuildColumns(db, id);
-  for (const id of badHashes) replaceLineHashes(db, id, new Uint32Array(0));
   db.exec(`DELETE FROM hit_findings WHERE hit_id NOT IN (SELECT id FROM hits);
     DELETE FROM unshown_findings WHERE (hit_id, rule, place) NOT IN (SELECT hit_id, rule, place FROM hit_findings)`);
   db.exec('DELETE FROM value_index');

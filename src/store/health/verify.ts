@@ -1,5 +1,5 @@
 import { counted } from '../../text/numbers.js';
-import { soundColumns, soundHashes, unlessDamaged } from '../columns/column-checks.js';
+import { soundColumns, soundLineArrays, unlessDamaged } from '../columns/column-checks.js';
 import { column, type Database, scalar } from '../sqlite/database.js';
 import { indexPagesHold } from '../values/index-pages.js';
 import { RULES } from './consistency.js';
@@ -44,7 +44,7 @@ export function diagnose(db: Database): Diagnosis {
     problems.push({ part: 'index of values', problem: 'damaged', repairable: true });
   const chunks = column<number>(db, 'SELECT id FROM chunks NOT INDEXED');
   const badColumns = chunks.filter((id) => !soundColumns(db, id));
-  const badHashes = chunks.filter((id) => !soundHashes(db, id));
+  const badHashes = chunks.filter((id) => !soundLineArrays(db, id).isWhole);
   for (const [part, bad, fault] of [
     ['packed columns', badColumns, 'damaged, or different from the rows'],
     ['line hashes', badHashes, 'damaged'],

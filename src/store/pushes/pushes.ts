@@ -12,7 +12,7 @@ export interface PendingChunk {
   readonly twin: number;
   readonly shared: number;
   readonly revision: number;
-  readonly taken: number;
+  readonly lines: number;
 }
 
 export function destinations(db: Database): string[] {
@@ -20,11 +20,11 @@ export function destinations(db: Database): string[] {
 }
 
 const PENDING = `
-  SELECT id, label, length, twin, shared, c.revision, taken, coalesce(p.lines, 0) AS firstIndex,
+  SELECT id, label, length, twin, shared, c.revision, c.lines, coalesce(p.lines, 0) AS firstIndex,
     iif(p.lines IS NULL, requests, (SELECT count(*) FROM hits WHERE id BETWEEN (c.id << 20) + p.lines AND (c.id << 20) + 1048575)) AS requests
   FROM chunks c LEFT JOIN pushes p
     ON destination = ? AND p.chunk_id = c.id AND p.revision = c.revision AND p.withdrawals = c.withdrawals
-  WHERE c.requests > 0 AND coalesce(p.lines, 0) < taken`;
+  WHERE c.requests > 0 AND coalesce(p.lines, 0) < c.lines`;
 
 /** The chunks with requests that the destination lacks, or has in an older form. */
 export function chunksToPush(db: Database, destination: string): PendingChunk[] {
@@ -40,7 +40,7 @@ export function recordSending(db: Database, destination: string, chunkIds: reado
   const chunks = all<PendingChunk>(db, `${PENDING} AND c.${chosen}`, destination, JSON.stringify(chunkIds));
   run(
     db,
-    `INSERT INTO pushes SELECT ?, id, -1, withdrawals, taken FROM chunks WHERE ${chosen} ON CONFLICT DO UPDATE SET revision = -1`,
+    `INSERT INTO pushes SELECT ?, id, -1, withdrawals, lines FROM chunks WHERE ${chosen} ON CONFLICT DO UPDATE SET revision = -1`,
     destination,
     JSON.stringify(chunks.map(({ id }) => id)),
   );
@@ -50,7 +50,7 @@ export function recordSending(db: Database, destination: string, chunkIds: reado
 /** A chunk that has changed since it was read is thereby left for the next push. */
 export function recordSent(db: Database, destination: string, chunks: readonly PendingChunk[]): void {
   const sql = 'UPDATE pushes SET revision = ?, lines = ? WHERE destination = ? AND chunk_id = ?';
-  for (const { id, revision, taken } of chunks) run(db, sql, revision, taken, destination, id);
+  for (const { id, revision, lines } of chunks) run(db, sql, revision, lines, destination, id);
 }
 
 /** Makes the next push send everything again. */

@@ -1,7 +1,8 @@
 import { chunkById } from '../chunks/chunks.js';
 import { addForgottenLine, addGoneLines, rangesOf } from '../chunks/gone-lines.js';
+import { lineHashes } from '../chunks/line-arrays.js';
 import { CHUNK_SPAN } from '../columns/batch.js';
-import { lineHashes, rebuildColumns } from '../columns/columns.js';
+import { rebuildColumns } from '../columns/columns.js';
 import { requestErasure } from '../pushes/pushes.js';
 import { type Database, run } from '../sqlite/database.js';
 import { deleteHits, removeUnusedValues } from './removal.js';
@@ -17,7 +18,7 @@ export interface SelectedLines {
 function forgetInChunk(db: Database, chunkId: number, lines: readonly (readonly [id: number, clue: number])[]): void {
   const ids = JSON.stringify(lines.map(([id]) => id));
   const hashes = lineHashes(db, chunkId);
-  const before = chunkById(db, chunkById(db, chunkId)?.parent_id ?? 0)?.last_hash ?? 0;
+  const before = chunkById(db, chunkId)?.seed ?? 0;
   for (const [id, clue] of hashes.length > 0 ? lines : []) {
     const index = id % CHUNK_SPAN;
     addForgottenLine(db, chunkId, { clue, seed: index > 0 ? hashes[index - 1] : before, hash: hashes[index] });

@@ -1,8 +1,10 @@
-import { hasChildren } from '../chunks/chunk-tree.js';
-import { allExtents, type Chunk, chunkById } from '../chunks/chunks.js';
+import { allExtents, chunkById } from '../chunks/chunks.js';
 import { dropGoneLines, goneLines } from '../chunks/gone-lines.js';
+import { saveSources, UNDONE } from '../chunks/line-arrays.js';
+import { splitLogAfter } from '../chunks/logs.js';
 import { DICTIONARY_NAMES, idRange, writtenTable } from '../columns/batch.js';
-import { ColumnReader, dropColumns, rebuildColumns } from '../columns/columns.js';
+import { dropArrays } from '../columns/chunk-arrays.js';
+import { ColumnReader, rebuildColumns } from '../columns/columns.js';
 import { column, type Database, run, scalar } from '../sqlite/database.js';
 import { dropValueIndex } from '../values/value-index.js';
 
@@ -24,27 +26,56 @@ function deleteRows(db: Database, chunkId: number): number {
 }
 
 function deleteRecord(db: Database, chunkId: number): void {
-  dropColumns(db, chunkId, true);
+  const chunk = chunkById(db, chunkId);
+  if (chunk && !chunk.provisional) splitLogAfter(db, chunk);
+  dropArrays(db, chunkId);
   run(db, 'DELETE FROM chunks WHERE id = ?', chunkId);
 }
 
-/** An empty record is kept if later chunks are found through it, or if it says which lines were forgotten. */
-function isNeeded(db: Database, { id, label, taken }: Chunk): boolean {
-  return taken > 0 || hasChildren(db, { parentId: id, label }) || goneLines(db, id).length > 0;
+/** A chunk with forgotten lines keeps its record, so that they stay known. Its other lines are marked as undone. */
+function removeChunk(db: Database, id: number): number {
+  const removed = deleteRows(db, id);
+  const forgotten = goneLines(db, id);
+  if (forgotten.length === 0) {
+    deleteRecord(db, id);
+    return removed;
+  }
+  const sources = new Float64Array(chunkById(db, id)?.lines ?? 0).fill(UNDONE);
+  for (const [first, last] of forgotten) sources.fill(0, first, last + 1);
+  saveSources(db, id, sources);
+  noteWithdrawal(db, id);
+  run(db, 'UPDATE chunks SET growing = 0, replaces = NULL WHERE id = ?', id);
+  rebuildColumns(db, id);
+  return removed;
 }
 
 /** Takes back the lines of some chunks, so that a later import reads them again, and returns how many requests went. */
 export function removeChunks(db: Database, chunkIds: readonly number[]): number {
-  let removed = 0;
-  for (const id of chunkIds.toSorted((a, b) => b - a)) {
-    noteWithdrawal(db, id);
-    removed += deleteRows(db, id);
-    run(db, 'UPDATE chunks SET taken = 0, growing = 0, replaces = NULL WHERE id = ?', id);
-    rebuildColumns(db, id);
-    for (let chunk = chunkById(db, id); chunk && !isNeeded(db, chunk); chunk = chunkById(db, chunk.parent_id))
-      deleteRecord(db, chunk.id);
-  }
-  return removed;
+  return chunkIds.toSorted((a, b) => b - a).reduce((removed, id) => removed + removeChunk(db, id), 0);
+}
+
+/**
+ * A chunk of nothing but repeats only saves reading its lines again. Those of a file's earlier contents are removed,
+ * or a job that pipes in the last two weeks every night would store the hashes of each line fourteen times.
+ */
+export function removeOutdatedRepeats(
+  db: Database,
+  label: string,
+  file: string,
+  passed: ReadonlySet<number>,
+): number[] {
+  const ids = column<number>(
+    db,
+    `SELECT c.id FROM chunks c INDEXED BY repeating_chunks CROSS JOIN inputs i ON i.id = c.input_id
+     WHERE repeats > 0 AND c.label = ? AND file = ? AND requests + copies + growing = 0 AND compared = 1
+       AND NOT EXISTS (SELECT 1 FROM gone_lines WHERE chunk_id = c.id)
+       AND NOT EXISTS (SELECT 1 FROM rejects x WHERE x.id BETWEEN c.id << 20 AND (c.id << 20) + 1048575)
+     ORDER BY c.id DESC`,
+    label,
+    file,
+  ).filter((id) => !passed.has(id));
+  for (const id of ids) deleteRecord(db, id);
+  return ids;
 }
 
 /** Removes an unfinished line for its longer form, which the caller stores in the same transaction. */
@@ -55,19 +86,19 @@ export function removeProvisional(db: Database, chunkId: number): void {
 }
 
 /** Of the chunks that an input has passed over, those that a killed import of the same file left unchecked. */
-export function uncheckedChunks(db: Database, file: string, walked: readonly number[]): number[] {
+export function uncheckedChunks(db: Database, file: string, passed: readonly number[]): number[] {
   return column(
     db,
     `SELECT c.id FROM chunks c JOIN inputs i ON i.id = c.input_id
      WHERE c.id IN (SELECT value FROM json_each(?)) AND NOT i.finished AND i.file = ?`,
-    JSON.stringify(walked),
+    JSON.stringify(passed),
     file,
   );
 }
 
 /** Takes back everything that one import run added, and returns how many requests that was. */
 export function removeRun(db: Database, runId: number): number {
-  const own = 'SELECT c.id FROM chunks c JOIN inputs i ON i.id = c.input_id WHERE i.run_id = ? AND c.taken > 0';
+  const own = 'SELECT c.id FROM chunks c JOIN inputs i ON i.id = c.input_id WHERE i.run_id = ?';
   let removed = removeChunks(db, column(db, own, runId));
   const retried = column<number>(db, 'SELECT DISTINCT id >> 20 FROM rejects WHERE retried_by = ?', runId);
   removed += deleteHits(db, 'id IN (SELECT id FROM rejects WHERE retried_by = ?)', runId);

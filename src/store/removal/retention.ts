@@ -1,4 +1,5 @@
 import { addGoneLines, rangesOf, rangesWithout } from '../chunks/gone-lines.js';
+import { lineSources } from '../chunks/line-arrays.js';
 import { CHUNK_SPAN, idRange } from '../columns/batch.js';
 import { rebuildColumns } from '../columns/columns.js';
 import { unpushedBefore } from '../pushes/pushes.js';
@@ -27,14 +28,14 @@ export function hasLinesBefore(db: Database, time: number): boolean {
  */
 export function removeBefore(db: Database, time: number): Pruned {
   const unpushed = unpushedBefore(db, time);
-  type Old = { id: number; taken: number; max_time: number | null; growing: number; provisional: number };
+  type Old = { id: number; lines: number; max_time: number | null; growing: number; provisional: number };
   let removed = 0;
-  for (const { id, taken, max_time, growing, provisional } of all<Old>(db, `SELECT * ${WITH_OLD_LINES}`, { time })) {
+  for (const { id, lines, max_time, growing, provisional } of all<Old>(db, `SELECT * ${WITH_OLD_LINES}`, { time })) {
     const [low, high] = idRange(id);
     // What follows the last request of a growing chunk may be of any age.
     const lastOld =
       max_time === null || (max_time < time && !growing)
-        ? low + taken - 1
+        ? low + lines - 1
         : scalar<number>(db, 'SELECT max(id) FROM hits WHERE id BETWEEN ? AND ? AND time_ms < ?', low, high, time);
     removed += deleteHits(db, 'id BETWEEN ? AND ? AND time_ms < ?', low, lastOld, time);
     const withoutRequest = 'NOT EXISTS (SELECT 1 FROM hits WHERE hits.id = rejects.id)';
@@ -42,6 +43,8 @@ export function removeBefore(db: Database, time: number): Pruned {
     // The start of a line may yet become a request of any age.
     if (provisional && max_time === null) continue;
     const kept = column<number>(db, 'SELECT id & 1048575 FROM hits WHERE id BETWEEN ? AND ?', low, lastOld);
+    // A repeat goes or stays with the line that it repeats.
+    for (const [index, source] of lineSources(db, { id, lines }).entries()) if (source > 0) kept.push(index);
     addGoneLines(db, id, 'pruned', rangesWithout(rangesOf(kept), lastOld % CHUNK_SPAN));
     rebuildColumns(db, id);
   }

@@ -1,7 +1,6 @@
 import { NO_BYTES, toBuffer } from '../../text/bytes.js';
 import { NumbersById } from '../../text/growing-array.js';
-import { chunkExtent, markChanged } from '../chunks/chunks.js';
-import type { LineRange } from '../chunks/gone-lines.js';
+import { chunkExtent, markChanged, widenSpan } from '../chunks/chunks.js';
 import {
   type Batch,
   CHUNK_SPAN,
@@ -9,6 +8,7 @@ import {
   type HitColumns,
   perDictionary,
   type RejectRow,
+  type Rows,
 } from '../columns/batch.js';
 import { type ColumnName, ColumnReader, rebuildColumns, saveColumns } from '../columns/columns.js';
 import { addFinding, IS_SITE_FINDING, replaceFindings, type StoredFinding } from '../findings/findings.js';
@@ -20,10 +20,6 @@ import { insertHits } from './hit-rows.js';
 
 /** Past this much rejected content in one run, further rejected lines keep their place and reason only. */
 const REJECT_BUDGET = 16 * 1024 * 1024;
-
-function translate(numbers: Float64Array, ids: Float64Array): void {
-  for (let i = 0; i < numbers.length; i++) numbers[i] = ids[numbers[i] | 0];
-}
 
 /** A chunk's columns with more requests after them. Unpacking the stored ones is ten times quicker than reading its rows. */
 function afterStored(db: Database, chunkId: number, added: HitColumns): HitColumns {
@@ -39,7 +35,16 @@ function afterStored(db: Database, chunkId: number, added: HitColumns): HitColum
   return joined;
 }
 
-/** Stores the batches of one parser, which must all be given, in order: later ones use the values of earlier ones. */
+/** Brings what is derived from a chunk's rows up to date, after some were added or replaced. */
+export function renewChunk(db: Database, chunkId: number): void {
+  rebuildColumns(db, chunkId);
+  markChanged(db, chunkId);
+  run(db, 'UPDATE chunks SET reviewed = 0 WHERE id = ?', chunkId);
+  const extent = chunkExtent(db, chunkId);
+  if (extent) widenSpan(db, chunkId, { first_time: extent.min_time, last_time: extent.max_time });
+}
+
+/** Stores the batches of one parser. Each is first given to `addValues`, in order: later ones use the values of earlier ones. */
 export class BatchWriter {
   /** By row id, the codes of the paths that came in the batches. */
   readonly pathCodes = new NumbersById();
@@ -52,49 +57,52 @@ export class BatchWriter {
     this.#dictionaries = perDictionary((name) => new DictionaryWriter(session.db, name));
   }
 
-  /** Stores the lines of a new chunk, whose ids are above all others. */
-  write(chunkId: number, batch: Batch): void {
-    this.#writeRows(chunkId, batch, true);
-    saveColumns(this.#session.db, chunkId, batch.hits);
+  /** Unless all of the batch's rows will be stored, a value is written only when a stored row uses it. */
+  addValues({ values, pathCodes }: Batch, isAllStored: boolean): void {
+    for (const name of DICTIONARY_NAMES) this.#dictionaries[name].add(values[name], !isAllStored);
+    const pathIds = this.#dictionaries.path.ids.subarray(values.path.firstId);
+    for (let i = 0; isAllStored && i < pathCodes.length; i++) this.pathCodes.set(pathIds[i], pathCodes[i]);
   }
 
-  /** Stores lines that a chunk has gained at its end. The batch counts them from `firstIndex`. */
-  append(chunkId: number, batch: Batch, firstIndex: number): void {
-    const { db } = this.#session;
-    const { hits, findings, rejects } = batch;
-    const moved: Batch = {
-      ...batch,
-      hits: { ...hits, line: hits.line.map((line) => firstIndex + line) },
-      findings: findings.map(([line, ...rest]) => [firstIndex + line, ...rest]),
-      rejects: rejects.map(([line, ...rest]) => [firstIndex + line, ...rest]),
-    };
-    this.#writeRows(chunkId, moved, false);
-    if (hits.line.length > 0) saveColumns(db, chunkId, afterStored(db, chunkId, moved.hits));
+  /** Stores the rows of a new chunk, whose ids are above all others. */
+  write(chunkId: number, rows: Rows): void {
+    this.#writeRows(chunkId, rows, true);
+    saveColumns(this.#session.db, chunkId, rows.hits);
   }
 
-  /** Stores lines of a known chunk that had no request. Those that were rejected are marked as retried by `runId`. */
-  fill(chunkId: number, batch: Batch, runId: number): void {
+  /** Stores the rows that a chunk has gained at its end. */
+  append(chunkId: number, rows: Rows): void {
     const { db } = this.#session;
-    this.#writeRows(chunkId, batch, false);
-    if (batch.hits.line.length === 0) return;
-    for (const line of batch.hits.line)
+    this.#writeRows(chunkId, rows, false);
+    if (rows.hits.line.length > 0) saveColumns(db, chunkId, afterStored(db, chunkId, rows.hits));
+  }
+
+  /** Stores the requests of lines that had been rejected, and marks those as retried by `runId`. */
+  fill(chunkId: number, rows: Rows, runId: number): void {
+    const { db } = this.#session;
+    this.#writeRows(chunkId, rows, false);
+    for (const line of rows.hits.line)
       run(db, 'UPDATE rejects SET retried_by = ? WHERE id = ?', runId, chunkId * CHUNK_SPAN + line);
-    this.#renew(chunkId);
+    renewChunk(db, chunkId);
   }
 
   /** Replaces the rows of some lines of a chunk. Findings that hold for the new reading too do not become new again. */
-  replace(chunkId: number, batch: Batch, [firstIndex, lastIndex]: LineRange): void {
+  replace(chunkId: number, rows: Rows, indexes: readonly number[]): void {
     const { db } = this.#session;
     const base = chunkId * CHUNK_SPAN;
-    const ids = [base + firstIndex, base + lastIndex];
-    for (const table of ['hits', 'rejects']) run(db, `DELETE FROM ${table} WHERE id BETWEEN ? AND ?`, ...ids);
-    this.#writeRows(chunkId, { ...batch, findings: [] }, false);
-    const within = 'hit_id BETWEEN ? AND ?';
-    run(db, `DELETE FROM hit_findings WHERE ${within} AND NOT EXISTS (SELECT 1 FROM hits WHERE id = hit_id)`, ...ids);
-    const findings = batch.findings.map(([line, ...rest]): StoredFinding => [base + line, ...rest]);
-    replaceFindings(this.#session, findings, `${within} AND NOT ${IS_SITE_FINDING}`, ...ids);
+    const ids = JSON.stringify(indexes.map((index) => base + index));
+    const chosen = 'IN (SELECT value FROM json_each(?))';
+    for (const table of ['hits', 'rejects']) run(db, `DELETE FROM ${table} WHERE id ${chosen}`, ids);
+    this.#writeRows(chunkId, { ...rows, findings: [] }, false);
+    run(
+      db,
+      `DELETE FROM hit_findings WHERE hit_id ${chosen} AND NOT EXISTS (SELECT 1 FROM hits WHERE id = hit_id)`,
+      ids,
+    );
+    const findings = rows.findings.map(([line, ...rest]): StoredFinding => [base + line, ...rest]);
+    replaceFindings(this.#session, findings, `hit_id ${chosen} AND NOT ${IS_SITE_FINDING}`, ids);
     noteWithdrawal(db, chunkId);
-    this.#renew(chunkId);
+    renewChunk(db, chunkId);
   }
 
   saveIndexes(isLast: boolean): void {
@@ -106,20 +114,8 @@ export class BatchWriter {
     this.#rejectBudget = REJECT_BUDGET;
   }
 
-  #renew(chunkId: number): void {
-    const { db } = this.#session;
-    rebuildColumns(db, chunkId);
-    markChanged(db, chunkId);
-    run(db, 'UPDATE chunks SET reviewed = 0 WHERE id = ?', chunkId);
-  }
-
-  #writeRows(chunkId: number, { hits, values, pathCodes, findings, rejects }: Batch, isLast: boolean): void {
-    for (const name of DICTIONARY_NAMES) {
-      this.#dictionaries[name].add(values[name]);
-      translate(hits[name], this.#dictionaries[name].ids);
-    }
-    const pathIds = this.#dictionaries.path.ids.subarray(values.path.firstId);
-    for (let i = 0; i < pathCodes.length; i++) this.pathCodes.set(pathIds[i], pathCodes[i]);
+  #writeRows(chunkId: number, { hits, findings, rejects }: Rows, isLast: boolean): void {
+    for (const name of DICTIONARY_NAMES) this.#dictionaries[name].translate(hits[name]);
     insertHits(this.#session.db, chunkId, hits, isLast);
     for (const [line, ...finding] of findings) addFinding(this.#session, [chunkId * CHUNK_SPAN + line, ...finding]);
     for (const reject of rejects) this.#writeReject(chunkId, reject);

@@ -33,6 +33,8 @@ export class DictionaryWriter {
   readonly #limits: IndexLimits | undefined;
   readonly #inserts = new Map<string, Statement>();
   readonly #comparison: string;
+  /** By the parser's numbers, the values that no stored request has used yet, with the names that their `extra` leaves out. */
+  #deferred = new Map<number, readonly [row: ValueRow, names: string | undefined]>();
   #index: ValueIndex | undefined;
 
   constructor(db: Database, name: DictionaryName, limits?: IndexLimits) {
@@ -44,18 +46,29 @@ export class DictionaryWriter {
     this.#comparison = `SELECT 1 FROM ${table} WHERE ${equalities.join(' AND ')}`;
   }
 
-  add({ kept = [], firstId, rows, byNames }: NewValues): void {
-    for (let i = 0; i < kept.length; i++) this.ids[i + 1] = this.ids[kept[i]];
+  /** Stores the parser's new values. Those that are `deferred` are stored only once `translate` meets them. */
+  add({ kept, firstId, rows, byNames }: NewValues, deferred = false): void {
+    if (kept) this.#renumber(kept);
     if (firstId + rows.length > this.ids.length) {
       const larger = new Float64Array(2 * (firstId + rows.length));
       larger.set(this.ids);
       this.ids = larger;
     }
     const ids = this.ids.subarray(firstId, firstId + rows.length).fill(0);
-    for (const [names, indexes] of byNames ?? []) this.#addAlike(rows, indexes, ids, namesId(this.#db, names));
-    const others: number[] = [];
-    for (let i = 0; i < rows.length; i++) if (ids[i] === 0) others.push(i);
-    this.#addAlike(rows, others, ids, undefined);
+    if (!deferred) {
+      this.#store(rows, byNames, ids);
+      return;
+    }
+    for (const [i, row] of rows.entries()) this.#deferred.set(firstId + i, [row, undefined]);
+    for (const [names, indexes] of byNames ?? [])
+      for (const i of indexes) this.#deferred.set(firstId + i, [rows[i], names]);
+  }
+
+  /** Replaces the parser's numbers by row ids. */
+  translate(numbers: Float64Array): void {
+    if (this.#deferred.size > 0) this.#storeDeferred(numbers);
+    const { ids } = this;
+    for (let i = 0; i < numbers.length; i++) numbers[i] = ids[numbers[i] | 0];
   }
 
   /** The row id of one value, which is stored if it is new. */
@@ -68,6 +81,39 @@ export class DictionaryWriter {
   saveIndex(isLast = false): void {
     this.#index?.save();
     if (isLast) this.#index = undefined;
+  }
+
+  #renumber(kept: readonly number[]): void {
+    const before = this.#deferred;
+    this.#deferred = new Map();
+    for (let i = 0; i < kept.length; i++) {
+      this.ids[i + 1] = this.ids[kept[i]];
+      const value = before.get(kept[i]);
+      if (value) this.#deferred.set(i + 1, value);
+    }
+  }
+
+  #storeDeferred(numbers: Float64Array): void {
+    const [used, rows, byNames] = [[] as number[], [] as ValueRow[], new Map<string, number[]>()];
+    for (const number of numbers) {
+      const value = this.ids[number] === 0 ? this.#deferred.get(number) : undefined;
+      if (!value) continue;
+      const [row, names] = value;
+      this.#deferred.delete(number);
+      used.push(number);
+      const index = rows.push(row) - 1;
+      if (names !== undefined && !byNames.get(names)?.push(index)) byNames.set(names, [index]);
+    }
+    const ids = new Float64Array(rows.length);
+    this.#store(rows, byNames, ids);
+    for (const [i, number] of used.entries()) this.ids[number] = ids[i];
+  }
+
+  #store(rows: readonly ValueRow[], byNames: NewValues['byNames'], ids: Float64Array): void {
+    for (const [names, indexes] of byNames ?? []) this.#addAlike(rows, indexes, ids, namesId(this.#db, names));
+    const others: number[] = [];
+    for (let i = 0; i < rows.length; i++) if (ids[i] === 0) others.push(i);
+    this.#addAlike(rows, others, ids, undefined);
   }
 
   /** Short rows and full ones are inserted apart, since binding a column costs more than storing it. */

@@ -1,0 +1,120 @@
+import { type ChunkLines, LINE, linesOfChunk } from '../../store/chunks/chunk-lines.js';
+import { type Chunk, requestColumn, type TimeSpan } from '../../store/chunks/chunks.js';
+import { lineFingerprints, lineHashes } from '../../store/chunks/line-arrays.js';
+import { chunksOfLog, fileOfChunk } from '../../store/chunks/logs.js';
+import type { Database } from '../../store/sqlite/database.js';
+import { joinSpans, overlap } from '../identity/time-spans.js';
+
+/** Fingerprints, each as often as it occurs. */
+export class Fingerprints {
+  readonly #sorted: Uint32Array;
+
+  constructor(parts: readonly Uint32Array[]) {
+    this.#sorted = joined(parts).sort();
+  }
+
+  /** A fingerprint that is unknown is never counted. */
+  count(fingerprint: number): number {
+    const first = this.#firstFrom(fingerprint);
+    if (fingerprint === 0 || this.#sorted[first] !== fingerprint) return 0;
+    return this.#sorted[first + 1] === fingerprint ? this.#firstFrom(fingerprint + 1) - first : 1;
+  }
+
+  #firstFrom(fingerprint: number): number {
+    const sorted = this.#sorted;
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (sorted[middle] < fingerprint) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+function joined(parts: readonly Uint32Array[]): Uint32Array {
+  const all = new Uint32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    all.set(part, at);
+    at += part.length;
+  }
+  return all;
+}
+
+/** A stored log, for comparing with others. The arrays of a long one are read a chunk at a time. */
+export class StoredLog {
+  readonly id: number;
+  readonly chunks: readonly Chunk[];
+  readonly span: TimeSpan;
+  readonly hasRequests: boolean;
+  readonly #db: Database;
+  /** Whether it has times without an offset, which another reading may have put in another zone. */
+  readonly #hasLocalTimes: boolean;
+  #last: { readonly chunk: Chunk; readonly lines: ChunkLines } | undefined;
+  #hashes: { readonly chunk: Chunk; readonly hashes: Uint32Array } | undefined;
+
+  constructor(db: Database, id: number) {
+    this.#db = db;
+    this.id = id;
+    this.chunks = chunksOfLog(db, id);
+    this.span = joinSpans(this.chunks);
+    this.hasRequests = this.chunks.some(({ requests }) => requests > 0);
+    this.#hasLocalTimes = this.chunks.some(({ state }) => 'lastLocalTime' in JSON.parse(state));
+  }
+
+  /** The name of the file that it was last read from. */
+  get file(): string {
+    return fileOfChunk(this.#db, this.chunks[this.chunks.length - 1]);
+  }
+
+  /** Whether one of its chunks may have a line in common with another log. */
+  mayShare(chunk: Chunk, other: StoredLog): boolean {
+    return (
+      chunk.first_time === null ||
+      other.span.first_time === null ||
+      overlap(chunk, other.span, this.#hasLocalTimes || other.#hasLocalTimes)
+    );
+  }
+
+  linesOf(chunk: Chunk): ChunkLines {
+    if (this.#last?.chunk !== chunk) this.#last = { chunk, lines: linesOfChunk(this.#db, chunk) };
+    return this.#last.lines;
+  }
+
+  /** The fingerprints of the lines that it may have in common with another log, all or those of some kinds. */
+  fingerprintsNear(other: StoredLog, isWanted?: (kind: number) => boolean): Fingerprints {
+    const near = this.chunks.filter((chunk) => this.mayShare(chunk, other));
+    return new Fingerprints(
+      near.map((chunk) => (isWanted ? this.#ofKinds(chunk, isWanted) : lineFingerprints(this.#db, chunk))),
+    );
+  }
+
+  /** The fingerprints of the requests that it may share with another log, in order, with repeats and those that are gone. */
+  sequenceNear(other: StoredLog): Uint32Array {
+    const near = this.chunks.filter((chunk) => this.mayShare(chunk, other));
+    return joined(near.map((chunk) => this.#ofKinds(chunk, (kind) => kind !== LINE.other)));
+  }
+
+  /** For each of a chunk's requests, the id of its client or path. */
+  valuesOf(chunk: Chunk, name: 'client' | 'path'): ArrayLike<number> {
+    return requestColumn(this.#db, chunk, name);
+  }
+
+  /** The running hash after the line with this number. */
+  hashAt(line: number): number | undefined {
+    const has = (chunk: Chunk): boolean => line >= chunk.first_line && line < chunk.first_line + chunk.lines;
+    const chunk = this.#hashes && has(this.#hashes.chunk) ? this.#hashes.chunk : this.chunks.find(has);
+    if (!chunk) return undefined;
+    if (this.#hashes?.chunk !== chunk) this.#hashes = { chunk, hashes: lineHashes(this.#db, chunk.id) };
+    return this.#hashes.hashes[line - chunk.first_line];
+  }
+
+  #ofKinds(chunk: Chunk, isWanted: (kind: number) => boolean): Uint32Array {
+    const { kinds, fingerprints } = this.linesOf(chunk);
+    const wanted = new Uint32Array(kinds.length);
+    let count = 0;
+    for (let i = 0; i < kinds.length; i++) if (isWanted(kinds[i])) wanted[count++] = fingerprints[i];
+    return wanted.subarray(0, count);
+  }
+}

@@ -1,0 +1,63 @@
+import { type Chunk, chunkById } from '../../store/chunks/chunks.js';
+import { chunkOfLine, lineSources } from '../../store/chunks/line-arrays.js';
+import { logsDuring } from '../../store/chunks/logs.js';
+import type { Database } from '../../store/sqlite/database.js';
+import { StoredLog } from './stored-log.js';
+
+/** Besides those that it repeats, a log is compared with so many of its time. Thousands of files may cover one second. */
+const MOST_CONTEMPORARIES = 6;
+/** One log's contemporaries are mostly the next one's too. */
+const MOST_KEPT = 64;
+
+/** The stored logs of a label, and which repeats which. */
+export class StoredLogs {
+  readonly #db: Database;
+  readonly #label: string;
+  readonly #logs = new Map<number, StoredLog>();
+  readonly #logsByChunk = new Map<number, number | undefined>();
+
+  constructor(db: Database, label: string) {
+    this.#db = db;
+    this.#label = label;
+  }
+
+  get(id: number): StoredLog {
+    const log = this.#logs.get(id) ?? new StoredLog(this.#db, id);
+    if (this.#logs.size >= MOST_KEPT) this.#logs.clear();
+    this.#logs.set(id, log);
+    return log;
+  }
+
+  noteChange({ id }: StoredLog): void {
+    this.#logs.delete(id);
+  }
+
+  /** The logs whose lines a log repeats. */
+  sourcesOf(log: StoredLog): StoredLog[] {
+    const ids = new Set<number>();
+    for (const chunk of log.chunks) for (const id of this.linesBySource(chunk, 'repeats').keys()) ids.add(id);
+    return [...ids].map((id) => this.get(id));
+  }
+
+  contemporariesOf({ id, span }: StoredLog): StoredLog[] {
+    const ids = logsDuring(this.#db, this.#label, span, MOST_CONTEMPORARIES + 1);
+    return ids.flatMap((other) => (other === id ? [] : this.get(other)));
+  }
+
+  /** The indexes of a chunk's repeats or copies, by the log that each comes from. */
+  linesBySource(chunk: Chunk, kind: 'repeats' | 'copies'): Map<number, number[]> {
+    const byLog = new Map<number, number[]>();
+    const sources = chunk[kind] > 0 ? lineSources(this.#db, chunk) : [];
+    for (let i = 0; i < sources.length; i++) {
+      const source = kind === 'repeats' ? sources[i] : -sources[i];
+      const logId = source > 0 ? this.#logOf(chunkOfLine(source)) : undefined;
+      if (logId !== undefined && !byLog.get(logId)?.push(i)) byLog.set(logId, [i]);
+    }
+    return byLog;
+  }
+
+  #logOf(chunkId: number): number | undefined {
+    if (!this.#logsByChunk.has(chunkId)) this.#logsByChunk.set(chunkId, chunkById(this.#db, chunkId)?.log_id);
+    return this.#logsByChunk.get(chunkId);
+  }
+}

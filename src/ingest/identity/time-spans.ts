@@ -1,0 +1,26 @@
+import type { TimeSpan } from '../../store/chunks/chunks.js';
+import { HOUR } from '../../time/calendar.js';
+
+/** The clocks of any two time zones differ by no more. */
+const ZONES_APART_MS = 26 * HOUR;
+
+/** Whether two spans of time may hold an equal line. Read in different zones, it has two times. */
+export function overlap(a: TimeSpan, b: TimeSpan, inOtherZones = false): boolean {
+  if (a.first_time === null || b.first_time === null) return false;
+  const gap = Math.max(a.first_time - Number(b.last_time), b.first_time - Number(a.last_time));
+  return gap <= (inOtherZones ? ZONES_APART_MS : 0);
+}
+
+/** How far a time lies inside a span: 0 at its ends, and less outside it. */
+export function depthIn({ first_time, last_time }: TimeSpan, time: number): number {
+  return first_time === null ? -Infinity : Math.min(time - first_time, Number(last_time) - time);
+}
+
+export function joinSpans(spans: readonly TimeSpan[]): TimeSpan {
+  const timed = spans.filter(({ first_time }) => first_time !== null);
+  if (timed.length === 0) return { first_time: null, last_time: null };
+  return {
+    first_time: timed.reduce((least, span) => Math.min(least, Number(span.first_time)), Infinity),
+    last_time: timed.reduce((most, span) => Math.max(most, Number(span.last_time)), -Infinity),
+  };
+}

@@ -1,0 +1,73 @@
+import { type Cursor, LONGEST_CHUNK } from '../../input/cursor.js';
+import {
+  chunkStartingWith,
+  chunksEndingWith,
+  lineCounts,
+  type Place,
+  provisionalLengths,
+} from '../../store/chunks/chunk-search.js';
+import { type Chunk, chunkById } from '../../store/chunks/chunks.js';
+import { chunkOfLine, lineFingerprints, lineSources, UNDONE } from '../../store/chunks/line-arrays.js';
+import type { Database } from '../../store/sqlite/database.js';
+import { lineEnd } from '../../text/bytes.js';
+import { checksum, fingerprintOf, hashRange, runningHashes, viewOf } from './content-hash.js';
+
+/* An input that starts as a stored log did is recognised a chunk at a time, by hashing alone. Most known lines are. */
+
+/** Whether bytes whose running hash is that of a chunk have its last fingerprint too. One hash alone is too easily met by chance. */
+function endsAlike(db: Database, chunk: Chunk, bytes: Buffer): boolean {
+  const end = chunk.length - (chunk.provisional ? 0 : 1);
+  if (bytes.length < chunk.length || (!chunk.provisional && bytes[end] !== 0x0a)) return false;
+  const start = end === 0 ? 0 : bytes.lastIndexOf(0x0a, end - 1) + 1;
+  const stored = lineFingerprints(db, chunk).at(-1);
+  return stored === 0 || stored === fingerprintOf(viewOf(bytes), start, end);
+}
+
+/** After an undo, some of the lines that a chunk repeats may be stored no longer. */
+function hasItsSources(db: Database, chunk: Chunk): boolean {
+  const ids = new Set<number>();
+  for (const source of chunk.repeats > 0 ? lineSources(db, chunk) : []) if (source > 0) ids.add(chunkOfLine(source));
+  return [...ids].every((id) => {
+    const source = chunkById(db, id);
+    return source !== undefined && (source.repeats === 0 || !lineSources(db, source).includes(UNDONE));
+  });
+}
+
+/** Whether a line starts with, or equals, the unfinished line that a chunk holds. */
+export function continuesLine(db: Database, chunk: Chunk, line: Buffer): boolean {
+  if (!chunk.provisional || line.length < chunk.length) return false;
+  return (
+    hashRange(viewOf(line), 0, chunk.length, chunk.seed | 0) >>> 0 === chunk.last_hash && endsAlike(db, chunk, line)
+  );
+}
+
+/** The unfinished lines at a place that a line starts with, or equals. */
+export function unfinishedForms(db: Database, place: Place, line: Buffer): Chunk[] {
+  return provisionalLengths(db, place, line.length).flatMap((length) => {
+    const hash = hashRange(viewOf(line), 0, length, place.hash | 0) >>> 0;
+    return chunksEndingWith(db, place, hash, 1, hash).filter((chunk) => continuesLine(db, chunk, line));
+  });
+}
+
+/** The longest chunk at a place that has just the lines at the cursor. The cursor does not move. */
+export async function chunkAhead(db: Database, place: Place, cursor: Cursor): Promise<Chunk | undefined> {
+  const [firstHash] = runningHashes(cursor.ahead, place.hash, 1);
+  const longest = chunkStartingWith(db, place, firstHash);
+  if (!longest) return undefined;
+  await cursor.fillSoon(longest.length);
+  const isLongest = !longest.provisional && longest.digest.equals(checksum(cursor.ahead.subarray(0, longest.length)));
+  if (isLongest && hasItsSources(db, longest)) return longest;
+  await cursor.fillSoon(LONGEST_CHUNK);
+  const { ahead } = cursor;
+  const hashes = runningHashes(ahead, place.hash, longest.lines);
+  const isUnfinished = lineEnd(ahead, 0) === ahead.length;
+  for (const lines of lineCounts(db, place, firstHash, hashes.length).reverse()) {
+    const chunk = chunksEndingWith(db, place, firstHash, lines, hashes[lines - 1])
+      .sort((a, b) => a.repeats - b.repeats)
+      .find(
+        (each) => Boolean(each.provisional) === isUnfinished && endsAlike(db, each, ahead) && hasItsSources(db, each),
+      );
+    if (chunk) return chunk;
+  }
+  return undefined;
+}

@@ -1,0 +1,25 @@
+import type { Database } from '../sqlite/database.js';
+import { type Chunk, lineTimes } from './chunks.js';
+import { goneLines } from './gone-lines.js';
+import { lineFingerprints, lineSources } from './line-arrays.js';
+
+/** What a line of a chunk is. Headers, blank lines and rejected lines are `other`. */
+export const LINE = { other: 0, request: 1, repeat: 2, gone: 3 } as const;
+
+export interface ChunkLines {
+  readonly kinds: Uint8Array;
+  readonly fingerprints: Uint32Array;
+  /** NaN but for requests. */
+  readonly times: Float64Array;
+}
+
+export function linesOfChunk(db: Database, chunk: Chunk): ChunkLines {
+  const [kinds, times] = [new Uint8Array(chunk.lines), lineTimes(db, chunk)];
+  const sources = chunk.repeats > 0 ? lineSources(db, chunk) : undefined;
+  for (const [first, last] of goneLines(db, chunk.id)) kinds.fill(LINE.gone, first, last + 1);
+  for (let i = 0; i < kinds.length; i++) {
+    if (sources && sources[i] > 0) kinds[i] = LINE.repeat;
+    else if (!Number.isNaN(times[i])) kinds[i] = LINE.request;
+  }
+  return { kinds, times, fingerprints: lineFingerprints(db, chunk) };
+}

@@ -1,0 +1,89 @@
+import { all, column, type Database, run, scalar } from '../sqlite/database.js';
+import type { Chunk, TimeSpan } from './chunks.js';
+
+/* A log is a run of chunks: the lines of one input and of those that continued it, in their order, repeats included. */
+
+export function nextLogId(db: Database): number {
+  return scalar(db, 'SELECT coalesce(max(log_id), 0) + 1 FROM chunks');
+}
+
+/** A gap in a log would pass for lines that the log never had. So what follows a removed chunk becomes a log of its own. */
+export function splitLogAfter(db: Database, { log_id, first_line, lines }: Chunk): void {
+  run(
+    db,
+    'UPDATE chunks SET log_id = ? WHERE log_id = ? AND first_line >= ?',
+    nextLogId(db),
+    log_id,
+    first_line + lines,
+  );
+}
+
+export function chunksOfLog(db: Database, logId: number): Chunk[] {
+  return all(db, 'SELECT * FROM chunks WHERE log_id = ? ORDER BY first_line', logId);
+}
+
+/** The ids of a log's first chunks from a line on. Only unfinished lines can start at the same line as another chunk. */
+export function chunksFromLine(db: Database, logId: number, line: number): number[] {
+  return column(
+    db,
+    'SELECT id FROM chunks WHERE log_id = ? AND first_line >= ? ORDER BY first_line LIMIT 8',
+    logId,
+    line,
+  );
+}
+
+export function firstLineOfLog(db: Database, logId: number): number {
+  return scalar(db, 'SELECT min(first_line) FROM chunks WHERE log_id = ?', logId);
+}
+
+export function fileOfChunk(db: Database, chunk: Chunk): string {
+  return scalar(db, 'SELECT file FROM inputs WHERE id = ?', chunk.input_id);
+}
+
+export function hasUncomparedChunks(db: Database, label: string): boolean {
+  return scalar(db, 'SELECT EXISTS (SELECT 1 FROM chunks WHERE NOT compared AND label = ?)', label) === 1;
+}
+
+/** The logs with repeats that have gained lines since they were compared, or in whose time another log has. */
+export function logsToCompare(db: Database, label: string): number[] {
+  return column(
+    db,
+    `WITH gained AS MATERIALIZED (
+       SELECT min(first_time) AS since, max(last_time) AS until FROM chunks INDEXED BY uncompared_chunks
+       WHERE NOT compared AND label = @label
+     )
+     SELECT log_id FROM chunks, gained
+     WHERE log_id IN (SELECT log_id FROM chunks INDEXED BY repeating_chunks WHERE repeats > 0 AND label = @label)
+     GROUP BY log_id HAVING NOT min(compared) OR (max(last_time) >= since AND min(first_time) <= until) ORDER BY log_id`,
+    { label },
+  );
+}
+
+export function markCompared(db: Database, label: string): void {
+  run(db, 'UPDATE chunks INDEXED BY uncompared_chunks SET compared = 1 WHERE NOT compared AND label = ?', label);
+}
+
+/** The latest few logs that have requests within a span of time. */
+export function logsDuring(db: Database, label: string, span: TimeSpan, most: number): number[] {
+  return column(
+    db,
+    `SELECT DISTINCT log_id FROM chunks NOT INDEXED
+     WHERE label = ? AND requests > 0 AND last_time >= ? AND first_time <= ? ORDER BY id DESC LIMIT ${most}`,
+    ...[label, span.first_time, span.last_time],
+  );
+}
+
+/**
+ * A row's key in ClickHouse comes from the running hash of its line. Two logs that start alike have the same hashes
+ * there, so the later one gets a number of its own for a chunk's first `shared` lines.
+ */
+export function markTwin(db: Database, [start]: readonly Chunk[], chunkId: number, shared: number): void {
+  const twin = scalar(
+    db,
+    `SELECT coalesce((SELECT nullif(twin, 0) FROM chunks WHERE id = @id),
+       (SELECT max(twin) + 1 FROM chunks WHERE twin > 0 AND label = @label AND first_hash = @first_hash), 1)`,
+    start,
+  );
+  run(db, 'UPDATE chunks SET twin = ? WHERE id IN (?, ?)', twin, start.id, chunkId);
+  run(db, 'UPDATE chunks SET shared = max(shared, ?), withdrawals = withdrawals + 1 WHERE id = ?', shared, chunkId);
+}

@@ -1,0 +1,87 @@
+import { type Chunk, chunkById } from '../chunks/chunks.js';
+import { addGoneLines, CAUSES, isGone, rangesOf } from '../chunks/gone-lines.js';
+import { chunkOfLine, lineSources, saveSources } from '../chunks/line-arrays.js';
+import { CHUNK_SPAN, DICTIONARY_NAMES } from '../columns/batch.js';
+import { IS_SITE_FINDING } from '../findings/findings.js';
+import { deleteHits, noteWithdrawal } from '../removal/removal.js';
+import type { WriteSession } from '../sessions/session.js';
+import { type Database, run, scalar } from '../sqlite/database.js';
+import { renewChunk } from './batch-writer.js';
+
+/* Equal lines give equal rows. So a repeat that proves to be a request of its own needs no second look at its log. */
+
+const COLUMNS = ['time_ms', 'bytes', 'duration_us', ...DICTIONARY_NAMES.map((name) => `${name}_id`)];
+/** Pairs of a new id and the id that it is copied from. */
+const PAIRS = '(SELECT value ->> 0 AS copy, value ->> 1 AS source FROM json_each(?))';
+
+export interface Copied {
+  /** Those of the new requests and rejected lines. */
+  readonly ids: readonly number[];
+  readonly rejected: number;
+  readonly flagged: number;
+}
+
+/** Gives some repeats of a chunk, by their indexes, a copy of the row that each repeats. A line that is gone stays so. */
+export function copyRepeats({ db, serial }: WriteSession, chunk: Chunk, indexes: readonly number[]): Copied {
+  const sources = lineSources(db, chunk);
+  const base = chunk.id * CHUNK_SPAN;
+  const resolve = rowHolders(db);
+  const pairs = indexes.map((index) => [base + index, resolve(sources[index])]);
+  const list = JSON.stringify(pairs);
+  run(
+    db,
+    `INSERT INTO hits (id, ${COLUMNS}) SELECT copy, ${COLUMNS} FROM ${PAIRS} CROSS JOIN hits ON id = source`,
+    list,
+  );
+  run(
+    db,
+    `INSERT INTO hit_findings SELECT copy, rule, place, severity, ? FROM ${PAIRS}
+     CROSS JOIN hit_findings ON hit_id = source WHERE NOT ${IS_SITE_FINDING}`,
+    ...[serial, list],
+  );
+  const { changes: rejected } = run(
+    db,
+    `INSERT INTO rejects (id, reason_id, content) SELECT copy, reason_id, content FROM ${PAIRS}
+     CROSS JOIN rejects ON id = source WHERE retried_by IS NULL`,
+    list,
+  );
+  let ids = pairs.map(([id]) => id);
+  for (const cause of CAUSES) {
+    const gone = new Set(pairs.flatMap(([id, source]) => (isGone(db, source, cause) ? [id] : [])));
+    addGoneLines(db, chunk.id, cause, rangesOf([...gone].map((id) => id - base)));
+    ids = ids.filter((id) => !gone.has(id));
+  }
+  for (const [id, source] of pairs) sources[id - base] = -source;
+  saveSources(db, chunk.id, sources);
+  renewChunk(db, chunk.id);
+  const sql = `SELECT count(*) FROM ${PAIRS} CROSS JOIN hits h ON h.id = copy CROSS JOIN kinds k ON k.id = kind_id WHERE flags <> ''`;
+  return { ids, rejected, flagged: scalar(db, sql, list) };
+}
+
+/** A line that is repeated may have become a repeat itself. This follows such a chain to the line that has the row. */
+function rowHolders(db: Database): (id: number) => number {
+  const byChunk = new Map<number, Float64Array | undefined>();
+  const resolve = (id: number): number => {
+    const chunkId = chunkOfLine(id);
+    if (!byChunk.has(chunkId)) {
+      const chunk = chunkById(db, chunkId);
+      byChunk.set(chunkId, chunk?.repeats ? lineSources(db, chunk) : undefined);
+    }
+    const source = byChunk.get(chunkId)?.[id % CHUNK_SPAN] ?? 0;
+    return source > 0 ? resolve(source) : id;
+  };
+  return resolve;
+}
+
+/** Makes some copies in a chunk repeats again, and returns how many requests went. */
+export function dropCopies(db: Database, chunk: Chunk, indexes: readonly number[]): number {
+  const sources = lineSources(db, chunk);
+  const ids = JSON.stringify(indexes.map((index) => chunk.id * CHUNK_SPAN + index));
+  for (const index of indexes) sources[index] = -sources[index];
+  saveSources(db, chunk.id, sources);
+  run(db, 'DELETE FROM rejects WHERE id IN (SELECT value FROM json_each(?))', ids);
+  const removed = deleteHits(db, 'id IN (SELECT value FROM json_each(?))', ids);
+  noteWithdrawal(db, chunk.id);
+  renewChunk(db, chunk.id);
+  return removed;
+}
