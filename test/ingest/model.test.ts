@@ -177,6 +177,17 @@ const MOVES = {
     const options = game.pick([{}, { logFormat: FORMAT, logTimezone: game.zone(), anonymize: true }]);
     expect(await game.sieve.import(copy, options)).toMatchObject({ new: 0, rejected: 0 });
   },
+  async 'import known lines cut and joined anew'(game) {
+    game.finishLine();
+    await game.importAll();
+    const lines = game
+      .files()
+      .flatMap((file) => (file.endsWith('.gz') ? [] : readFileSync(file, 'latin1').split(/(?<=\n)/)));
+    const some = lines.filter(() => game.random() < 0.6);
+    const copy = game.space.write('copy.log', game.pick([some, some.toSorted(), some.toReversed()]).join(''));
+    const options = { logFormat: FORMAT, logTimezone: game.zone() };
+    expect(await game.sieve.import(copy, options)).toMatchObject({ new: 0, rejected: 0 });
+  },
   async reread(game) {
     const zone = game.zone();
     await game.importAll({ reread: true }, zone);

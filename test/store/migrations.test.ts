@@ -46,6 +46,14 @@ test('it opens whole, and its logs, pruned lines and pushes are still known', as
   expect(await sieve.import(space.path('old/undone.log'))).toMatchObject({ new: 5 });
 });
 
+test('its lines are known in any order, pruned ones too', async () => {
+  const { space, views, sieve } = released();
+  const before = views();
+  const lines = readFileSync(space.path('old/a.log'), 'latin1').split(/(?<=\n)/);
+  expect(await sieve.import(space.write('b.log', lines.toReversed().join('')))).toMatchObject({ new: 0, rejected: 0 });
+  expect(views()).toEqual(before);
+});
+
 test('a user who may only read it gets its answers, findings included, and changes nothing', () => {
   const { space, db, version } = released();
   const bytes = readFileSync(db);
@@ -98,6 +106,7 @@ const KILLER = `const Sqlite = require(process.env.SQLITE);
 
 test.each([
   ['amid the migrations', 'CREATE TABLE gone_lines', false],
+  ['amid the last migration', 'DROP COLUMN parent_id', false],
   ['before the checksums', 'COMMIT', true],
   ['amid the checksums', 'INTO chunk_arrays', true],
 ])('a kill %s loses nothing', async (_, statement, isMigrated) => {

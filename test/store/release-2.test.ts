@@ -1,9 +1,10 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import Sqlite from 'better-sqlite3';
+import { describe, expect, test } from 'vitest';
 import { workspace } from '../support/fixtures.js';
-import { T0 } from '../support/logs.js';
+import { numbered, T0 } from '../support/logs.js';
 import { FIXTURES } from '../support/workspace.js';
 
 /*
@@ -117,4 +118,63 @@ test('undoing the run brings pruned lines back, but never forgotten ones', () =>
   space.ok(['import', 'old.log', 'access.log']);
   expect(stored()).toEqual([...paths('old', 0, 10), ...paths('kept', 0, 10), ...DATABASES.gone.requests].sort());
   expect(space.column('SELECT file FROM rejected_lines')).toEqual(['old.log']);
+});
+
+/** The lines of a fixture's log, with their newlines. */
+function linesOf(space, name) {
+  const bytes = readFileSync(space.path(name));
+  const text = (name.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString('latin1');
+  return text.replace(/\n?$/, '\n').split(/(?<=\n)/);
+}
+
+const PIECES = {
+  'without their first lines': (lines) => lines.slice(3),
+  'every other line': (lines) => lines.filter((_, i) => i % 2),
+  reversed: (lines) => lines.toReversed(),
+};
+
+describe.each([
+  ['grown', ['long.log.gz', 'access.log']],
+  ['zones', ['tokyo.log']],
+  ['alike', ['a.log', 'b.log']],
+  ['gone', ['access.log', 'old.log']],
+])('the lines of %s are known without their files', (name, files) => {
+  test.each(Object.entries(PIECES))('%s', (_, cut) => {
+    const { space, views } = released(name);
+    const before = views();
+    const input = files.flatMap((file) => cut(linesOf(space, file))).join('');
+    expect(space.json(['import', '-'], { input, env: { TZ: 'Asia/Tokyo' } })).toMatchObject({
+      new: 0,
+      rejected: 0,
+      warnings: [],
+    });
+    expect(views()).toEqual(before);
+    expect(space.json(['verify'])).toMatchObject({ ok: true });
+  });
+});
+
+test('two logs that were alike at first get their shared lines back once they grow', () => {
+  const { space, stored } = released('alike');
+  appendFileSync(space.path('d.log'), numbered(15, 16, 'd'));
+  expect(space.json(['import', 'c.log', 'd.log'])).toMatchObject({ new: 11 });
+  expect(stored()).toEqual([...DATABASES.alike.requests, ...paths('night', 0, 10), '/d/15'].sort());
+});
+
+test('a log goes on in the zone of the machine that first read it', () => {
+  const { space } = released('zones');
+  appendFileSync(space.path('tokyo.log'), linesOf(space, 'tokyo.log').at(-1).replace('/tokyo/9', '/tokyo/next'));
+  space.ok(['import', 'tokyo.log'], { env: { TZ: 'America/New_York' } });
+  const times = space.column("SELECT time_ms FROM requests WHERE path IN ('/tokyo/9', '/tokyo/next')");
+  expect(times).toEqual(Array(2).fill(T0 + 9000 - 9 * 3_600_000));
+});
+
+test("another program's tables and views survive the migration, even a view that only it can read", () => {
+  const { space } = released('grown');
+  new Sqlite(space.db)
+    .exec(
+      'CREATE TABLE mine (n); INSERT INTO mine VALUES (7); CREATE VIEW odd AS SELECT own_function(path) FROM requests',
+    )
+    .close();
+  space.ok(['status']);
+  expect(space.column("SELECT n FROM mine, sqlite_schema WHERE name = 'odd'")).toEqual([7]);
 });
