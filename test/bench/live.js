@@ -1,4 +1,4 @@
-// Measures following and tiny files: node test/bench/live.js [--part day|month|delay|tiny] [--lines N]
+// Measures following and tiny files: node test/bench/live.js [--part day|month|delay|tiny|alike] [--lines N]
 // Build first. Times are CPU times where it says so, since those hold up on a busy machine.
 import { appendFileSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -138,7 +138,19 @@ async function tiny(space) {
   }
 }
 
-for (const [name, part] of Object.entries({ day, month, delay, tiny })) {
+/** Each file is a log of its own, so the shared lines count in each. */
+async function alike(space) {
+  for (const count of [200, 2000, 8000]) {
+    for (let n = 0; n < count; n++) space.write(`${count}/${n}.log`, numbered(0, 10) + numbered(10, 15, `s${n}`));
+    const sieve = new Logsieve({ db: space.db });
+    const ms = await cpuMs(() => sieve.import(space.path(`${count}`)));
+    show(`CPU time for each of ${count} files that share ten lines`, `${(ms / count).toFixed(2)} ms`);
+    if (space.count() !== 15 * count) throw new Error(`${space.count()} requests were stored.`);
+    rmSync(space.db);
+  }
+}
+
+for (const [name, part] of Object.entries({ day, month, delay, tiny, alike })) {
   if (given.part !== undefined && given.part !== name) continue;
   const space = new Workspace();
   await part(space).finally(() => space.remove());

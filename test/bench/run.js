@@ -49,11 +49,20 @@ function benchImports() {
     ...['json', 'custom'].map((layout) => log(`${layout}.log`, { layout })),
   ];
   writeFileSync(space.path('base.gz'), gzipSync(readFileSync(space.path(base))));
+  const lines = readFileSync(space.path(base), 'latin1').split(/(?<=\n)/);
+  space.write('joined.log', [...lines.slice(LINES / 2), ...lines.slice(0, LINES / 2)].join(''));
+  space.write('sorted.log', lines.sort().join(''));
+  const known = (file) => () => {
+    copyFileSync(space.path('base.db'), space.path('other.db'));
+    return importInto('other.db', file, 0, { fresh: false });
+  };
   const t = measure(
     {
       import: usualImport,
       DuckDB: duckImport('combined', base, LINES),
       're-import': () => importInto('base.db', base, 0, { fresh: false }),
+      'known halves, swapped': known('joined.log'),
+      'known lines, sorted': known('sorted.log'),
       gzip: () => importInto('other.db', 'base.gz', LINES),
       'JSON lines': () => importInto('other.db', json, LINES),
       'custom format': () => importInto('other.db', custom, LINES, { args: ['--log-format', CUSTOM_FORMAT] }),

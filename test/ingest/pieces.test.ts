@@ -127,6 +127,19 @@ test('one late request does not make two windows look like two servers', async (
   await expectExact([log.slice(0, 200), log.slice(190)], log);
 });
 
+test('a request that is hours late does not hide a second server', () => {
+  const late = (name) => [...visits(9000, 9400, name), line(0, `/${name}/download`), ...visits(9400, 9800, name)];
+  const logs = ['a', 'b'].map((name, i) => [
+    ...late(name),
+    ...checks(9800, 9801),
+    ...visits(9801, 10_200 + 4000 * i, name),
+  ]);
+  return expectExact([logs[0].slice(790), logs[1]], [...logs[0].slice(790), ...logs[1]]);
+});
+
+test('a single line of a grep is known in the midst of the log, although the grep goes further', () =>
+  expectExact([visits(0, 20), [line(9, '/n/9'), line(30, '/n/30')]], [...visits(0, 20), line(30, '/n/30')]));
+
 describe('where one file ends and the next begins', () => {
   const [x, y, z] = ['/x', '/y', '/z'].map((target) => line(10, target));
   const [before, after] = [visits(0, 10), visits(11, 20)];
@@ -145,6 +158,12 @@ describe('where one file ends and the next begins', () => {
     ['three lines of a burst', [x, y, z], [y], []],
     ['five lines of a burst', [x, y, x, x, y], [x, x], []],
     ['two lines of different seconds', [y, line(11, '/y')], [y], []],
+    [
+      'a whole busy second, with a line that is made again after it',
+      range(0, 20).map((n) => line(10, `/s/${n}`)),
+      [x],
+      [x],
+    ],
     ['two lines, with a line that is made again after them', [y, z], [x], [x]],
   ])('an overlap of %s counts once', (_, overlap, end, start) =>
     expectExact(files([...end, ...overlap], [...overlap, ...start]), [
@@ -268,6 +287,12 @@ describe('two servers under one label', () => {
     await ended;
     space.ok(['import', '-'], { input: b.join('') });
     expect(stored(space)).toEqual(requestsOf([...a, ...b]));
+  });
+
+  test('keep one of each check in a window whose overlap has nothing else', () => {
+    const idle = (name) => [...server(name, 0, 10), ...checks(10, 20), ...server(name, 20, 30)];
+    const [one, two] = [idle('a'), idle('b')];
+    return expectExact([one, two.slice(0, 30), two.slice(22)], [...one, ...two]);
   });
 
   test('count exactly when there are many that share their first ten lines', async () => {

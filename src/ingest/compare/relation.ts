@@ -25,8 +25,11 @@ export type Relation =
 const SLACK = { timesLateness: 2, most: 5 * MINUTE };
 /** A client may repeat a few requests within a second. It takes so many lines that neither log repeats to rule that out. */
 const MANY_UNREPEATED = 8;
-/** An overlap has two different lines at least. A guesser's burst can give as many by chance, but hardly more. */
-const OVERLAP = { different: 2, beyondDoubt: { different: 3, length: 5 } };
+/** One line, even if it stands there twice, may well have been requested again. */
+const LEAST_OVERLAP = 2;
+/** A guesser's burst can give two different lines by chance too, but hardly an overlap of so many, or one so long. */
+const BEYOND_DOUBT = { different: 3, length: 5 };
+const NO_LINES = new Uint32Array(0);
 
 function hasNoOwnLines({ shared, before, between, after }: LogShape): boolean {
   return shared > 0 && before.lines + between.length + after.lines === 0;
@@ -45,20 +48,20 @@ function partsForGood({ shared, leading, after }: LogShape): boolean {
   return leading === shared && after.requests > 0;
 }
 
-/** The lines that end one log and start another, if they are too telling for chance. */
-function overlapOf(earlier: StoredLog, later: StoredLog, spansMoments: boolean): Uint32Array {
+/** The lines that end one log and start another, unless they may be equal by chance. */
+function overlapOf(earlier: StoredLog, later: StoredLog, hasSeveralTimes: boolean): Uint32Array {
   const [end, start] = [earlier.sequenceNear(later), later.sequenceNear(earlier)];
   const fits = (length: number): boolean =>
     start.subarray(0, length).every((line, i) => line === end[end.length - length + i]);
   let length = Math.min(end.length, start.length);
   while (length > 0 && !(start[length - 1] === end.at(-1) && fits(length))) length--;
   const lines = start.subarray(0, length);
-  const [{ size: different }, { beyondDoubt }] = [new Set(lines), OVERLAP];
-  if (different < OVERLAP.different) return new Uint32Array(0);
-  if (different >= beyondDoubt.different || length >= beyondDoubt.length || spansMoments) return lines;
+  const different = new Set(lines).size;
+  if (different < LEAST_OVERLAP) return NO_LINES;
+  if (different >= BEYOND_DOUBT.different || length >= BEYOND_DOUBT.length || hasSeveralTimes) return lines;
   // Rotated files seldom overlap, so there a burst is the likelier cause of lines that either file repeats.
   const isBurst = [end, start].some((sequence) => sequence.filter((line) => lines.includes(line)).length > different);
-  return isBurst && areRotations(earlier.file, later.file) ? new Uint32Array(0) : lines;
+  return isBurst && areRotations(earlier.file, later.file) ? NO_LINES : lines;
 }
 
 /** Whether every request of a log is in another too, in the same order. */
@@ -70,29 +73,35 @@ export function isPartOf(log: StoredLog, other: StoredLog): boolean {
   return found === lines.length;
 }
 
+/** Whether the log that holds the other's lines has some of them in its midst, and not only where it starts or ends. */
+function sharesItsMidst(holder: LogShape, other: LogShape, slack: number): boolean {
+  const depth = Math.max(holder.sharedDepth.own, other.sharedDepth.other);
+  return depth > slack && !hasRequestsOfItsOwn(other, holder, slack);
+}
+
 export function relationOf(a: StoredLog, b: StoredLog): Relation {
   const shapes = shapesOf(a, b);
   const [ofA, ofB] = shapes;
   if (shapes.some((shape) => hasNoOwnLines(shape) || shape.sharesVisitors)) return { kind: 'one log' };
   const slack = Math.min(SLACK.most, SLACK.timesLateness * Math.max(ofA.lateness, ofB.lateness));
+
+  // Around the moment of a cut, further lines may be equal by chance. They neither disprove an overlap nor belong to it.
   const { first_time, last_time } = joinSpans([ofA.sharedSpan, ofB.sharedSpan]);
   const sharedMs = Number(last_time) - Number(first_time);
-  // Around the moment of a cut, other lines may be equal by chance, and must not hide the overlap or pass for part of it.
   const overlaps = [
-    ...(sharedMs <= slack && ofA.after.lines === 0 && ofB.leading > 0 ? [overlapOf(a, b, sharedMs > 0)] : []),
-    ...(sharedMs <= slack && ofB.after.lines === 0 && ofA.leading > 0 ? [overlapOf(b, a, sharedMs > 0)] : []),
+    sharedMs <= slack && ofA.after.lines === 0 && ofB.leading > 0 ? overlapOf(a, b, sharedMs > 0) : NO_LINES,
+    sharedMs <= slack && ofB.after.lines === 0 && ofA.leading > 0 ? overlapOf(b, a, sharedMs > 0) : NO_LINES,
   ];
   const neighbours: Relation = { kind: 'neighbours', overlap: new Fingerprints(overlaps) };
-  const hasOwn = [hasRequestsOfItsOwn(ofA, ofB, slack), hasRequestsOfItsOwn(ofB, ofA, slack)];
+  const overlapping = overlaps[0].length + overlaps[1].length;
+  const sharesMany =
+    Math.max(ofA.unrepeated, ofB.unrepeated) - overlapping >= MANY_UNREPEATED ||
+    shapes.some(({ sharesGoneLines }) => sharesGoneLines);
+  if (overlapping > 0 && !sharesMany) return neighbours;
+
+  if (hasRequestsOfItsOwn(ofA, ofB, slack) && hasRequestsOfItsOwn(ofB, ofA, slack)) return { kind: 'two logs' };
   // A file that parts from its earlier self has only lost its last lines.
-  const areTwo = (hasOwn[0] && hasOwn[1]) || (shapes.every(partsForGood) && a.file !== b.file);
-  const isMany = shapes.some(({ unrepeated, sharesGoneLines }) => unrepeated >= MANY_UNREPEATED || sharesGoneLines);
-  if (overlaps.some(({ length }) => length > 0) && (areTwo || !isMany)) return neighbours;
-  if (areTwo) return { kind: 'two logs' };
-  // Else the log that has the other's lines must have some of them in its midst, and not only where it starts or ends.
-  const depths = [
-    Math.max(ofA.sharedDepth.own, ofB.sharedDepth.other),
-    Math.max(ofB.sharedDepth.own, ofA.sharedDepth.other),
-  ];
-  return isMany || depths.some((depth, i) => depth > slack && !hasOwn[1 - i]) ? { kind: 'one log' } : neighbours;
+  if (shapes.every(partsForGood) && a.file !== b.file) return { kind: 'two logs' };
+  const areOne = sharesMany || sharesItsMidst(ofA, ofB, slack) || sharesItsMidst(ofB, ofA, slack);
+  return areOne ? { kind: 'one log' } : neighbours;
 }

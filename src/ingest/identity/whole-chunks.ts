@@ -1,4 +1,5 @@
 import { type Cursor, LONGEST_CHUNK } from '../../input/cursor.js';
+import { rowHolders } from '../../store/chunks/chunk-lines.js';
 import {
   chunkStartingWith,
   chunksEndingWith,
@@ -6,8 +7,8 @@ import {
   type Place,
   provisionalLengths,
 } from '../../store/chunks/chunk-search.js';
-import { type Chunk, chunkById } from '../../store/chunks/chunks.js';
-import { chunkOfLine, lineFingerprints, lineSources, UNDONE } from '../../store/chunks/line-arrays.js';
+import type { Chunk } from '../../store/chunks/chunks.js';
+import { lineFingerprints, lineSources } from '../../store/chunks/line-arrays.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { lineEnd } from '../../text/bytes.js';
 import { checksum, fingerprintOf, hashRange, runningHashes, viewOf } from './content-hash.js';
@@ -25,12 +26,8 @@ function endsAlike(db: Database, chunk: Chunk, bytes: Buffer): boolean {
 
 /** After an undo, some of the lines that a chunk repeats may be stored no longer. */
 function hasItsSources(db: Database, chunk: Chunk): boolean {
-  const ids = new Set<number>();
-  for (const source of chunk.repeats > 0 ? lineSources(db, chunk) : []) if (source > 0) ids.add(chunkOfLine(source));
-  return [...ids].every((id) => {
-    const source = chunkById(db, id);
-    return source !== undefined && (source.repeats === 0 || !lineSources(db, source).includes(UNDONE));
-  });
+  const holderOf = rowHolders(db);
+  return chunk.repeats === 0 || lineSources(db, chunk).every((source) => source <= 0 || holderOf(source) !== 0);
 }
 
 /** Whether a line starts with, or equals, the unfinished line that a chunk holds. */

@@ -1,7 +1,8 @@
+import { CHUNK_SPAN } from '../columns/batch.js';
 import type { Database } from '../sqlite/database.js';
-import { type Chunk, lineTimes } from './chunks.js';
+import { type Chunk, chunkById, lineTimes } from './chunks.js';
 import { goneLines } from './gone-lines.js';
-import { lineFingerprints, lineSources } from './line-arrays.js';
+import { chunkOfLine, lineFingerprints, lineSources } from './line-arrays.js';
 
 /** What a line of a chunk is. Headers, blank lines and rejected lines are `other`. */
 export const LINE = { other: 0, request: 1, repeat: 2, gone: 3 } as const;
@@ -22,4 +23,23 @@ export function linesOfChunk(db: Database, chunk: Chunk): ChunkLines {
     else if (!Number.isNaN(times[i])) kinds[i] = LINE.request;
   }
   return { kinds, times, fingerprints: lineFingerprints(db, chunk) };
+}
+
+/**
+ * Returns a function from the id of a repeated line to that of the line with its row, or to 0 if that was undone.
+ * The two differ where the repeated line has become a repeat itself.
+ */
+export function rowHolders(db: Database): (id: number) => number {
+  const byChunk = new Map<number, ArrayLike<number> | undefined>();
+  const holderOf = (id: number): number => {
+    const chunkId = chunkOfLine(id);
+    if (!byChunk.has(chunkId)) {
+      const chunk = chunkById(db, chunkId);
+      byChunk.set(chunkId, chunk && (chunk.repeats > 0 ? lineSources(db, chunk) : []));
+    }
+    const sources = byChunk.get(chunkId);
+    if (!sources) return 0;
+    return sources[id % CHUNK_SPAN] > 0 ? holderOf(sources[id % CHUNK_SPAN]) : id;
+  };
+  return holderOf;
 }

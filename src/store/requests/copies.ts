@@ -1,6 +1,7 @@
-import { type Chunk, chunkById } from '../chunks/chunks.js';
+import { rowHolders } from '../chunks/chunk-lines.js';
+import type { Chunk } from '../chunks/chunks.js';
 import { addGoneLines, CAUSES, isGone, rangesOf } from '../chunks/gone-lines.js';
-import { chunkOfLine, lineSources, saveSources } from '../chunks/line-arrays.js';
+import { lineSources, saveSources } from '../chunks/line-arrays.js';
 import { CHUNK_SPAN, DICTIONARY_NAMES } from '../columns/batch.js';
 import { IS_SITE_FINDING } from '../findings/findings.js';
 import { deleteHits, noteWithdrawal } from '../removal/removal.js';
@@ -25,8 +26,8 @@ export interface Copied {
 export function copyRepeats({ db, serial }: WriteSession, chunk: Chunk, indexes: readonly number[]): Copied {
   const sources = lineSources(db, chunk);
   const base = chunk.id * CHUNK_SPAN;
-  const resolve = rowHolders(db);
-  const pairs = indexes.map((index) => [base + index, resolve(sources[index])]);
+  const holderOf = rowHolders(db);
+  const pairs = indexes.map((index) => [base + index, holderOf(sources[index])]).filter(([, source]) => source !== 0);
   const list = JSON.stringify(pairs);
   run(
     db,
@@ -56,21 +57,6 @@ export function copyRepeats({ db, serial }: WriteSession, chunk: Chunk, indexes:
   renewChunk(db, chunk.id);
   const sql = `SELECT count(*) FROM ${PAIRS} CROSS JOIN hits h ON h.id = copy CROSS JOIN kinds k ON k.id = kind_id WHERE flags <> ''`;
   return { ids, rejected, flagged: scalar(db, sql, list) };
-}
-
-/** A line that is repeated may have become a repeat itself. This follows such a chain to the line that has the row. */
-function rowHolders(db: Database): (id: number) => number {
-  const byChunk = new Map<number, Float64Array | undefined>();
-  const resolve = (id: number): number => {
-    const chunkId = chunkOfLine(id);
-    if (!byChunk.has(chunkId)) {
-      const chunk = chunkById(db, chunkId);
-      byChunk.set(chunkId, chunk?.repeats ? lineSources(db, chunk) : undefined);
-    }
-    const source = byChunk.get(chunkId)?.[id % CHUNK_SPAN] ?? 0;
-    return source > 0 ? resolve(source) : id;
-  };
-  return resolve;
 }
 
 /** Makes some copies in a chunk repeats again, and returns how many requests went. */
