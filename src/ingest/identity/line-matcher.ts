@@ -1,6 +1,6 @@
 import { type ChunkSpan, chunkStartingWith } from '../../store/chunks/chunk-search.js';
 import type { Chunk } from '../../store/chunks/chunks.js';
-import { chunkOfLine, lineSources } from '../../store/chunks/line-arrays.js';
+import { chunkOfLine, lineHashes, lineSources } from '../../store/chunks/line-arrays.js';
 import { chunksFromLine } from '../../store/chunks/logs.js';
 import { CHUNK_SPAN } from '../../store/columns/batch.js';
 import type { Database } from '../../store/sqlite/database.js';
@@ -51,7 +51,8 @@ export class LineMatcher {
     this.hasMatched ||= chunk.first_time !== null;
     for (const source of sources) if (source > 0) this.#take(stored, source);
     if (chunk.provisional) return;
-    this.expected = lineAfter({ db, stored }, Math.max(0, sources.at(-1) ?? 0)) || firstLineAfter(db, chunk);
+    const lastSource = Math.max(0, sources.at(-1) ?? 0);
+    this.expected = lineAfter({ db, stored }, lastSource) || firstLineAfter(db, chunk) || lineAfterHeader(db, chunk);
   }
 
   /** Whether a chunk holds lines that the input has had already. */
@@ -125,6 +126,17 @@ function holds(stored: StoredLines, id: number, lines: ParsedLines, line: number
 function firstLineAfter(db: Database, { log_id, first_line, lines }: Chunk): number {
   const [next = 0] = chunksFromLine(db, log_id, first_line + lines);
   return next * CHUNK_SPAN;
+}
+
+/** A header repeats no line, so what may follow it is found in a longer chunk that starts with it too. */
+function lineAfterHeader(
+  db: Database,
+  { label, first_line, seed, first_hash, lines, last_hash, first_time }: Chunk,
+): number {
+  const longer = first_time === null && chunkStartingWith(db, { label, line: first_line, hash: seed }, first_hash);
+  return longer && longer.lines > lines && lineHashes(db, longer.id)[lines - 1] === last_hash
+    ? longer.id * CHUNK_SPAN + lines
+    : 0;
 }
 
 function lineAfter({ db, stored }: Pick<Search, 'db' | 'stored'>, id: number): number {
