@@ -336,8 +336,10 @@ test('after an undo of a slice, the whole log brings its lines back', async () =
   expect(stored(space)).toEqual(requestsOf(LOG));
 });
 
-test('lines that came joined can be reread, and found, in their own files', async () => {
-  const { space, sieve } = await expectExact([[...B, ...A]], HALF);
+test('lines that came joined through a pipe can be reread, and found, in their own files', async () => {
+  const space = workspace();
+  const sieve = new Logsieve({ db: space.db });
+  space.ok(['import', '-'], { input: [...B, ...A].join('') });
   const [file, [id]] = [
     space.write('one.log', A.join('')),
     space.column("SELECT id FROM requests WHERE path = '/p/3'"),
