@@ -55,6 +55,15 @@ describeWith(['clickhouse-server'], 'a push from a database that was rebuilt', (
   const [a, b] = [numbered(0, 40), numbered(40, 80)];
   const twice = at(20, '/twice').repeat(2);
 
+  test('keeps the lines with which three logs start alike, as does the first push', async () => {
+    const { pushed, paths } = server();
+    const logs = ['x', 'y', 'z'].map((name) => numbered(0, 10, 'health') + numbered(10, 20, name));
+    for (const order of [logs, logs.toReversed()]) {
+      await pushed(order);
+      expect(await paths()).toEqual(pathsIn(...logs));
+    }
+  });
+
   test.each([
     ['joined, and then as files', [b + a], [a, b]],
     ['as files, and then joined', [a, b], [b + a]],

@@ -112,8 +112,9 @@ test('pieces of a log of many chunks count once, whether or not their lines fill
 
 test('greps that have lines in common count them twice only until the log itself comes', async () => {
   const greps = [grep(/ 404 /), grep(/^192.0.2.1\d /), grep(/\/p\/\d*[05] /)];
-  const { summaries } = await expectExact([...greps, LOG], LOG);
-  expect(summaries.at(-1).notes).toEqual([expect.stringContaining('now count once')]);
+  const { summaries } = await expectExact([...greps, LOG, B], LOG);
+  expect(summaries[3].notes).toEqual([expect.stringContaining('now count once')]);
+  expect(summaries[4]).toMatchObject({ new: 0, notes: [] });
   await expectExact([...greps, LOG], LOG, { together: true });
 });
 
@@ -127,14 +128,29 @@ test('one late request does not make two windows look like two servers', async (
   await expectExact([log.slice(0, 200), log.slice(190)], log);
 });
 
-test('a request that is hours late does not hide a second server', () => {
-  const late = (name) => [...visits(9000, 9400, name), line(0, `/${name}/download`), ...visits(9400, 9800, name)];
-  const logs = ['a', 'b'].map((name, i) => [
-    ...late(name),
-    ...checks(9800, 9801),
-    ...visits(9801, 10_200 + 4000 * i, name),
-  ]);
-  return expectExact([logs[0].slice(790), logs[1]], [...logs[0].slice(790), ...logs[1]]);
+test('a request that is hours late does not hide a second server that ran for a short while', () => {
+  const server = (name, from, to) =>
+    range(from, to).map((n) => line(60 * n, Math.abs(n - 200) < 5 ? '/health' : `/${name}/${n}`));
+  const logs = [server('a', 0, 400).with(300, line(0, '/download')), server('b', 185, 215)];
+  return expectExact(logs, logs.flat());
+});
+
+test('windows that slide by a line or two count once', () =>
+  expectExact([visits(0, 10), visits(8, 12), visits(9, 20)], visits(0, 20)));
+
+test('the gap that an undo leaves in a log does not make a grep look like another log', async () => {
+  const { space, sieve } = await expectExact(
+    [10, 20, 30].map((end) => named('a', visits(0, end))),
+    visits(0, 30),
+  );
+  await sieve.undo(2);
+  expect(await sieve.import(space.write('b', grep(/[02468] HTTP/, visits(0, 30)).join('')))).toMatchObject({ new: 5 });
+});
+
+test('a grep of a log that was pruned whole brings only its later lines', async () => {
+  const { space, sieve } = await expectExact([visits(0, 30)], visits(0, 30));
+  await sieve.prune({ before: new Date(T0 + 30_000) });
+  expect(await sieve.import(space.write('b', grep(/5 HTTP/, visits(0, 40)).join('')))).toMatchObject({ new: 1 });
 });
 
 test('a single line of a grep is known in the midst of the log, although the grep goes further', () =>
@@ -157,7 +173,7 @@ describe('where one file ends and the next begins', () => {
     ['two lines', [x, y], [], []],
     ['three lines of a burst', [x, y, z], [y], []],
     ['five lines of a burst', [x, y, x, x, y], [x, x], []],
-    ['two lines of different seconds', [y, line(11, '/y')], [y], []],
+    ['two lines of different seconds, after a late one', [y, line(11, '/y')], [line(5, '/late'), y], []],
     [
       'a whole busy second, with a line that is made again after it',
       range(0, 20).map((n) => line(10, `/s/${n}`)),
@@ -237,6 +253,15 @@ describe('two servers under one label', () => {
     expectExact(inputs, [...c, ...(name.startsWith('only') ? inputs[2] : d)]),
   );
 
+  test('are two although all their lines are of one second', () => {
+    const logs = ['a', 'b'].map((name) =>
+      [`/${name}/1`, '/health', `/${name}/2`, '/up', `/${name}/3`, ...range(0, 9).map((n) => `/check/${n}`)].map(
+        (path) => line(0, path),
+      ),
+    );
+    return expectExact(logs, logs.flat());
+  });
+
   test('are two if they start alike and then part, even at different times', () =>
     expectExact(
       [
@@ -246,8 +271,12 @@ describe('two servers under one label', () => {
       [...night, ...night, ...visits(10, 12, 'c'), ...visits(20, 22, 'd')],
     ));
 
-  test('are two if one scanner, or many monitors, reach both in the same seconds', async () => {
-    for (const shared of [visits(5, 70, 'scan'), range(5, 70).map((n) => line(n, '/', { client: `10.0.0.${n}` }))]) {
+  test('are two if one scanner, many monitors or a few strangers reach both in the same seconds', async () => {
+    for (const shared of [
+      range(5, 25).map((n) => line(n, `/${n}`, { client: `10.0.0.${n}` })),
+      visits(5, 70, 'scan'),
+      range(5, 70).map((n) => line(n, '/', { client: `10.0.0.${n}` })),
+    ]) {
       const logs = ['a', 'b'].map((name) => [...visits(0, 5, name), ...shared, ...visits(70, 75, name)]);
       await expectExact(logs, logs.flat());
     }
@@ -292,7 +321,7 @@ describe('two servers under one label', () => {
   test('keep one of each check in a window whose overlap has nothing else', () => {
     const idle = (name) => [...server(name, 0, 10), ...checks(10, 20), ...server(name, 20, 30)];
     const [one, two] = [idle('a'), idle('b')];
-    return expectExact([one, two.slice(0, 30), two.slice(22)], [...one, ...two]);
+    return expectExact([two.slice(0, 30), one, two.slice(22)], [...one, ...two]);
   });
 
   test('count exactly when there are many that share their first ten lines', async () => {

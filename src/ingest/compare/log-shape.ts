@@ -27,7 +27,6 @@ export interface LogShape {
   /** The span of time of its shared requests, and how far the deepest lies inside its own span and the other's. */
   readonly sharedSpan: TimeSpan;
   readonly sharedDepth: { readonly own: number; readonly other: number };
-  readonly sharesGoneLines: boolean;
   /** Whether, after a line of its own, it goes on to share a stretch of real visitors' requests. */
   readonly sharesVisitors: boolean;
   /** By how much a request is at most older than both its neighbours. */
@@ -56,7 +55,6 @@ class ShapeBuilder implements LogShape {
   unrepeated = 0;
   readonly sharedDepth = { own: -Infinity, other: -Infinity };
   readonly sharedSpan = { first_time: null as number | null, last_time: null as number | null };
-  sharesGoneLines = false;
   sharesVisitors = false;
   lateness = 0;
   #deepest: OwnRun | undefined;
@@ -136,7 +134,6 @@ function addChunk(shape: ShapeBuilder, log: StoredLog, chunk: Chunk, [own, their
       else shape.addOwn(1, 1, times[i]);
       row++;
     } else if (!isShared) shape.addOwn(1, 0);
-    else if (kinds[i] === LINE.gone) shape.sharesGoneLines = true;
   }
 }
 

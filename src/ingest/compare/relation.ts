@@ -94,9 +94,7 @@ export function relationOf(a: StoredLog, b: StoredLog): Relation {
   ];
   const neighbours: Relation = { kind: 'neighbours', overlap: new Fingerprints(overlaps) };
   const overlapping = overlaps[0].length + overlaps[1].length;
-  const sharesMany =
-    Math.max(ofA.unrepeated, ofB.unrepeated) - overlapping >= MANY_UNREPEATED ||
-    shapes.some(({ sharesGoneLines }) => sharesGoneLines);
+  const sharesMany = Math.max(ofA.unrepeated, ofB.unrepeated) - overlapping >= MANY_UNREPEATED;
   if (overlapping > 0 && !sharesMany) return neighbours;
 
   if (hasRequestsOfItsOwn(ofA, ofB, slack) && hasRequestsOfItsOwn(ofB, ofA, slack)) return { kind: 'two logs' };
