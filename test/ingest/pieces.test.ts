@@ -236,6 +236,7 @@ describe('two servers under one label', () => {
     Object.entries({
       'one after the other': [a, b],
       'as they grow': [named('a', a.slice(0, 60)), named('b', b.slice(0, 70)), named('a', a), named('b', b)],
+      'after a grep of those checks': [checks(5, 75), a, b],
       'in windows': [a.slice(0, 60), b.slice(0, 60), a.slice(50), b.slice(50)],
       'joined, and then apart': [[...a.slice(0, 60), ...b.slice(0, 60)], a, b],
       'apart, and then joined': [a, b, [...b, ...a]],
@@ -252,6 +253,11 @@ describe('two servers under one label', () => {
   )('get back what they shared, if their first night was %s', (name, inputs) =>
     expectExact(inputs, [...c, ...(name.startsWith('only') ? inputs[2] : d)]),
   );
+
+  test('keep them beside a third that has logged nothing else', async () => {
+    const logs = [a, b, server('c', 0, 80)];
+    await expectExact([checks(0, 80), ...logs], logs.flat(), { together: true });
+  });
 
   test('are two although all their lines are of one second', () => {
     const logs = ['a', 'b'].map((name) =>

@@ -1,7 +1,8 @@
 import { LINE } from '../../store/chunks/chunk-lines.js';
 import type { Chunk, TimeSpan } from '../../store/chunks/chunks.js';
 import { depthIn } from '../identity/time-spans.js';
-import type { Fingerprints, StoredLog } from './stored-log.js';
+import type { Fingerprints } from './fingerprints.js';
+import type { StoredLog } from './stored-log.js';
 
 /** Lines that follow one another in a log, none of which the other log has. */
 export interface OwnRun {

@@ -1,8 +1,9 @@
 import { areRotations } from '../../input/rotation.js';
 import { MINUTE } from '../../time/calendar.js';
 import { joinSpans } from '../identity/time-spans.js';
+import { Fingerprints } from './fingerprints.js';
 import { type LogShape, liesMostlyInside, type OwnRun, shapesOf } from './log-shape.js';
-import { Fingerprints, type StoredLog } from './stored-log.js';
+import type { StoredLog } from './stored-log.js';
 
 /*
  * What two logs with equal lines are to each other. Over the time that both cover, they are one log if the lines of

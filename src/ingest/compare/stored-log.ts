@@ -4,43 +4,7 @@ import { lineFingerprints, lineHashes } from '../../store/chunks/line-arrays.js'
 import { chunksOfLog, fileOfChunk } from '../../store/chunks/logs.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { joinSpans, overlap } from '../identity/time-spans.js';
-
-/** Fingerprints, each as often as it occurs. */
-export class Fingerprints {
-  readonly #sorted: Uint32Array;
-
-  constructor(parts: readonly Uint32Array[]) {
-    this.#sorted = joined(parts).sort();
-  }
-
-  /** A fingerprint that is unknown is never counted. */
-  count(fingerprint: number): number {
-    const first = this.#firstFrom(fingerprint);
-    if (fingerprint === 0 || this.#sorted[first] !== fingerprint) return 0;
-    return this.#sorted[first + 1] === fingerprint ? this.#firstFrom(fingerprint + 1) - first : 1;
-  }
-
-  #firstFrom(fingerprint: number): number {
-    const sorted = this.#sorted;
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (sorted[middle] < fingerprint) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-}
-
-function joined(parts: readonly Uint32Array[]): Uint32Array {
-  const all = new Uint32Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const part of parts) {
-    all.set(part, at);
-    at += part.length;
-  }
-  return all;
-}
+import { Fingerprints, joinArrays } from './fingerprints.js';
 
 /** A stored log, for comparing with others. The arrays of a long one are read a chunk at a time. */
 export class StoredLog {
@@ -52,6 +16,7 @@ export class StoredLog {
   /** Whether it has times without an offset, which another reading may have put in another zone. */
   readonly #hasLocalTimes: boolean;
   #last: { readonly chunk: Chunk; readonly lines: ChunkLines } | undefined;
+  #near: { readonly key: string; readonly all: Fingerprints } | undefined;
   #hashes: { readonly chunk: Chunk; readonly hashes: Uint32Array } | undefined;
 
   constructor(db: Database, id: number) {
@@ -82,18 +47,25 @@ export class StoredLog {
     return this.#last.lines;
   }
 
-  /** The fingerprints of the lines that it may have in common with another log, all or those of some kinds. */
-  fingerprintsNear(other: StoredLog, isWanted?: (kind: number) => boolean): Fingerprints {
-    const near = this.chunks.filter((chunk) => this.mayShare(chunk, other));
+  /** The fingerprints of the lines that it may have in common with another log. */
+  fingerprintsNear(other: StoredLog): Fingerprints {
+    const near = this.#chunksNear(other);
+    const key = near.map(({ id }) => id).join();
+    if (this.#near?.key !== key)
+      this.#near = { key, all: new Fingerprints(near.map((chunk) => lineFingerprints(this.#db, chunk))) };
+    return this.#near.all;
+  }
+
+  /** The same without its repeats. */
+  ownFingerprintsNear(other: StoredLog): Fingerprints {
     return new Fingerprints(
-      near.map((chunk) => (isWanted ? this.#ofKinds(chunk, isWanted) : lineFingerprints(this.#db, chunk))),
+      this.#chunksNear(other).map((chunk) => this.#ofKinds(chunk, (kind) => kind !== LINE.repeat)),
     );
   }
 
   /** The fingerprints of the requests that it may share with another log, in order, with repeats and those that are gone. */
   sequenceNear(other: StoredLog): Uint32Array {
-    const near = this.chunks.filter((chunk) => this.mayShare(chunk, other));
-    return joined(near.map((chunk) => this.#ofKinds(chunk, (kind) => kind !== LINE.other)));
+    return joinArrays(this.#chunksNear(other).map((chunk) => this.#ofKinds(chunk, (kind) => kind !== LINE.other)));
   }
 
   /** For each of a chunk's requests, the id of its client or path. */
@@ -108,6 +80,10 @@ export class StoredLog {
     if (!chunk) return undefined;
     if (this.#hashes?.chunk !== chunk) this.#hashes = { chunk, hashes: lineHashes(this.#db, chunk.id) };
     return this.#hashes.hashes[line - chunk.first_line];
+  }
+
+  #chunksNear(other: StoredLog): Chunk[] {
+    return this.chunks.filter((chunk) => this.mayShare(chunk, other));
   }
 
   #ofKinds(chunk: Chunk, isWanted: (kind: number) => boolean): Uint32Array {

@@ -1,4 +1,3 @@
-import { LINE } from '../../store/chunks/chunk-lines.js';
 import { dropCopies } from '../../store/requests/copies.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { isPartOf, relationOf } from './relation.js';
@@ -14,7 +13,7 @@ function dropBetween(db: Database, logs: StoredLogs, whole: StoredLog, part: Sto
   // The lines of two servers with each only once, as from `sort -u`, bring no request and prove nothing.
   if (!whole.hasRequests && relationOf(part, original).kind !== 'neighbours') return [];
   const inWhole = whole.fingerprintsNear(part);
-  const stored = [part, original].map((log) => log.fingerprintsNear(part, (kind) => kind !== LINE.repeat));
+  const stored = [part, original].map((log) => log.ownFingerprintsNear(part));
   const dropped = new Map<number, number>();
   const isSurplus = (fingerprint: number): boolean => {
     dropped.set(fingerprint, (dropped.get(fingerprint) ?? 0) + 1);

@@ -16,6 +16,10 @@ export function depthIn({ first_time, last_time }: TimeSpan, time: number): numb
   return first_time === null ? -Infinity : Math.min(time - first_time, Number(last_time) - time);
 }
 
+export function liesWithin(inner: TimeSpan, outer: TimeSpan): boolean {
+  return [inner.first_time, inner.last_time].every((time) => time !== null && depthIn(outer, time) >= 0);
+}
+
 export function joinSpans(spans: readonly TimeSpan[]): TimeSpan {
   const timed = spans.filter(({ first_time }) => first_time !== null);
   if (timed.length === 0) return { first_time: null, last_time: null };
