@@ -57,6 +57,7 @@ export function removeChunks(db: Database, chunkIds: readonly number[]): number 
 /**
  * A chunk of nothing but repeats only saves reading its lines again. Those of a file's earlier contents are removed,
  * or a job that pipes in the last two weeks every night would store the hashes of each line fourteen times.
+ * A log that went on under another name is still that file's, and stays whole.
  */
 export function removeOutdatedRepeats(
   db: Database,
@@ -68,6 +69,8 @@ export function removeOutdatedRepeats(
     db,
     `SELECT c.id FROM chunks c INDEXED BY repeating_chunks CROSS JOIN inputs i ON i.id = c.input_id
      WHERE repeats > 0 AND c.label = ? AND file = ? AND requests + copies + growing = 0 AND compared = 1
+       AND NOT EXISTS (
+         SELECT 1 FROM chunks o JOIN inputs j ON j.id = o.input_id WHERE o.log_id = c.log_id AND j.file <> i.file)
        AND NOT EXISTS (SELECT 1 FROM gone_lines WHERE chunk_id = c.id)
        AND NOT EXISTS (SELECT 1 FROM rejects x WHERE x.id BETWEEN c.id << 20 AND (c.id << 20) + 1048575)
      ORDER BY c.id DESC`,
