@@ -147,22 +147,30 @@ const MOVES = {
   },
 };
 
-test.each(SEEDS)('pieces of two logs agree with a plain list of requests (seed %i)', async (seed) => {
-  const game = new Game(seed);
-  const story = [];
-  game.serve();
-  for (const name of ['a', 'b']) await MOVES.whole(game, name);
-  for (let step = 0; step < STEPS; step++) {
-    const [move, name] = [game.pick(Object.keys(MOVES)), game.server()];
-    if (game.random() < 0.6) game.serve();
-    story.push(`${move} (${name})`);
-    await MOVES[move](game, name).catch((error) => {
-      throw new Error(`after ${story.join(', ')}`, { cause: error });
-    });
-    const expected = game.requests().flatMap(({ state, time, path }) => (state === 'stored' ? `${time} ${path}` : []));
-    expect(game.space.column("SELECT time_ms || ' ' || path FROM requests").sort(), story.join(', ')).toEqual(
-      expected.sort(),
-    );
-  }
-  expect(await game.sieve.verify()).toMatchObject({ ok: true });
-});
+/** In this game, a joined file has lost its first chunks as outdated repeats, and must not then pass for another server. */
+const OUTDATED_START = 111;
+
+test.each([...SEEDS, OUTDATED_START])(
+  'pieces of two logs agree with a plain list of requests (seed %i)',
+  async (seed) => {
+    const game = new Game(seed);
+    const story = [];
+    game.serve();
+    for (const name of ['a', 'b']) await MOVES.whole(game, name);
+    for (let step = 0; step < STEPS; step++) {
+      const [move, name] = [game.pick(Object.keys(MOVES)), game.server()];
+      if (game.random() < 0.6) game.serve();
+      story.push(`${move} (${name})`);
+      await MOVES[move](game, name).catch((error) => {
+        throw new Error(`after ${story.join(', ')}`, { cause: error });
+      });
+      const expected = game
+        .requests()
+        .flatMap(({ state, time, path }) => (state === 'stored' ? `${time} ${path}` : []));
+      expect(game.space.column("SELECT time_ms || ' ' || path FROM requests").sort(), story.join(', ')).toEqual(
+        expected.sort(),
+      );
+    }
+    expect(await game.sieve.verify()).toMatchObject({ ok: true });
+  },
+);

@@ -62,12 +62,12 @@ class ShapeBuilder implements LogShape {
   #inside: OwnRun | undefined;
   readonly #stretch = { requests: 0, clients: new Set<number>(), paths: new Set<number>() };
   #neighbours = [Number.NaN, Number.NaN];
-  readonly #span: TimeSpan;
-  readonly #otherSpan: TimeSpan;
+  readonly #log: StoredLog;
+  readonly #other: StoredLog;
 
-  constructor(span: TimeSpan, otherSpan: TimeSpan) {
-    this.#span = span;
-    this.#otherSpan = otherSpan;
+  constructor(log: StoredLog, other: StoredLog) {
+    this.#log = log;
+    this.#other = other;
   }
 
   get between(): OwnRun[] {
@@ -76,7 +76,7 @@ class ShapeBuilder implements LogShape {
 
   /** `time` is given for a single request. */
   addOwn(lines: number, requests: number, time = Number.NaN): void {
-    const [run, depth] = [this.after, depthIn(this.#otherSpan, time)];
+    const [run, depth] = [this.after, depthIn(this.#other.wholeSpan, time)];
     run.lines += lines;
     run.requests += requests;
     if (depth >= 0) run.inside++;
@@ -102,8 +102,8 @@ class ShapeBuilder implements LogShape {
     const span = this.sharedSpan;
     span.first_time = Math.min(span.first_time ?? time, time);
     span.last_time = Math.max(span.last_time ?? time, time);
-    this.sharedDepth.own = Math.max(this.sharedDepth.own, depthIn(this.#span, time));
-    this.sharedDepth.other = Math.max(this.sharedDepth.other, depthIn(this.#otherSpan, time));
+    this.sharedDepth.own = Math.max(this.sharedDepth.own, depthIn(this.#log.span, time));
+    this.sharedDepth.other = Math.max(this.sharedDepth.other, depthIn(this.#other.span, time));
     if (this.sharesVisitors || this.leading === this.shared) return;
     const { clients, paths } = this.#stretch;
     if (clients.size < VISITORS.clients) clients.add(client);
@@ -139,7 +139,7 @@ function addChunk(shape: ShapeBuilder, log: StoredLog, chunk: Chunk, [own, their
 }
 
 function shapeOf(log: StoredLog, other: StoredLog, fingerprints: readonly Fingerprints[]): LogShape {
-  const shape = new ShapeBuilder(log.span, other.span);
+  const shape = new ShapeBuilder(log, other);
   for (const chunk of log.chunks) {
     if (log.mayShare(chunk, other)) addChunk(shape, log, chunk, fingerprints);
     else shape.addOwn(chunk.lines, chunk.requests);

@@ -11,6 +11,8 @@ export class StoredLog {
   readonly id: number;
   readonly chunks: readonly Chunk[];
   readonly span: TimeSpan;
+  /** The time for which it is known to have every line of its input. Once its start is removed, that is only the time of its own requests. */
+  readonly wholeSpan: TimeSpan;
   readonly hasRequests: boolean;
   readonly #db: Database;
   /** Whether it has times without an offset, which another reading may have put in another zone. */
@@ -24,6 +26,8 @@ export class StoredLog {
     this.id = id;
     this.chunks = chunksOfLog(db, id);
     this.span = joinSpans(this.chunks);
+    const ofRequests = this.chunks.map(({ min_time, max_time }) => ({ first_time: min_time, last_time: max_time }));
+    this.wholeSpan = this.chunks[0].first_line === 1 ? this.span : joinSpans(ofRequests);
     this.hasRequests = this.chunks.some(({ requests }) => requests > 0);
     this.#hasLocalTimes = this.chunks.some(({ state }) => 'lastLocalTime' in JSON.parse(state));
   }

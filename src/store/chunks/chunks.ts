@@ -37,6 +37,7 @@ export interface Chunk extends TimeSpan {
   readonly state: string;
   readonly requests: number;
   readonly min_time: number | null;
+  readonly max_time: number | null;
   readonly repeats: number;
   readonly copies: number;
   readonly twin: number;
