@@ -123,6 +123,16 @@ test('a line that was edited in the midst of visitors adds only itself', async (
   await expectExact([LOG, LOG.with(200, edited)], [...LOG, edited]);
 });
 
+test('so does one at the end of a file that keeps its name', async () => {
+  const edited = LOG.at(-1).replace('/p/', '/edited/');
+  await expectExact([named('a', LOG), named('a', LOG.with(-1, edited))], [...LOG, edited]);
+});
+
+test('two files that start with the same visitors, and then each have their own, are two logs', () => {
+  const logs = [0, 1].map((odd) => [...A, ...visits(100, 140).filter((_, i) => i % 2 === odd)]);
+  return expectExact(logs, logs.flat());
+});
+
 test('one late request does not make two windows look like two servers', async () => {
   const log = visits(0, 300).with(210, line(20, '/download'));
   await expectExact([log.slice(0, 200), log.slice(190)], log);
@@ -279,7 +289,7 @@ describe('two servers under one label', () => {
 
   test('are two if one scanner, many monitors or a few strangers reach both in the same seconds', async () => {
     for (const shared of [
-      range(5, 25).map((n) => line(n, `/${n}`, { client: `10.0.0.${n}` })),
+      range(5, 20).map((n) => line(n, `/${n}`, { client: `10.0.0.${n}` })),
       visits(5, 70, 'scan'),
       range(5, 70).map((n) => line(n, '/', { client: `10.0.0.${n}` })),
     ]) {

@@ -1,3 +1,4 @@
+import { areRotations } from '../../input/rotation.js';
 import { LINE } from '../../store/chunks/chunk-lines.js';
 import type { Chunk, TimeSpan } from '../../store/chunks/chunks.js';
 import { depthIn } from '../identity/time-spans.js';
@@ -28,7 +29,10 @@ export interface LogShape {
   /** The span of time of its shared requests, and how far the deepest lies inside its own span and the other's. */
   readonly sharedSpan: TimeSpan;
   readonly sharedDepth: { readonly own: number; readonly other: number };
-  /** Whether, after a line of its own, it goes on to share a stretch of real visitors' requests. */
+  /**
+   * Whether it shares a stretch of real visitors' requests, as an edited copy does. Two files that merely start alike
+   * may be two logs, so between those only a stretch after a line of its own counts.
+   */
   readonly sharesVisitors: boolean;
   /** By how much a request is at most older than both its neighbours. */
   readonly lateness: number;
@@ -38,7 +42,7 @@ export interface LogShape {
  * Two servers both log the checks of a few monitors. They do not log so many requests in a row, from so many clients
  * and for so many paths.
  */
-const VISITORS = { requests: 50, clients: 10, paths: 10 };
+const VISITORS = { requests: 20, clients: 10, paths: 10 };
 
 export function liesMostlyInside({ requests, inside }: OwnRun): boolean {
   return inside > 0 && 2 * inside >= requests;
@@ -64,10 +68,12 @@ class ShapeBuilder implements LogShape {
   #neighbours = [Number.NaN, Number.NaN];
   readonly #log: StoredLog;
   readonly #other: StoredLog;
+  readonly #isSameFile: boolean;
 
   constructor(log: StoredLog, other: StoredLog) {
     this.#log = log;
     this.#other = other;
+    this.#isSameFile = areRotations(log.file, other.file);
   }
 
   get between(): OwnRun[] {
@@ -104,7 +110,7 @@ class ShapeBuilder implements LogShape {
     span.last_time = Math.max(span.last_time ?? time, time);
     this.sharedDepth.own = Math.max(this.sharedDepth.own, depthIn(this.#log.span, time));
     this.sharedDepth.other = Math.max(this.sharedDepth.other, depthIn(this.#other.span, time));
-    if (this.sharesVisitors || this.leading === this.shared) return;
+    if (this.sharesVisitors || (this.leading === this.shared && !this.#isSameFile)) return;
     const { clients, paths } = this.#stretch;
     if (clients.size < VISITORS.clients) clients.add(client);
     if (paths.size < VISITORS.paths) paths.add(path);
