@@ -164,7 +164,7 @@ export class FollowedFile {
     if (offset === 0) return { inputId };
     const chunk = chunkById(db, chunkId);
     if (!chunk || chunk.first_line + chunk.lines !== line) return undefined;
-    if (!this.#readAt(offset - landmark.length, landmark.length).equals(landmark)) return undefined;
+    if (!this.#has(landmark, offset)) return undefined;
     const position = after(chunk);
     const back = Math.min(offset, 2 * LONGEST_CHUNK);
     return { position, matcher, inputId, earlier: position.state.unfinished && this.#readAt(offset - back, back) };

@@ -10,6 +10,7 @@ import { CHUNK_SPAN } from '../store/columns/batch.js';
 import { checksum, fingerprintsOf, runningHashes } from './identity/content-hash.js';
 import { forgottenAmong } from './identity/forgotten-lines.js';
 import { ParsedLines } from './identity/parsed-lines.js';
+import { zoneOf } from './log-zones.js';
 import type { Progress, RunContext } from './run-context.js';
 import { type Meeting, retryRejected } from './second-reading.js';
 
@@ -62,7 +63,7 @@ export async function passChunk(
     tally.addKnown(chunk.lines);
     return chunk;
   }
-  const after = { hash: position.hash, state: { ...position.state, zone: JSON.parse(chunk.state).zone } };
+  const after = { hash: position.hash, state: { ...position.state, zone: zoneOf(chunk) } };
   const lines = new ParsedLines(await run.parser.parse({ bytes, after, earlier }));
   run.writer.addValues(lines.parsed, false);
   const ids = lineSources(db, chunk).map((source, index) => (source > 0 ? source : chunk.id * CHUNK_SPAN + index));

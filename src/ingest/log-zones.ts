@@ -18,7 +18,7 @@ import type { StoredLines } from './identity/stored-lines.js';
 /** Enough of a chunk's end to hold its last request. */
 const LAST_BYTES = 64 * 1024;
 
-function zoneOf({ state }: Chunk): string | undefined {
+export function zoneOf({ state }: Chunk): string | undefined {
   return (JSON.parse(state) as StreamState).zone;
 }
 

@@ -5,6 +5,7 @@ import type { Chunk } from '../store/chunks/chunks.js';
 import type { Database } from '../store/sqlite/database.js';
 import { counted } from '../text/numbers.js';
 import { shellCommand } from '../text/shell.js';
+import { zoneOf } from './log-zones.js';
 
 /** Options whose flag is not their name with hyphens. */
 const FLAGS: Readonly<Record<string, string>> = { trustedProxies: 'trusted-proxy', redactParams: 'redact-param' };
@@ -43,7 +44,7 @@ export class OtherOptions {
     if (this.#compared.file !== file) this.#compared = { file, chunks: 0 };
     if (!whole || ++this.#compared.chunks > MOST_COMPARED) return;
     const { readsDifferently } = await import('./identity/earlier-reading.js');
-    if (readsDifferently(db, chunk, whole.bytes, { ...whole.state, zone: JSON.parse(chunk.state).zone }, now))
+    if (readsDifferently(db, chunk, whole.bytes, { ...whole.state, zone: zoneOf(chunk) }, now))
       this.#note(file, 'were read with other options or by an earlier release, and would be read differently now');
     else if (earlier.logFormat !== this.#options.logFormat && chunk.read_as !== '?')
       this.#note(file, `were read with other options (${flags || 'no --log-format'})`);

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { refuseOnClickHouse } from '../engines/clickhouse/refusal.js';
+import { batches } from '../engines/sqlite/batches.js';
 import type { AttributeName } from '../query/attributes.js';
 import { attribute, expression, not } from '../query/expression.js';
 import type { Listing, Row } from '../query/question.js';
@@ -40,19 +41,9 @@ export interface Trail<Key, Item> {
   fetch(snapshot: Local, keys: readonly Key[]): AsyncIterable<Item[]>;
 }
 
-function* piecesOf<Key>(keys: Iterable<Key>): Generator<Key[]> {
-  let piece: Key[] = [];
-  for (const key of keys) {
-    if (piece.push(key) < PIECE) continue;
-    yield piece;
-    piece = [];
-  }
-  if (piece.length > 0) yield piece;
-}
-
-async function gathered<Item>(batches: AsyncIterable<Item[]>): Promise<Item[]> {
+async function gathered<Item>(fetched: AsyncIterable<Item[]>): Promise<Item[]> {
   const items: Item[][] = [];
-  for await (const batch of batches) items.push(batch);
+  for await (const batch of fetched) items.push(batch);
   return items.flat();
 }
 
@@ -92,7 +83,7 @@ export async function* follow<Key, Item>(
       reading(look.settings, filters, (snapshot) => use(snapshot as Local));
     const past = look.isStream ? undefined : (tail ?? (filters.since ? undefined : 10));
     const keys = await read(async (snapshot) => (isFirst ? trail.start(snapshot, past) : trail.advance(snapshot)));
-    for (const piece of piecesOf(keys)) {
+    for (const piece of batches(keys, PIECE)) {
       const items = (await read((snapshot) => gathered(trail.fetch(snapshot, piece)))).slice(0, room);
       room -= items.length;
       isFirst &&= items.length === 0;

@@ -6,6 +6,19 @@ export function withRoomFor(array: Int32Array, index: number): Int32Array {
   return larger;
 }
 
+export function joinArrays<Values extends Uint32Array | Float64Array>(
+  Type: new (length: number) => Values,
+  parts: readonly ArrayLike<number>[],
+): Values {
+  const all = new Type(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    all.set(part, at);
+    at += part.length;
+  }
+  return all;
+}
+
 const PAGE_BITS = 16;
 const IN_PAGE = 2 ** PAGE_BITS - 1;
 

@@ -1,10 +1,10 @@
 export const BATCH_ROWS = 500;
 
-/** Cuts a statement's rows into batches. Only the last can be short. */
-export function* batches<Item>(items: Iterable<Item>): Generator<Item[]> {
+/** Cuts rows, or their keys, into batches. Only the last can be short. */
+export function* batches<Item>(items: Iterable<Item>, size: number = BATCH_ROWS): Generator<Item[]> {
   let batch: Item[] = [];
   for (const item of items) {
-    if (batch.push(item) < BATCH_ROWS) continue;
+    if (batch.push(item) < size) continue;
     yield batch;
     batch = [];
   }

@@ -2,7 +2,7 @@ import { errorCode, errorMessage, LogsieveError } from '../../errors.js';
 import type { Value } from '../../query/question.js';
 import { VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
 import { checkReadOnly, type QueryResult } from '../../query/user-sql.js';
-import { type Database, explainDatabaseError } from '../../store/sqlite/database.js';
+import { beginReading, type Database, explainDatabaseError } from '../../store/sqlite/database.js';
 import { nearestName } from '../../text/names.js';
 import type { RoutePattern } from '../../url/route.js';
 import { batches } from './batches.js';
@@ -37,7 +37,7 @@ export interface OpenQuery extends QueryResult {
 export function runUserQuery(db: Database, { sql, params, routes }: QueryJob): OpenQuery {
   const path = db.name;
   try {
-    if (!db.inTransaction) db.exec('BEGIN; SELECT 1 FROM sqlite_schema');
+    beginReading(db);
     addUserFunctions(db, sql, routes);
     db.pragma('query_only = 1');
     const statement = db.prepare<unknown[], Value[]>(sql);

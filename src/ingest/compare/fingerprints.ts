@@ -1,12 +1,4 @@
-export function joinArrays(parts: readonly Uint32Array[]): Uint32Array {
-  const all = new Uint32Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const part of parts) {
-    all.set(part, at);
-    at += part.length;
-  }
-  return all;
-}
+import { joinArrays } from '../../text/growing-array.js';
 
 /** Fingerprints, each as often as it occurs. It takes about five bytes for each. */
 export class Fingerprints {
@@ -16,7 +8,7 @@ export class Fingerprints {
   readonly #shift: number;
 
   constructor(parts: readonly Uint32Array[]) {
-    const sorted = joinArrays(parts).sort();
+    const sorted = joinArrays(Uint32Array, parts).sort();
     const shift = Math.min(31, Math.clz32(sorted.length) + 2);
     const starts = new Uint32Array(2 ** (32 - shift) + 1);
     for (let i = 0; i < sorted.length; i++) starts[(sorted[i] >>> shift) + 1]++;

@@ -3,8 +3,9 @@ import { type Chunk, requestColumn, type TimeSpan } from '../../store/chunks/chu
 import { lineFingerprints, lineHashes } from '../../store/chunks/line-arrays.js';
 import { chunksOfLog, fileOfChunk } from '../../store/chunks/logs.js';
 import type { Database } from '../../store/sqlite/database.js';
+import { joinArrays } from '../../text/growing-array.js';
 import { joinSpans, overlap } from '../identity/time-spans.js';
-import { Fingerprints, joinArrays } from './fingerprints.js';
+import { Fingerprints } from './fingerprints.js';
 
 /** A stored log, for comparing with others. The arrays of a long one are read a chunk at a time. */
 export class StoredLog {
@@ -69,7 +70,8 @@ export class StoredLog {
 
   /** The fingerprints of the requests that it may share with another log, in order, with repeats and those that are gone. */
   sequenceNear(other: StoredLog): Uint32Array {
-    return joinArrays(this.#chunksNear(other).map((chunk) => this.#ofKinds(chunk, (kind) => kind !== LINE.other)));
+    const parts = this.#chunksNear(other).map((chunk) => this.#ofKinds(chunk, (kind) => kind !== LINE.other));
+    return joinArrays(Uint32Array, parts);
   }
 
   /** For each of a chunk's requests, the id of its client or path. */

@@ -1,3 +1,4 @@
+import { joinArrays } from '../../text/growing-array.js';
 import { idRange } from '../columns/batch.js';
 import { type ChunkExtent, type PackedColumn, packedColumn } from '../columns/columns.js';
 import { all, column, type Database, first, run } from '../sqlite/database.js';
@@ -82,19 +83,12 @@ export function insertChunk(db: Database, chunk: NewChunk): number {
   return id;
 }
 
-function joined<Values extends Uint32Array | Float64Array>(stored: Values, added: Values): Values {
-  const both = new (stored.constructor as new (length: number) => Values)(stored.length + added.length);
-  both.set(stored);
-  both.set(added, stored.length);
-  return both;
-}
-
 /** Adds lines to the end of a log's last chunk. */
 export function growChunk(db: Database, chunk: Chunk, added: Content): void {
   saveLines(db, chunk.id, {
-    hashes: joined(lineHashes(db, chunk.id), added.hashes),
-    fingerprints: joined(lineFingerprints(db, chunk), added.fingerprints),
-    sources: joined(lineSources(db, chunk), added.sources),
+    hashes: joinArrays(Uint32Array, [lineHashes(db, chunk.id), added.hashes]),
+    fingerprints: joinArrays(Uint32Array, [lineFingerprints(db, chunk), added.fingerprints]),
+    sources: joinArrays(Float64Array, [lineSources(db, chunk), added.sources]),
   });
   run(
     db,

@@ -1,5 +1,6 @@
 import { CHUNK_SPAN } from '../columns/batch.js';
 import { all, type Database, prepared, run, scalar } from '../sqlite/database.js';
+import { chunkOfLine } from './line-arrays.js';
 
 /*
  * The lines of a chunk that are known but must not be stored again. Whatever reads a chunk a second time leaves them
@@ -51,7 +52,7 @@ export function goneLines(db: Database, chunkId: number, cause?: Cause): LineRan
 export function isGone(db: Database, lineId: number, cause: Cause): boolean {
   const sql = `SELECT last_index >= @index FROM gone_lines WHERE chunk_id = @chunkId AND cause = @cause AND first_index <= @index
     ORDER BY first_index DESC LIMIT 1`;
-  return scalar(db, sql, { chunkId: Math.floor(lineId / CHUNK_SPAN), index: lineId % CHUNK_SPAN, cause }) === 1;
+  return scalar(db, sql, { chunkId: chunkOfLine(lineId), index: lineId % CHUNK_SPAN, cause }) === 1;
 }
 
 export function hasPrunedLines(db: Database): boolean {

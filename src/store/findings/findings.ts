@@ -1,5 +1,6 @@
 import { ANSWERED_PLACE, CLIENT_PLACE } from '../../triage/rule.js';
 import { markChanged } from '../chunks/chunks.js';
+import { chunkOfLine } from '../chunks/line-arrays.js';
 import { CHUNK_SPAN, idRange } from '../columns/batch.js';
 import type { ChunkExtent } from '../columns/columns.js';
 import type { WriteSession } from '../sessions/session.js';
@@ -34,7 +35,7 @@ export function replaceFindings(
   for (const [hitId, rule, place] of stale)
     run(db, 'DELETE FROM hit_findings WHERE hit_id = ? AND rule = ? AND place = ?', hitId, rule, place);
   for (const finding of missing.values()) addFinding(session, finding);
-  const changed = new Set([...stale, ...missing.values()].map(([hitId]) => Math.floor(hitId / CHUNK_SPAN)));
+  const changed = new Set([...stale, ...missing.values()].map(([hitId]) => chunkOfLine(hitId)));
   for (const chunkId of changed) markChanged(db, chunkId);
 }
 

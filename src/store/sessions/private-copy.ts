@@ -1,7 +1,7 @@
 import { chmodSync, constants, copyFileSync, existsSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { errorCode, fileProblem, LogsieveError } from '../../errors.js';
-import { connect, type Database, fileBytes } from '../sqlite/database.js';
+import { beginReading, connect, type Database, fileBytes } from '../sqlite/database.js';
 import { besideDatabase, databaseFiles, freeBytes } from '../sqlite/files.js';
 import { withTemporaryDatabase } from '../sqlite/temporary-files.js';
 import { WriteSession } from './session.js';
@@ -62,7 +62,7 @@ export function withCopy<Result>(
 ): Promise<Result> {
   return withTemporaryDatabase(async (path) => {
     // Without a transaction, the copying would start again after every write.
-    if (!db.inTransaction) db.exec('BEGIN; SELECT 1 FROM sqlite_schema');
+    beginReading(db);
     // Filling the disk to find this out would harm other programs.
     if (freeBytes(tmpdir()) < fileBytes(db))
       throw new LogsieveError(

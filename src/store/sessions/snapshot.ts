@@ -1,4 +1,4 @@
-import { type Database, fileBytes, forgetStatements } from '../sqlite/database.js';
+import { beginReading, type Database, fileBytes, forgetStatements } from '../sqlite/database.js';
 import { copyingMs, isWriterAsking } from './giving-way.js';
 import { isPrivate, knownAs, withCopy } from './private-copy.js';
 import { closeReader } from './reader.js';
@@ -26,7 +26,7 @@ export class Snapshot {
 
   /** It takes over a connection from `openReader`, or one to a database that nobody else can reach. */
   constructor(connection: Database, onMove: OnMove = () => {}) {
-    connection.exec('BEGIN; SELECT 1 FROM sqlite_schema');
+    beginReading(connection);
     this.#connection = connection;
     this.#onMove = onMove;
     this.#copyingMs = copyingMs(fileBytes(connection));

@@ -30,6 +30,11 @@ export function atOnce<Result>(db: Database, attempt: (db: Database) => Result):
   }
 }
 
+/** Fixes what a connection sees, unless it is in a transaction already. `BEGIN` alone would wait for the first read. */
+export function beginReading(db: Database): void {
+  if (!db.inTransaction) db.exec('BEGIN; SELECT 1 FROM sqlite_schema');
+}
+
 export function requireDatabase(path: string): void {
   if (!existsSync(path) || statSync(path).size === 0) {
     throw new LogsieveError(
