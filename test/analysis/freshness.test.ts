@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { importLogs, Reports } from '../../src/index.js';
+import { Logsieve } from '../../src/index.js';
 import { jsonLines, workspace } from '../support/fixtures.js';
 import { logLine, T0 } from '../support/logs.js';
 import { FIXTURES } from '../support/workspace.js';
@@ -57,10 +57,10 @@ test('importing with some rules equals importing and then judging again with the
         const [direct, later] = [space.path('direct.db'), space.path('later.db')];
         for (const count of [cut + 1, lines.length]) {
           const log = space.write('access.log', lines.slice(0, count).join(''));
-          await importLogs([log], { db: direct, rules: wanted });
-          await importLogs([log], { db: later, rules: [{ id: 'other', severity: 'high', pattern: 'a' }] });
+          await new Logsieve({ db: direct, rules: wanted }).import([log]);
+          await new Logsieve({ db: later, rules: [{ id: 'other', severity: 'high', pattern: 'a' }] }).import(log);
         }
-        await new Reports({ db: later, rules: wanted }).triage();
+        await new Logsieve({ db: later, rules: wanted }).triage();
         expect(space.sql(FINDINGS, later)).toEqual(space.sql(FINDINGS, direct));
         findings += space.sql(FINDINGS, direct).length;
       },
@@ -75,9 +75,9 @@ test('a logged field named request is no request field, before or after a change
   const log = logLine({ tail: ' request="GET /caf%C3%A9 HTTP/1.1"' }) + logLine({ request: 'SSH-2.0-Go' });
   const lines = () =>
     space.column("SELECT line FROM findings JOIN requests ON id = request_id WHERE rule = 'not-http'");
-  await importLogs([space.write('access.log', log)], { db: space.db });
+  await new Logsieve({ db: space.db }).import([space.write('access.log', log)]);
   expect(lines()).toEqual([2]);
-  await new Reports({ db: space.db, rules: [{ id: 'mine', severity: 'low', pattern: 'x' }] }).triage();
+  await new Logsieve({ db: space.db, rules: [{ id: 'mine', severity: 'low', pattern: 'x' }] }).triage();
   expect(lines()).toEqual([2]);
 });
 
@@ -88,6 +88,6 @@ test('the custom rules of a first-release database go on judging its imports', a
   old.prepare("UPDATE settings SET value = ? WHERE name = 'rules'").run('["1.0.0",["tea","high",["path"],"^/tea$"]]');
   old.close();
   const log = `${readFileSync(join(FIXTURES, 'release-1/access.log'), 'latin1')}\n${logLine({ target: '/tea' })}`;
-  await importLogs([space.write('access.log', log)], { db: space.db });
+  await new Logsieve({ db: space.db }).import([space.write('access.log', log)]);
   expect(space.column("SELECT severity FROM findings WHERE rule = 'tea'")).toEqual(['high']);
 });

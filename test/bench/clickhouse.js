@@ -1,4 +1,4 @@
-import { startServers } from '../clickhouse/servers.js';
+import { startServers } from '../engines/clickhouse/servers.js';
 import { Workspace } from '../support/workspace.js';
 import { generateLog } from './generate.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { LineReader } from '../../src/formats/line-reader.js';
 import { columnsOf } from '../../src/formats/trial.js';
-import { importLogs, parseLog } from '../../src/index.js';
+import { Logsieve, parseLog } from '../../src/index.js';
 import { inspectLog } from '../../src/parse/inspect-log.js';
 import { checkedParseOptions } from '../../src/parse/options.js';
 import { collect, workspace } from '../support/fixtures.js';
@@ -68,9 +68,10 @@ test.each([
 test('lines that a wrong date format rejected are read once it is corrected', async () => {
   const space = workspace();
   const log = space.write('a.log', '13/04/2026 10:00:00 192.0.2.7 /a 200\n14/04/2026 10:00:00 192.0.2.7 /b 200\n');
-  const options = { db: space.db, logFormat: '%d %t %h %U %s', logTimezone: 'UTC' };
-  const { files } = await importLogs([log], { ...options, dateFormat: '%m/%d/%Y' });
+  const sieve = new Logsieve({ db: space.db });
+  const options = { logFormat: '%d %t %h %U %s', logTimezone: 'UTC' };
+  const { files } = await sieve.import(log, { ...options, dateFormat: '%m/%d/%Y' });
   expect(files[0].problem).toContain('a time written as %m/%d/%Y %T');
-  await importLogs([log], { ...options, dateFormat: '%d/%m/%Y' });
+  await sieve.import(log, { ...options, dateFormat: '%d/%m/%Y' });
   expect(space.column('SELECT time FROM requests')).toEqual(['2026-04-13T10:00:00Z', '2026-04-14T10:00:00Z']);
 });

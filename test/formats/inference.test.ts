@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { importLogs, parseLog } from '../../src/index.js';
+import { Logsieve, parseLog } from '../../src/index.js';
 import { inspectLog } from '../../src/parse/inspect-log.js';
 import { collect, workspace } from '../support/fixtures.js';
 import { startFollower } from '../support/follower.js';
@@ -87,8 +87,9 @@ describe.each([
 
   test('gets the same reading whole, grown from one line, and rotated', async () => {
     const space = workspace();
-    const options = (name) => ({ db: space.path(`${name}.db`), logTimezone: 'UTC' });
-    await importLogs([space.write('whole.log', logOf(layout, requests))], options('whole'));
+    const db = (name) => space.path(`${name}.db`);
+    const importInto = (name, log) => new Logsieve({ db: db(name) }).import(log, { logTimezone: 'UTC' });
+    await importInto('whole', space.write('whole.log', logOf(layout, requests)));
     for (const [from, to] of [
       [0, 1],
       [1, 2],
@@ -98,11 +99,11 @@ describe.each([
     ]) {
       const piece = logOf(layout, requests.slice(from, to));
       appendFileSync(space.path('grown.log'), piece);
-      await importLogs([space.path('grown.log')], options('grown'));
-      await importLogs([space.write(`rotated.log.${from}`, piece)], options('rotated'));
+      await importInto('grown', space.path('grown.log'));
+      await importInto('rotated', space.write(`rotated.log.${from}`, piece));
     }
     const [whole, grown, rotated] = ['whole', 'grown', 'rotated'].map((name) =>
-      space.sql(`SELECT ${columns} FROM requests ORDER BY id`, options(name).db),
+      space.sql(`SELECT ${columns} FROM requests ORDER BY id`, db(name)),
     );
     expect(whole).toMatchObject(requests.map(({ client, referer, user_agent }) => ({ client, referer, user_agent })));
     expect(grown).toEqual(whole);
@@ -193,7 +194,7 @@ test("a guess from a log's first line does not last, and --reread mends that lin
   const requests = makeRequests(30, seeded(6));
   const layout = '<iso> <client> "<request>" <status> <request-bytes> <bytes>';
   const run = (count, reread) =>
-    importLogs([space.write('a.log', logOf(layout, requests.slice(0, count)))], { db: space.db, reread });
+    new Logsieve({ db: space.db }).import([space.write('a.log', logOf(layout, requests.slice(0, count)))], { reread });
   const sizes = () => space.column('SELECT bytes FROM requests ORDER BY line');
   await run(1);
   expect((await run(30)).warnings.join()).toContain('--reread');
@@ -240,8 +241,7 @@ test('a target that is logged twice may hold the separator', async () => {
 test("a night whose date says nothing takes the day's place from the night before", async () => {
   const space = workspace();
   const night = (date) =>
-    importLogs([space.write('a.log', `${date} 09:15:02 192.0.2.7 GET /a 200 612\n`)], {
-      db: space.db,
+    new Logsieve({ db: space.db }).import([space.write('a.log', `${date} 09:15:02 192.0.2.7 GET /a 200 612\n`)], {
       logTimezone: 'UTC',
     });
   expect((await night('01/04/2026')).files[0]).toMatchObject({

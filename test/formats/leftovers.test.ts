@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { importLogs } from '../../src/index.js';
+import { Logsieve } from '../../src/index.js';
 import { workspace } from '../support/fixtures.js';
 import { makeRequests, seeded, writeLine } from '../support/layouts.js';
 
@@ -10,7 +10,7 @@ const json = (more) => `{"time":"<iso>","ip":"<client>","url":"<path>","status":
 async function suspicions(layout, options) {
   const space = workspace();
   const log = makeRequests(40, seeded(1)).map((request) => `${writeLine(layout, request)}\n`);
-  const { notes } = await importLogs([space.write('a.log', log.join(''))], { db: space.db, ...options });
+  const { notes } = await new Logsieve({ db: space.db }).import([space.write('a.log', log.join(''))], options);
   return notes.filter((note) => note.startsWith('The '));
 }
 

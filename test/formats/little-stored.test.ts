@@ -1,13 +1,13 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { importLogs } from '../../src/index.js';
+import { Logsieve } from '../../src/index.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, numbered } from '../support/logs.js';
 
 async function imported(content) {
   const space = workspace();
-  return importLogs([space.write('a.log', content)], { db: space.db });
+  return new Logsieve({ db: space.db }).import([space.write('a.log', content)]);
 }
 
 test.each([
@@ -26,7 +26,7 @@ test("it does not warn of a few bad lines, or of a server's notices", async () =
 test('a log of which no time can be read fails, even in a directory', async () => {
   const space = workspace();
   space.write('a.log', numbered(0, 3).replaceAll('Mar', 'Xyz'));
-  const { files } = await importLogs([space.path('.')], { db: workspace().db });
+  const { files } = await new Logsieve({ db: workspace().db }).import([space.path('.')]);
   expect(files).toMatchObject([{ state: 'failed', problem: expect.stringContaining('no line could be read') }]);
 });
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { importLogs, parseLog } from '../../src/index.js';
+import { Logsieve, parseLog } from '../../src/index.js';
 import { collect, jsonLines, workspace } from '../support/fixtures.js';
 import { FIXTURES } from '../support/workspace.js';
 
@@ -41,9 +41,9 @@ test.each(logs)('%s matches its truth file, stored and streamed', async (name) =
   const trustedProxies = existsSync(args) ? readFileSync(args, 'utf8').match(/(?<=--trusted-proxy )\S+/g) : undefined;
   // What `$uri$is_args$args` did to a target cannot be seen without the string.
   for (const [i, logFormat] of (name.endsWith('-uri-args') ? given : [undefined, ...given]).entries()) {
-    const options = { db: space.path(`${i}.db`), logFormat, logTimezone: 'UTC', trustedProxies: trustedProxies ?? [] };
-    await importLogs([file], options);
-    const stored = space.sql('SELECT * FROM requests ORDER BY line', options.db);
+    const db = space.path(`${i}.db`);
+    await new Logsieve({ db }).import(file, { logFormat, logTimezone: 'UTC', trustedProxies: trustedProxies ?? [] });
+    const stored = space.sql('SELECT * FROM requests ORDER BY line', db);
     // The truth has the logged address, which is the peer if it is a proxy that is trusted by default.
     const logged = stored.map((row) =>
       trustedProxies ? row : { ...row, client: JSON.parse(row.extra)?.peer ?? row.client },

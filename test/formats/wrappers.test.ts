@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { importLogs, parseLog } from '../../src/index.js';
+import { Logsieve, parseLog } from '../../src/index.js';
 import { collect, workspace } from '../support/fixtures.js';
 import { logLine, numbered } from '../support/logs.js';
 
@@ -58,7 +58,7 @@ test.each(Object.entries(RUNTIMES))(
     const space = workspace();
     for (const piece of split(wrap, numbered(0, 1) + logLine({ target: LONG }) + numbered(1, 2))) {
       appendFileSync(space.path('a.log'), piece);
-      await importLogs([space.path('a.log')], { db: space.db });
+      await new Logsieve({ db: space.db }).import([space.path('a.log')]);
     }
     expect(space.column('SELECT target FROM requests ORDER BY line')).toEqual(['/n/0', LONG, '/n/1']);
     expect(JSON.stringify(space.sql('SELECT state FROM chunks'))).not.toContain('secret');
@@ -69,7 +69,7 @@ test.each(Object.entries(RUNTIMES))('lines that %s split are whole across chunks
   const space = workspace();
   const targets = Array.from({ length: 60 }, (_, i) => LONG + i);
   const log = space.write('a.log', split(wrap, targets.map((target) => logLine({ target })).join('')).join(''));
-  expect(await importLogs([log], { db: space.db })).toMatchObject({ new: 60, rejected: 0, skipped: 120 });
+  expect(await new Logsieve({ db: space.db }).import([log])).toMatchObject({ new: 60, rejected: 0, skipped: 120 });
   expect(space.sql('SELECT line, target FROM requests ORDER BY line')).toEqual(
     targets.map((target, i) => ({ line: 3 * i + 1, target })),
   );

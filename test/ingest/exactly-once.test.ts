@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSy
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { importLogs } from '../../src/index.js';
+import { Logsieve } from '../../src/index.js';
 import { seededRandom } from '../bench/generate.js';
 import { findProgram } from '../support/find-program.js';
 import { workspace } from '../support/fixtures.js';
@@ -15,7 +15,7 @@ import { FIXTURES, until } from '../support/workspace.js';
 async function importEach(space, texts, options) {
   const summaries = [];
   for (const [i, text] of texts.entries())
-    summaries.push(await importLogs([space.write(`${i}.log`, text)], { db: space.db, ...options }));
+    summaries.push(await new Logsieve({ db: space.db }).import([space.write(`${i}.log`, text)], { ...options }));
   return summaries.at(-1);
 }
 
@@ -54,13 +54,13 @@ test('a copy that is cut in the first request of a log is known, whatever the la
   const space = workspace();
   for (const name of readdirSync(join(FIXTURES, 'field')).filter((each) => each.endsWith('.log'))) {
     const text = readFileSync(join(FIXTURES, 'field', name), 'latin1');
-    const options = { db: space.db, label: name };
-    await importLogs([space.write('whole', text)], options);
+    const importAs = (logs) => new Logsieve({ db: space.db }).import(logs, { label: name });
+    await importAs(space.write('whole', text));
     const [line = 1] = space.column(`SELECT line FROM requests WHERE label = '${name}' LIMIT 1`);
     const lines = text.split('\n').slice(0, line);
     const cut = (share) => lines.join('\n').slice(0, -Math.ceil(share * lines.at(-1).length));
     const copies = [0.1, 0.4].map((share) => space.write(`${share}.cut`, cut(share)));
-    expect((await importLogs(copies, options)).new, name).toBe(0);
+    expect((await importAs(copies)).new, name).toBe(0);
   }
 });
 
@@ -126,11 +126,7 @@ test.each([1, 2, 3, 4, 5, 6])(
       });
     };
     const files = () => readdirSync(space.path('logs')).map((name) => space.path(`logs/${name}`));
-    const importAll = () =>
-      importLogs(
-        files().sort(() => random() - 0.5),
-        { db: space.db },
-      );
+    const importAll = () => new Logsieve({ db: space.db }).import(files().sort(() => random() - 0.5));
     const actions = [
       () => {
         for (let count = random() * 25; count > 0; count--) write(nextLine());

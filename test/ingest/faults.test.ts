@@ -164,9 +164,9 @@ test('a new database is private, and reports work for a user who can only read i
     chmodSync(space.path(path), mode);
   // Root may write anywhere, so it gives up its rights. Each report is run once before that, because its modules load on
   // first use and the checkout may be closed to other users.
-  const script = `const { Reports } = await import('${CLI}/../../index.js');
-    const own = new Reports({ db: 'logsieve.db' }); await own.overview(); await own.triage();
-    const reports = new Reports({ db: 'shared/copy.db' }); if (process.getuid() === 0) process.setuid(65534);
+  const script = `const { Logsieve } = await import('${CLI}/../../index.js');
+    const own = new Logsieve({ db: 'logsieve.db' }); await own.overview(); await own.triage();
+    const reports = new Logsieve({ db: 'shared/copy.db' }); if (process.getuid() === 0) process.setuid(65534);
     console.log((await reports.overview()).totals.requests, (await reports.triage()).requests);`;
   const result = spawnSync(process.execPath, ['--input-type=module', '-e', script], {
     cwd: space.dir,

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { importLogs } from '../../src/index.js';
+import { Logsieve } from '../../src/index.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, numbered } from '../support/logs.js';
 
@@ -9,7 +9,10 @@ const withUnnamedField = logLine({ tail: ' HIT' });
 const w3c = (date) => `#Fields: date time cs-uri sc-status time-taken\n${date} 10:00:00 /a 200 5\n`;
 
 async function imported(space, content, options = {}) {
-  return importLogs([space.write('a.log', content)], { db: space.db, logTimezone: 'Europe/Berlin', ...options });
+  return new Logsieve({ db: space.db }).import([space.write('a.log', content)], {
+    logTimezone: 'Europe/Berlin',
+    ...options,
+  });
 }
 
 // Each kind of note: a line that earns it, and one that gets as far as the note and is then rejected.

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { importLogs } from '../../src/index.js';
+import { Logsieve } from '../../src/index.js';
 import { ExtraCompactor } from '../../src/parse/compact-extra.js';
 import { Privacy } from '../../src/parse/privacy.js';
 import { detailRow, scrubDetails } from '../../src/parse/value-rows.js';
@@ -64,7 +64,7 @@ describeWith(['sqlite3'], 'the sqlite3 shell', () => {
     }));
     const usual = { time: '2026-01-01T00:00:00Z', remote_addr: '192.0.2.1', request: 'GET / HTTP/1.1', status: 200 };
     const lines = extras.map((fields, i) => JSON.stringify({ ...usual, remote_user: i % 3 ? '' : 'ann', ...fields }));
-    await importLogs([space.write('a.log', `${lines.join('\n')}\n`)], { db: space.db });
+    await new Logsieve({ db: space.db }).import([space.write('a.log', `${lines.join('\n')}\n`)]);
     const shown = execFileSync('sqlite3', [space.db, 'SELECT user, extra FROM requests ORDER BY line']).toString();
     expect(shown).toBe(extras.map((fields, i) => `${i % 3 ? '' : 'ann'}|${JSON.stringify(fields)}\n`).join(''));
   });

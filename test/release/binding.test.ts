@@ -52,8 +52,8 @@ test.each([
 ])('without the binding, %s names the cause and the cure', (line) => expectCauseAndCure(line, 'has not been built'));
 
 test('the library throws the same as a LogsieveError', () => {
-  const program = `import { importLogs } from 'logsieve';
-    await importLogs(['a.log'], { db: 'new.db' }).catch((error) => console.log(error.name, error.message));`;
+  const program = `import { Logsieve } from 'logsieve';
+    await new Logsieve({ db: 'new.db' }).import(['a.log']).catch((error) => console.log(error.name, error.message));`;
   expect(node('--input-type=module', '-e', program).stdout).toMatch(/^LogsieveError Cannot load SQLite/);
 });
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { get } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { freePorts } from '../clickhouse/servers.js';
+import { freePorts } from '../engines/clickhouse/servers.js';
 import { findProgram } from '../support/find-program.js';
 import { workspace } from '../support/fixtures.js';
 import { describeWith } from '../support/programs.js';

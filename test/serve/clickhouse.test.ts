@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Logsieve } from '../../src/index.js';
-import { PASSWORD, startServers } from '../clickhouse/servers.js';
+import { PASSWORD, startServers } from '../engines/clickhouse/servers.js';
 import { serve } from '../support/explorer.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, TRAFFIC_FORMAT, textOf, traffic } from '../support/logs.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { importLogs } from '../../dist/index.js';
+import { Logsieve } from '../../dist/index.js';
 import { writing } from '../../dist/store/sessions/session.js';
 import { workspace } from '../support/fixtures.js';
 import { numbered } from '../support/logs.js';
@@ -20,7 +20,8 @@ const NAMES_HOLDERS = existsSync('/proc/locks');
 async function storedWith(lines, name = 'logsieve.db') {
   const space = workspace();
   const db = space.path(name);
-  const importUpTo = (to, options = {}) => importLogs([space.write('a.log', numbered(0, to))], { db, ...options });
+  const importUpTo = (to, options = {}) =>
+    new Logsieve({ db }).import([space.write('a.log', numbered(0, to))], options);
   await importUpTo(lines);
   return { space, db, importUpTo };
 }
@@ -225,7 +226,9 @@ describe('a WAL that release 1.1 started behind a reader', () => {
     const { reader, count } = foreignReader(db);
     expect(count()).toBe(20);
     const onWait = () => reader.close();
-    expect(await importLogs([space.write('a.log', numbered(0, 30))], { db, onWait })).toMatchObject({ new: 10 });
+    expect(await new Logsieve({ db }).import([space.write('a.log', numbered(0, 30))], { onWait })).toMatchObject({
+      new: 10,
+    });
     expect([reader.open, databaseFilesIn(space.path('old')), countInCopy(space, db)]).toEqual([false, AT_REST, 30]);
   });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { importLogs, triageTarget } from '../../src/index.js';
+import { Logsieve, triageTarget } from '../../src/index.js';
 import { isHarmless, isPlainPath } from '../../src/triage/harmless.js';
 import { Judge } from '../../src/triage/judge.js';
 import { BUILT_IN_RULES, ruleSet } from '../../src/triage/rule-set.js';
@@ -19,7 +19,7 @@ describe.each(BUILT_IN_RULES.filter(({ kind }) => kind !== 'site'))('$id', ({ id
         ? logLine({ agent: example.slice(12) })
         : logLine({ [example.startsWith('/') ? 'target' : 'request']: escaped(example) }),
     );
-    await importLogs([space.write('a.log', lines.join(''))], { db: space.db });
+    await new Logsieve({ db: space.db }).import([space.write('a.log', lines.join(''))]);
     const found = space.sql(
       "SELECT line, rule FROM findings JOIN requests ON id = request_id WHERE severity <> 'low' ORDER BY line",
     );

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { importLogs } from '../../src/index.js';
+import { Logsieve } from '../../src/index.js';
 import { workspace } from '../support/fixtures.js';
 import { logOf, SITES } from '../support/sites.js';
 
@@ -19,7 +19,7 @@ test.each(cases)('%s, %s agents and referers: finds the hostile and spares the i
   const all = SITES[name](1);
   // Only its agent gives a scanner away.
   const records = all.filter(({ kind }) => !(bare && kind === 'scanner'));
-  await importLogs([space.write('a.log', logOf(records, bare))], { db: space.db });
+  await new Logsieve({ db: space.db }).import([space.write('a.log', logOf(records, bare))]);
   const found = space.sql(
     "SELECT line, rule, severity FROM findings JOIN requests ON id = request_id WHERE severity <> 'low'",
   );

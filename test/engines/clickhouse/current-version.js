@@ -4,9 +4,9 @@ import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { Logsieve } from '../../dist/index.js';
-import { logLine, numbered } from '../support/logs.js';
-import { Workspace } from '../support/workspace.js';
+import { Logsieve } from '../../../dist/index.js';
+import { logLine, numbered } from '../../support/logs.js';
+import { Workspace } from '../../support/workspace.js';
 import { answerOf, fleetImports, QUERY, REPORTS } from './reports.js';
 
 // Runs pushes, withdrawals and every report on a current ClickHouse: chdb, which is too large to depend on.

@@ -1,23 +1,23 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { codesOf } from '../../src/engines/sqlite/dictionary/codes.js';
-import { derivationOf } from '../../src/engines/sqlite/dictionary/derivations.js';
-import { Dictionaries } from '../../src/engines/sqlite/dictionary/dictionaries.js';
-import { ValueReader } from '../../src/engines/sqlite/dictionary/reader.js';
-import { SqliteEngine } from '../../src/engines/sqlite/engine.js';
-import { globSql } from '../../src/engines/sqlite/glob-sql.js';
-import { dictionaryOf, idColumn, Statement, tableSql } from '../../src/engines/sqlite/statement.js';
-import { importLogs } from '../../src/index.js';
-import { clientsCondition } from '../../src/query/conditions.js';
-import { dimension } from '../../src/query/dimensions.js';
-import { attribute, binary, equals, expression, not, present } from '../../src/query/expression.js';
-import { idLimit } from '../../src/store/columns/selected-rows.js';
-import { connect, type Database } from '../../src/store/sqlite/database.js';
-import { containsGlob, sqliteGlob } from '../../src/text/glob.js';
-import { IDENTIFIERS } from '../../src/url/identifiers.js';
-import { routePatterns } from '../../src/url/route.js';
-import { sharedWorkspace } from '../support/fixtures.js';
-import { logLine } from '../support/logs.js';
+import { codesOf } from '../../../src/engines/sqlite/dictionary/codes.js';
+import { derivationOf } from '../../../src/engines/sqlite/dictionary/derivations.js';
+import { Dictionaries } from '../../../src/engines/sqlite/dictionary/dictionaries.js';
+import { ValueReader } from '../../../src/engines/sqlite/dictionary/reader.js';
+import { SqliteEngine } from '../../../src/engines/sqlite/engine.js';
+import { globSql } from '../../../src/engines/sqlite/glob-sql.js';
+import { dictionaryOf, idColumn, Statement, tableSql } from '../../../src/engines/sqlite/statement.js';
+import { Logsieve } from '../../../src/index.js';
+import { clientsCondition } from '../../../src/query/conditions.js';
+import { dimension } from '../../../src/query/dimensions.js';
+import { attribute, binary, equals, expression, not, present } from '../../../src/query/expression.js';
+import { idLimit } from '../../../src/store/columns/selected-rows.js';
+import { connect, type Database } from '../../../src/store/sqlite/database.js';
+import { containsGlob, sqliteGlob } from '../../../src/text/glob.js';
+import { IDENTIFIERS } from '../../../src/url/identifiers.js';
+import { routePatterns } from '../../../src/url/route.js';
+import { sharedWorkspace } from '../../support/fixtures.js';
+import { logLine } from '../../support/logs.js';
 
 /* What is worked out from the bytes of a dictionary must be what its SQL gives, row for row. */
 
@@ -66,7 +66,7 @@ beforeAll(async () => {
     const target = `${origin}/${path}${query === null ? '' : `?${query}`}`;
     return logLine({ client, target, referer: `https://example.org/?${referer}` });
   });
-  await importLogs([space.write('a.log', lines.join(''))], { db: space.db, logFormat: 'combined' });
+  await new Logsieve({ db: space.db }).import([space.write('a.log', lines.join(''))], { logFormat: 'combined' });
   // Pruning leaves gaps among the ids.
   const writer = connect(space.db);
   writer.exec('DELETE FROM paths WHERE id % 7 = 3 AND id > 2048');

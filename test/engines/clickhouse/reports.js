@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { main } from '../../dist/cli/program.js';
-import { DIMENSIONS } from '../../dist/query/dimensions.js';
-import { MEASURE_NAMES } from '../../dist/query/measures.js';
-import { logLine, TRAFFIC_FORMAT, textOf, traffic } from '../support/logs.js';
+import { main } from '../../../dist/cli/program.js';
+import { DIMENSIONS } from '../../../dist/query/dimensions.js';
+import { MEASURE_NAMES } from '../../../dist/query/measures.js';
+import { logLine, TRAFFIC_FORMAT, textOf, traffic } from '../../support/logs.js';
 
 const ARGUMENTS = { param: ':q', extra: ':cache', prefix: ':2' };
 const dimensions = Object.keys(DIMENSIONS)

@@ -1,18 +1,18 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { SqliteEngine } from '../../src/engines/sqlite/engine.js';
-import { PackedCounter } from '../../src/engines/sqlite/packed/counter.js';
-import { importLogs, Logsieve, Reports } from '../../src/index.js';
-import { selectionOf } from '../../src/query/filters.js';
-import { changes } from '../../src/reports/changes.js';
-import { localTimeOver } from '../../src/reports/coverage.js';
-import { overview } from '../../src/reports/overview.js';
-import { requests } from '../../src/reports/requests.js';
-import { timeline } from '../../src/reports/timeline.js';
-import { top } from '../../src/reports/top.js';
-import { Zone } from '../../src/time/zone.js';
-import { collect, sharedWorkspace, workspace } from '../support/fixtures.js';
-import { logLine, TRAFFIC_FORMAT, textOf, traffic } from '../support/logs.js';
+import { SqliteEngine } from '../../../src/engines/sqlite/engine.js';
+import { PackedCounter } from '../../../src/engines/sqlite/packed/counter.js';
+import { Logsieve } from '../../../src/index.js';
+import { selectionOf } from '../../../src/query/filters.js';
+import { changes } from '../../../src/reports/changes.js';
+import { localTimeOver } from '../../../src/reports/coverage.js';
+import { overview } from '../../../src/reports/overview.js';
+import { requests } from '../../../src/reports/requests.js';
+import { timeline } from '../../../src/reports/timeline.js';
+import { top } from '../../../src/reports/top.js';
+import { Zone } from '../../../src/time/zone.js';
+import { collect, sharedWorkspace, workspace } from '../../support/fixtures.js';
+import { logLine, TRAFFIC_FORMAT, textOf, traffic } from '../../support/logs.js';
 
 const space = sharedWorkspace();
 const sieve = new Logsieve({ db: space.db });
@@ -101,11 +101,10 @@ const report = fc.oneof(
 
 async function importAll() {
   for (const [seed, label] of ['a', 'b', 'a'].entries()) {
-    await importLogs([space.write(`${seed}.log`, textOf(LOGS[seed]) + oddLines(LOGS[seed][1400].time))], {
-      db: space.db,
-      label,
-      logFormat: TRAFFIC_FORMAT,
-    });
+    await new Logsieve({ db: space.db }).import(
+      [space.write(`${seed}.log`, textOf(LOGS[seed]) + oddLines(LOGS[seed][1400].time))],
+      { label, logFormat: TRAFFIC_FORMAT },
+    );
   }
 }
 
@@ -147,8 +146,8 @@ test('a path that is among the busiest only with its spellings together is not l
   const own = workspace();
   const spelled = { '/ab': 3, '/%61b': 3, '/a%62': 3, '/k%F6': 4, '/k%C3%B6': 4, '/x': 7, '/y': 6, '/z': 5, '/w': 1 };
   const log = Object.entries(spelled).map(([target, count]) => logLine({ target }).repeat(count));
-  await importLogs([own.write('a.log', log.join(''))], { db: own.db });
-  expect(await new Reports({ db: own.db }).top(['path'], { limit: 3 })).toMatchObject([
+  await new Logsieve({ db: own.db }).import([own.write('a.log', log.join(''))]);
+  expect(await new Logsieve({ db: own.db }).top(['path'], { limit: 3 })).toMatchObject([
     { path: '/ab', requests: 9 },
     { path: '/kö', requests: 8 },
     { path: '/x', requests: 7 },

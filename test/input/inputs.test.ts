@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { importLogs, parseLog } from '../../src/index.js';
+import { Logsieve, parseLog } from '../../src/index.js';
 import { collect, workspace } from '../support/fixtures.js';
 import { logLine, numbered, T0 } from '../support/logs.js';
 import { describeWith } from '../support/programs.js';
@@ -27,7 +27,7 @@ test.each(
   }),
 )('a file with %s gives the clean result', async (_, saved) => {
   const space = workspace();
-  await importLogs([space.write('any [name] ö*', Buffer.from(saved))], { db: space.db });
+  await new Logsieve({ db: space.db }).import([space.write('any [name] ö*', Buffer.from(saved))]);
   expect(space.column("SELECT path || ' ' || user_agent FROM requests")).toEqual([
     '/größe 𝒜',
     '/n/1 Agent/1.0',

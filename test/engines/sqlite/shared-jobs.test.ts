@@ -1,20 +1,20 @@
 import { afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { Batches } from '../../src/engines/sqlite/dictionary/batches.js';
-import { Dictionaries } from '../../src/engines/sqlite/dictionary/dictionaries.js';
-import { JobRunner } from '../../src/engines/sqlite/dictionary/job-runner.js';
-import { stateOf } from '../../src/engines/sqlite/dictionary/memory.js';
-import { SqliteEngine } from '../../src/engines/sqlite/engine.js';
-import { importLogs } from '../../src/index.js';
-import { attribute, matchesGlob } from '../../src/query/expression.js';
-import { connect } from '../../src/store/sqlite/database.js';
-import { sharedWorkspace } from '../support/fixtures.js';
-import { logLine } from '../support/logs.js';
+import { Batches } from '../../../src/engines/sqlite/dictionary/batches.js';
+import { Dictionaries } from '../../../src/engines/sqlite/dictionary/dictionaries.js';
+import { JobRunner } from '../../../src/engines/sqlite/dictionary/job-runner.js';
+import { stateOf } from '../../../src/engines/sqlite/dictionary/memory.js';
+import { SqliteEngine } from '../../../src/engines/sqlite/engine.js';
+import { Logsieve } from '../../../src/index.js';
+import { attribute, matchesGlob } from '../../../src/query/expression.js';
+import { connect } from '../../../src/store/sqlite/database.js';
+import { sharedWorkspace } from '../../support/fixtures.js';
+import { logLine } from '../../support/logs.js';
 
 const space = sharedWorkspace();
 const PATHS = 100_000;
 
 beforeAll(async () => {
-  await importLogs([space.write('a.log', logLine())], { db: space.db });
+  await new Logsieve({ db: space.db }).import([space.write('a.log', logLine())]);
   const writer = connect(space.db);
   writer.exec(`WITH RECURSIVE n (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ${PATHS})
     INSERT INTO paths (id, raw) SELECT i, printf('/part-%d/%d', i % 1000, i) FROM n`);

@@ -7,7 +7,7 @@ import { parseNetwork } from '../../src/net/address.js';
 import { cdnOf } from '../../src/net/address-owner.js';
 import { CDN_RANGES } from '../../src/net/cdn-ranges.js';
 import { BLOCK_LIST_FORMATS, enforcementNotes } from '../../src/output/firewall.js';
-import { startServers } from '../clickhouse/servers.js';
+import { startServers } from '../engines/clickhouse/servers.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, T0 } from '../support/logs.js';
 import { describeWith } from '../support/programs.js';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { Logsieve } from '../../dist/index.js';
-import { sharedWorkspace, workspace } from '../support/fixtures.js';
-import { logLine, numbered, T0 } from '../support/logs.js';
-import { describeWith } from '../support/programs.js';
-import { until } from '../support/workspace.js';
+import { Logsieve } from '../../../dist/index.js';
+import { sharedWorkspace, workspace } from '../../support/fixtures.js';
+import { logLine, numbered, T0 } from '../../support/logs.js';
+import { describeWith } from '../../support/programs.js';
+import { until } from '../../support/workspace.js';
 import { proxyTo, sharedServers } from './fixtures.js';
 import { answerOf, fleetImports, QUERY, REPORTS } from './reports.js';
 import { PASSWORD, ZOOKEEPER } from './servers.js';

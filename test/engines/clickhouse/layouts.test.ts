@@ -2,11 +2,11 @@ import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { Logsieve } from '../../dist/index.js';
-import { sharedWorkspace, workspace } from '../support/fixtures.js';
-import { logLine, numbered, T0 } from '../support/logs.js';
-import { describeWith } from '../support/programs.js';
-import { FIXTURES } from '../support/workspace.js';
+import { Logsieve } from '../../../dist/index.js';
+import { sharedWorkspace, workspace } from '../../support/fixtures.js';
+import { logLine, numbered, T0 } from '../../support/logs.js';
+import { describeWith } from '../../support/programs.js';
+import { FIXTURES } from '../../support/workspace.js';
 import { proxyTo, sharedServers } from './fixtures.js';
 import { PASSWORD } from './servers.js';
 

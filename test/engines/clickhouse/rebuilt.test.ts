@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { endShare } from '../../dist/engines/clickhouse/shared-requests.js';
-import { Logsieve } from '../../dist/index.js';
-import { sharedWorkspace, workspace } from '../support/fixtures.js';
-import { logLine, numbered, T0 } from '../support/logs.js';
-import { describeWith } from '../support/programs.js';
-import { FIXTURES } from '../support/workspace.js';
+import { endShare } from '../../../dist/engines/clickhouse/shared-requests.js';
+import { Logsieve } from '../../../dist/index.js';
+import { sharedWorkspace, workspace } from '../../support/fixtures.js';
+import { logLine, numbered, T0 } from '../../support/logs.js';
+import { describeWith } from '../../support/programs.js';
+import { FIXTURES } from '../../support/workspace.js';
 import { proxyTo, sharedServers } from './fixtures.js';
 
 const pathsIn = (...logs) => [...logs.join('').matchAll(/"GET ([^ ?]+)/g)].map(([, path]) => path).sort();

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { findProgram } from '../support/find-program.js';
-import { until } from '../support/workspace.js';
+import { findProgram } from '../../support/find-program.js';
+import { until } from '../../support/workspace.js';
 
 export const PASSWORD = 'test-only-secret';
 /** Where Debian's package zookeeper puts it. */

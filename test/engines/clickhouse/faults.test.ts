@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import { Logsieve } from '../../dist/index.js';
-import { collect, sharedWorkspace, workspace } from '../support/fixtures.js';
-import { logLine, numbered } from '../support/logs.js';
-import { describeWith } from '../support/programs.js';
+import { Logsieve } from '../../../dist/index.js';
+import { collect, sharedWorkspace, workspace } from '../../support/fixtures.js';
+import { logLine, numbered } from '../../support/logs.js';
+import { describeWith } from '../../support/programs.js';
 import { proxyTo, sharedServers } from './fixtures.js';
 import { PASSWORD } from './servers.js';
 

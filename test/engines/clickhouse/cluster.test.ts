@@ -1,11 +1,11 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { Logsieve } from '../../dist/index.js';
-import { sharedWorkspace, workspace } from '../support/fixtures.js';
-import { startFollower } from '../support/follower.js';
-import { logLine, numbered, T0 } from '../support/logs.js';
-import { describeWith } from '../support/programs.js';
+import { Logsieve } from '../../../dist/index.js';
+import { sharedWorkspace, workspace } from '../../support/fixtures.js';
+import { startFollower } from '../../support/follower.js';
+import { logLine, numbered, T0 } from '../../support/logs.js';
+import { describeWith } from '../../support/programs.js';
 import { proxyTo, sharedServers } from './fixtures.js';
 import { answerOf, fleetImports, QUERY, REPORTS } from './reports.js';
 import { freePorts, PASSWORD } from './servers.js';

@@ -1,9 +1,9 @@
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { Logsieve } from '../../dist/index.js';
-import { sharedWorkspace } from '../support/fixtures.js';
-import { logLine, numbered } from '../support/logs.js';
-import { describeWith } from '../support/programs.js';
+import { Logsieve } from '../../../dist/index.js';
+import { sharedWorkspace } from '../../support/fixtures.js';
+import { logLine, numbered } from '../../support/logs.js';
+import { describeWith } from '../../support/programs.js';
 import { sharedServers } from './fixtures.js';
 
 describeWith(['clickhouse-server'], 'a push after changes to what is stored', () => {

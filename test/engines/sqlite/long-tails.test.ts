@@ -1,22 +1,22 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { SqliteEngine } from '../../src/engines/sqlite/engine.js';
-import { PackedCounter } from '../../src/engines/sqlite/packed/counter.js';
-import { PackedScanner } from '../../src/engines/sqlite/packed/scanner.js';
-import { importLogs } from '../../src/index.js';
-import { selectionOf } from '../../src/query/filters.js';
-import { LocalTime } from '../../src/query/intervals.js';
-import { MEASURE_NAMES } from '../../src/query/measures.js';
-import { changes } from '../../src/reports/changes.js';
-import { overview } from '../../src/reports/overview.js';
-import { requests } from '../../src/reports/requests.js';
-import { timeline } from '../../src/reports/timeline.js';
-import { countTop, top } from '../../src/reports/top.js';
-import { Zone } from '../../src/time/zone.js';
-import { routePatterns } from '../../src/url/route.js';
-import { seededRandom } from '../bench/generate.js';
-import { collect, sharedWorkspace } from '../support/fixtures.js';
-import { logLine, T0, TRAFFIC_FORMAT } from '../support/logs.js';
+import { SqliteEngine } from '../../../src/engines/sqlite/engine.js';
+import { PackedCounter } from '../../../src/engines/sqlite/packed/counter.js';
+import { PackedScanner } from '../../../src/engines/sqlite/packed/scanner.js';
+import { Logsieve } from '../../../src/index.js';
+import { selectionOf } from '../../../src/query/filters.js';
+import { LocalTime } from '../../../src/query/intervals.js';
+import { MEASURE_NAMES } from '../../../src/query/measures.js';
+import { changes } from '../../../src/reports/changes.js';
+import { overview } from '../../../src/reports/overview.js';
+import { requests } from '../../../src/reports/requests.js';
+import { timeline } from '../../../src/reports/timeline.js';
+import { countTop, top } from '../../../src/reports/top.js';
+import { Zone } from '../../../src/time/zone.js';
+import { routePatterns } from '../../../src/url/route.js';
+import { seededRandom } from '../../bench/generate.js';
+import { collect, sharedWorkspace } from '../../support/fixtures.js';
+import { logLine, T0, TRAFFIC_FORMAT } from '../../support/logs.js';
 
 /* Where most values are rare, most groups never reach SQL. The answers must still be those of the rows. */
 
@@ -47,7 +47,9 @@ let engines: SqliteEngine[];
 beforeAll(async () => {
   // Each import numbers its queries anew, so one query has several ids.
   for (const seed of [0, 1, 2])
-    await importLogs([space.write(`${seed}.log`, longTailed(seed))], { db: space.db, logFormat: TRAFFIC_FORMAT });
+    await new Logsieve({ db: space.db }).import([space.write(`${seed}.log`, longTailed(seed))], {
+      logFormat: TRAFFIC_FORMAT,
+    });
   engines = await Promise.all([false, true].map((plain) => SqliteEngine.open(space.db, { plain })));
 });
 afterAll(() => Promise.all(engines.map((engine) => engine.close())));
