@@ -75,6 +75,13 @@ export class ClickHouseEngine implements Engine {
       : undefined;
   }
 
+  /** Returns text that changes whenever a push sends or withdraws a row. */
+  async revision(): Promise<string> {
+    const { table } = await this.#layout();
+    const [[version] = [0]] = await this.#connection.rows(`SELECT max(version) FROM ${table}`);
+    return String(version);
+  }
+
   close(): Promise<void> {
     return this.#connection.close();
   }
