@@ -3,27 +3,34 @@
 export { LogsieveError, UsageError } from './errors.js';
 export type { ImportOptions, ImportProgress } from './ingest/import-options.js';
 export type { FileSummary, ImportSummary } from './ingest/summary.js';
-export type { DecodeOptions } from './library/decode.js';
-export type { FileInspection } from './library/formats.js';
+export type { FileInspection } from './library/importing/formats.js';
+export {
+  decodeTarget,
+  importLogs,
+  parseLog,
+  Reports,
+  type ReportsOptions,
+  triageTarget,
+} from './library/importing/parse-log.js';
 export { Logsieve } from './library/logsieve.js';
-export { decodeTarget, importLogs, parseLog, Reports, type ReportsOptions, triageTarget } from './library/released.js';
-export type { Report } from './library/report.js';
-export type { LogsieveOptions } from './library/settings.js';
-export type { RequestDetail, RequestsView } from './library/view.js';
+export type { Report } from './library/reporting/report.js';
+export type { RequestDetail, RequestsView } from './library/reporting/requests-view.js';
+export type { LogsieveOptions } from './library/source/settings.js';
+export type { DecodeOptions } from './library/triage/decode.js';
 export type { ParseOptions } from './parse/options.js';
 export type { LoggedRequest, ParsedLine } from './parse/parse-stream.js';
 export type { Filters } from './query/filters.js';
 export type { Row } from './query/question.js';
-export type { Activity } from './reports/activity.js';
-export type { BlockList } from './reports/block-list.js';
-export type { Breach } from './reports/breaches.js';
-export type { Campaign, Campaigns } from './reports/campaigns.js';
-export type { Changes } from './reports/changes.js';
-export type { FindingDetail } from './reports/finding-details.js';
-export type { Investigation } from './reports/investigation.js';
-export type { Overview } from './reports/overview.js';
-export type { Triage, TriageGroup } from './reports/triage.js';
-export type { Suppression } from './reports/triage-scope.js';
+export type { BlockList } from './reports/blocking/block-list.js';
+export type { Changes } from './reports/changes/changes.js';
+export type { Activity } from './reports/monitoring/activity.js';
+export type { Overview } from './reports/traffic/overview.js';
+export type { Breach } from './reports/triage/breaches.js';
+export type { Campaign, Campaigns } from './reports/triage/campaigns.js';
+export type { FindingDetail } from './reports/triage/finding-details.js';
+export type { Suppression } from './reports/triage/finding-filters.js';
+export type { Triage, TriageGroup } from './reports/triage/groups.js';
+export type { Investigation } from './reports/triage/investigation.js';
 export type { Finding } from './triage/evidence.js';
 export type { Severity } from './triage/rule.js';
 export type { CustomRule } from './triage/rule-set.js';

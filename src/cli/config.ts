@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { errorMessage, fileProblem, UsageError } from '../errors.js';
 import { nearestName } from '../text/names.js';
 import { savedText } from '../text/saved-text.js';
-import { COMMANDS, loadCommand, type Option, type Options } from './command.js';
-import { LOG_OPTIONS } from './log-options.js';
+import { COMMANDS, loadCommand, type Option, type Options } from './invocation/command.js';
+import { LOG_OPTIONS } from './options/log-options.js';
 
 export type Settings = Readonly<Record<string, unknown>>;
 

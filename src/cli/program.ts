@@ -4,10 +4,10 @@ import { errorMessage, LogsieveError, UsageError } from '../errors.js';
 import { OutputClosed } from '../output/sink.js';
 import { PACKAGE_VERSION } from '../package-files.js';
 import { nearestName, unknownName } from '../text/names.js';
-import { COMMANDS, type Command, EXIT, loadCommand } from './command.js';
 import { loadConfig, type Settings } from './config.js';
-import { Invocation, tell } from './invocation.js';
-import { looksLikePath, withEachFrom } from './log-arguments.js';
+import { COMMANDS, type Command, EXIT, loadCommand } from './invocation/command.js';
+import { Invocation, tell } from './invocation/invocation.js';
+import { looksLikePath, withEachFrom } from './options/log-arguments.js';
 
 /** Part of yargs since 17.7, but not of its typings. */
 interface UsageConfiguration {

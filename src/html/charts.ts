@@ -1,7 +1,7 @@
 import { WEEKDAYS } from '../query/dimensions.js';
 import type { IntervalName } from '../query/intervals.js';
 import type { Row } from '../query/question.js';
-import type { Dashboard } from '../reports/dashboard.js';
+import type { Dashboard } from '../reports/page/dashboard.js';
 import { counted, groupDigits, humanBytes, humanDuration } from '../text/numbers.js';
 import { shortTime } from './context.js';
 import { html, type Markup } from './markup.js';

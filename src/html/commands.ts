@@ -1,6 +1,6 @@
 import { dimension } from '../query/dimensions.js';
 import { type Filters, filterArguments } from '../query/filters.js';
-import type { PanelFilters } from '../reports/panels.js';
+import type { PanelFilters } from '../reports/page/panels.js';
 import { shellCommand } from '../text/shell.js';
 import type { PageContext } from './context.js';
 import { html, type Markup } from './markup.js';

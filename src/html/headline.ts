@@ -1,6 +1,6 @@
 import { humanCell } from '../output/humanise.js';
 import { filterArguments } from '../query/filters.js';
-import type { Comparison, Dashboard } from '../reports/dashboard.js';
+import type { Comparison, Dashboard } from '../reports/page/dashboard.js';
 import { counted, groupDigits } from '../text/numbers.js';
 import { shellCommand } from '../text/shell.js';
 import { humanSpan } from '../time/span-text.js';

@@ -1,5 +1,5 @@
 import type { Row } from '../query/question.js';
-import type { Dashboard } from '../reports/dashboard.js';
+import type { Dashboard } from '../reports/page/dashboard.js';
 import { groupDigits, humanShare } from '../text/numbers.js';
 import { FLAGS, type FlagName } from '../url/flags.js';
 import { flagCommand, requestsCommand } from './commands.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { PACKAGE_VERSION, packageFile } from '../package-files.js';
-import type { Dashboard } from '../reports/dashboard.js';
+import type { Dashboard } from '../reports/page/dashboard.js';
 import { heatMap, timeCharts } from './charts.js';
 import type { PageContext, PageRequest, Room } from './context.js';
 import { headline, masthead, titleOf } from './headline.js';

@@ -1,6 +1,6 @@
 import { humanCell } from '../output/humanise.js';
 import type { Row } from '../query/question.js';
-import type { Panel } from '../reports/panels.js';
+import type { Panel } from '../reports/page/panels.js';
 import { groupDigits } from '../text/numbers.js';
 import { commandBox, commandFor, listFilters, requestsCommand, withoutWhere } from './commands.js';
 import { logText, type PageContext } from './context.js';

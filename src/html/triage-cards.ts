@@ -1,8 +1,8 @@
 import { plainCell } from '../output/cells.js';
-import type { Dashboard } from '../reports/dashboard.js';
-import type { FindingDetail } from '../reports/finding-details.js';
-import type { Suspect } from '../reports/suspects.js';
-import { ANSWERED_CAVEAT, leftOutNotes } from '../reports/triage.js';
+import type { Dashboard } from '../reports/page/dashboard.js';
+import type { Suspect } from '../reports/page/suspicious-clients.js';
+import type { FindingDetail } from '../reports/triage/finding-details.js';
+import { ANSWERED_CAVEAT, leftOutNotes } from '../reports/triage/groups.js';
 import { counted, groupDigits } from '../text/numbers.js';
 import { isInHeader } from '../triage/evidence.js';
 import { proxyNote } from '../triage/proxy-signs.js';

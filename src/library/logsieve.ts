@@ -1,29 +1,47 @@
 import type { PushResult } from '../engines/clickhouse/push.js';
 import { UsageError } from '../errors.js';
 import type { ImportSummary } from '../ingest/summary.js';
+import { checked } from '../options.js';
 import type { ParseOptions } from '../parse/options.js';
 import type { Row } from '../query/question.js';
 import type { QueryResult } from '../query/user-sql.js';
-import type { Activity } from '../reports/activity.js';
-import type { BlockList, BlockListOptions } from '../reports/block-list.js';
-import type { Breach } from '../reports/breaches.js';
-import type { Campaigns } from '../reports/campaigns.js';
-import type { Changes, ChangesOptions } from '../reports/changes.js';
-import type { FindingDetail } from '../reports/finding-details.js';
-import type { InvestigateOptions, Investigation } from '../reports/investigation.js';
-import type { Overview, OverviewOptions } from '../reports/overview.js';
-import type { RequestsOptions } from '../reports/requests.js';
-import type { Silence } from '../reports/silence.js';
-import type { Status } from '../reports/status.js';
-import type { TimelineOptions } from '../reports/timeline.js';
-import type { TopOptions } from '../reports/top.js';
-import type { Triage } from '../reports/triage.js';
+import type { BlockList, BlockListOptions } from '../reports/blocking/block-list.js';
+import type { Changes, ChangesOptions } from '../reports/changes/changes.js';
+import type { Activity } from '../reports/monitoring/activity.js';
+import type { Silence } from '../reports/monitoring/silence.js';
+import type { Status } from '../reports/monitoring/status.js';
+import type { RequestsOptions } from '../reports/requests/request-list.js';
+import type { Overview, OverviewOptions } from '../reports/traffic/overview.js';
+import type { TimelineOptions } from '../reports/traffic/timeline.js';
+import type { TopOptions } from '../reports/traffic/top.js';
+import type { Breach } from '../reports/triage/breaches.js';
+import type { Campaigns } from '../reports/triage/campaigns.js';
+import type { FindingDetail } from '../reports/triage/finding-details.js';
+import type { Triage } from '../reports/triage/groups.js';
+import type { InvestigateOptions, Investigation } from '../reports/triage/investigation.js';
 import type { BackupResult } from '../store/health/backup.js';
 import type { WaitOptions } from '../store/sqlite/waiting.js';
-import { checked } from './arguments.js';
-import type { CheckOptions, NamedResult } from './check.js';
-import type { Explained, ExplainOptions } from './decode.js';
-import type { Destination, ExportOptions } from './export.js';
+import type { FileInspection, FormatRow } from './importing/formats.js';
+import type { FollowSettings, ImportSettings } from './importing/import.js';
+import type { FollowFindingsOptions } from './live/follow-findings.js';
+import type { FollowRequestsOptions } from './live/follow-requests.js';
+import type { WatchOptions } from './live/watch.js';
+import type { ForgetOptions, ForgetResult } from './maintenance/forget.js';
+import type { PruneOptions, PruneResult, UndoResult } from './maintenance/prune.js';
+import type { PushSettings } from './maintenance/push.js';
+import type { RedactOptions, RedactResult } from './maintenance/redact.js';
+import type { CharsetPreview, PreviewOptions, RedecodeOptions, RedecodeResult } from './maintenance/redecode.js';
+import type { Verification, VerifyOptions } from './maintenance/verify.js';
+import type { CheckOptions, NamedResult } from './reporting/check.js';
+import type { Destination, ExportOptions } from './reporting/export.js';
+import type { OriginalLine, OriginalOptions } from './reporting/original.js';
+import type { PageOptions } from './reporting/page.js';
+import type { Report, ReportOptions } from './reporting/report.js';
+import type { RequestsView } from './reporting/requests-view.js';
+import type { QueryOptions } from './reporting/sql.js';
+import { type LogsieveOptions, SETTINGS } from './source/settings.js';
+import type { Filtered } from './source/snapshot.js';
+import type { Explained, ExplainOptions } from './triage/decode.js';
 import type {
   CampaignsOptions,
   FindingsOptions,
@@ -31,26 +49,8 @@ import type {
   GroupOptions,
   ListOptions,
   ReadFindingsOptions,
-} from './findings.js';
-import type { FollowFindingsOptions } from './follow-findings.js';
-import type { FollowRequestsOptions } from './follow-requests.js';
-import type { ForgetOptions, ForgetResult } from './forget.js';
-import type { FileInspection, FormatRow } from './formats.js';
-import type { FollowSettings, ImportSettings } from './importing.js';
-import type { OriginalLine, OriginalOptions } from './original.js';
-import type { PageOptions } from './page.js';
-import type { Verification, VerifyOptions } from './proof.js';
-import type { PushSettings } from './push.js';
-import type { RedactOptions, RedactResult } from './redact.js';
-import type { CharsetPreview, PreviewOptions, RedecodeOptions, RedecodeResult } from './redecode.js';
-import type { Report, ReportOptions } from './report.js';
-import type { RuleRow } from './rules.js';
-import { type LogsieveOptions, SETTINGS } from './settings.js';
-import type { Filtered } from './snapshot.js';
-import type { QueryOptions } from './sql.js';
-import type { PruneOptions, PruneResult, UndoResult } from './upkeep.js';
-import type { RequestsView } from './view.js';
-import type { WatchOptions } from './watch.js';
+} from './triage/findings.js';
+import type { RuleRow } from './triage/rules.js';
 
 /**
  * The one core: every operation of the command line, with its arguments checked. It prints nothing, and holds nothing
@@ -69,117 +69,117 @@ export class Logsieve {
 
   /** Adds the new lines of files, directories, globs or `-`. A file that fails is in the summary; it is not thrown. */
   async import(paths: string | readonly string[], options?: ImportSettings): Promise<ImportSummary> {
-    return (await import('./importing.js')).runImport(this.#settings, paths, options);
+    return (await import('./importing/import.js')).runImport(this.#settings, paths, options);
   }
 
   /** Imports, and goes on importing what is written, across rotations, until the signal says to stop. */
   async follow(paths: string | readonly string[], options: FollowSettings): Promise<ImportSummary> {
-    return (await import('./importing.js')).runFollow(this.#settings, paths, options);
+    return (await import('./importing/import.js')).runFollow(this.#settings, paths, options);
   }
 
   /** Totals and top lists. Unlike `report`, it never has to write to the database. */
   async overview(options?: OverviewOptions & Filtered): Promise<Overview> {
-    return (await import('./report.js')).makeOverview(this.#settings, options);
+    return (await import('./reporting/report.js')).makeOverview(this.#settings, options);
   }
 
   /** The overview, with the suspicious requests, the slowest routes and the kinds of bot. */
   async report(options?: ReportOptions): Promise<Report> {
-    return (await import('./report.js')).makeReport(this.#settings, options);
+    return (await import('./reporting/report.js')).makeReport(this.#settings, options);
   }
 
   /** The overview and more, as one HTML document that loads nothing. */
   async page(options?: PageOptions): Promise<string> {
-    return (await import('./page.js')).makePage(this.#settings, options);
+    return (await import('./reporting/page.js')).makePage(this.#settings, options);
   }
 
   /** One row for each combination of the dimensions' values, most requests first. */
   async top(dimensions: string | readonly string[], options?: TopOptions & Filtered): Promise<Row[]> {
-    return (await import('./questions.js')).askTop(this.#settings, dimensions, options);
+    return (await import('./reporting/questions.js')).askTop(this.#settings, dimensions, options);
   }
 
   async timeline(options?: TimelineOptions & Filtered): Promise<Row[]> {
-    return (await import('./questions.js')).askTimeline(this.#settings, options);
+    return (await import('./reporting/questions.js')).askTimeline(this.#settings, options);
   }
 
   /** One period against another. Undefined if nothing is stored. */
   async changes(options?: ChangesOptions & Filtered): Promise<Changes | undefined> {
-    return (await import('./questions.js')).askChanges(this.#settings, options);
+    return (await import('./reporting/questions.js')).askChanges(this.#settings, options);
   }
 
   async *requests(options?: RequestsOptions & Filtered): AsyncGenerator<Row> {
-    yield* (await import('./questions.js')).askRequests(this.#settings, options);
+    yield* (await import('./reporting/questions.js')).askRequests(this.#settings, options);
   }
 
   /** Tests measures against limits: one result for each limit. A limit that is crossed is not thrown. */
   async check(checks: CheckOptions | readonly CheckOptions[]): Promise<NamedResult[]> {
-    return (await import('./check.js')).runChecks(this.#settings, checks);
+    return (await import('./reporting/check.js')).runChecks(this.#settings, checks);
   }
 
   /** The logs that have no request in the filters' window because they have stopped, or were not imported. */
   async silences(options?: Filtered): Promise<Silence[]> {
-    return (await import('./check.js')).findSilences(this.#settings, options);
+    return (await import('./reporting/check.js')).findSilences(this.#settings, options);
   }
 
   /** The lines of the selected requests in the logs at hand, found by content. */
   async original(paths: string | readonly string[], options?: OriginalOptions): Promise<OriginalLine[]> {
-    return (await import('./original.js')).findOriginals(this.#settings, paths, options);
+    return (await import('./reporting/original.js')).findOriginals(this.#settings, paths, options);
   }
 
   /** Lets `read` ask several questions of one snapshot: totals, top values, pages of requests, or one request. */
   async read<Result>(options: Filtered, read: (view: RequestsView) => Promise<Result>): Promise<Result> {
-    return (await import('./view.js')).readView(this.#settings, options, read);
+    return (await import('./reporting/requests-view.js')).readView(this.#settings, options, read);
   }
 
   /** Text that differs once anything has been stored, removed or judged. It costs a few milliseconds. */
   async revision(): Promise<string> {
-    const { readView } = await import('./view.js');
+    const { readView } = await import('./reporting/requests-view.js');
     // Without a zone, no offsets need to be looked up.
     return readView({ ...this.#settings, timezone: undefined }, {}, (view) => view.revision());
   }
 
   /** Suspicious requests in groups, worst first. */
   async triage(options?: FindingsOptions & GroupOptions): Promise<Triage> {
-    return (await import('./findings.js')).groupFindings(this.#settings, options);
+    return (await import('./triage/findings.js')).groupFindings(this.#settings, options);
   }
 
   /** Suspicious clients, with those that did the same thing as one campaign. */
   async campaigns(options?: FindingsOptions & CampaignsOptions): Promise<Campaigns> {
-    return (await import('./findings.js')).findCampaigns(this.#settings, options);
+    return (await import('./triage/findings.js')).findCampaigns(this.#settings, options);
   }
 
   /** What may have worked: secrets that were served, logins that followed guessing, and new scripts. */
   async breaches(options?: FindingsOptions): Promise<Breach[]> {
-    return (await import('./findings.js')).findBreaches(this.#settings, options);
+    return (await import('./triage/findings.js')).findBreaches(this.#settings, options);
   }
 
   /** The suspicious addresses that are safe to block, and those that are not, with the reason. */
   async blockList(options?: FindingsOptions & BlockListOptions): Promise<BlockList> {
-    return (await import('./findings.js')).makeBlockList(this.#settings, options);
+    return (await import('./triage/findings.js')).makeBlockList(this.#settings, options);
   }
 
   /** One client's story. */
   async investigate(address: string, options?: FindingsOptions & InvestigateOptions): Promise<Investigation> {
-    return (await import('./investigate.js')).investigateClient(this.#settings, address, options);
+    return (await import('./triage/investigate.js')).investigateClient(this.#settings, address, options);
   }
 
   /** Single findings, each with the matching part located. */
   async *findings(options?: FindingsOptions & ListOptions): AsyncGenerator<FindingDetail> {
-    yield* (await import('./findings.js')).listFindings(this.#settings, options);
+    yield* (await import('./triage/findings.js')).listFindings(this.#settings, options);
   }
 
   /** Requests as they are stored, in batches and each once, after the last few that were there. */
   async *followRequests(options?: FollowRequestsOptions): AsyncGenerator<Row[]> {
-    yield* (await import('./follow-requests.js')).followRequests(this.#settings, options);
+    yield* (await import('./live/follow-requests.js')).followRequests(this.#settings, options);
   }
 
   /** The same for findings. */
   async *followFindings(options?: FollowFindingsOptions): AsyncGenerator<FindingDetail[]> {
-    yield* (await import('./follow-findings.js')).followFindings(this.#settings, options);
+    yield* (await import('./live/follow-findings.js')).followFindings(this.#settings, options);
   }
 
   /** The figures, top values and newest findings of a sliding window, again and again. */
   async *watch(dimensions?: string | readonly string[], options?: WatchOptions): AsyncGenerator<Activity> {
-    yield* (await import('./watch.js')).watch(this.#settings, dimensions, options);
+    yield* (await import('./live/watch.js')).watch(this.#settings, dimensions, options);
   }
 
   /** Lets `read` look at the same findings from several sides, and can leave out those that it was shown before. */
@@ -187,17 +187,17 @@ export class Logsieve {
     options: ReadFindingsOptions,
     read: (view: FindingsView) => Promise<Result>,
   ): Promise<Result> {
-    return (await import('./findings.js')).readFindings(this.#settings, options, read);
+    return (await import('./triage/findings.js')).readFindings(this.#settings, options, read);
   }
 
   /** What a URL holds and hides. It needs no database. */
   async decode(target: string | Uint8Array, options?: ExplainOptions): Promise<Explained> {
-    return (await import('./decode.js')).explain(this.#settings, target, options);
+    return (await import('./triage/decode.js')).explain(this.#settings, target, options);
   }
 
   /** Runs read-only SQL on the views. */
   async query(sql: string, options?: QueryOptions): Promise<Row[]> {
-    return (await import('./sql.js')).queryRows(this.#settings, sql, options);
+    return (await import('./reporting/sql.js')).queryRows(this.#settings, sql, options);
   }
 
   /** The same for any number of rows, which `read` gets in batches. */
@@ -206,7 +206,7 @@ export class Logsieve {
     options: QueryOptions,
     read: (result: QueryResult) => Promise<Result>,
   ): Promise<Result> {
-    return (await import('./sql.js')).streamQuery(this.#settings, sql, options, read);
+    return (await import('./reporting/sql.js')).streamQuery(this.#settings, sql, options, read);
   }
 
   /** The columns of the views, and the functions that `query` adds. */
@@ -217,72 +217,75 @@ export class Logsieve {
 
   /** The log formats that have a name. */
   async formats(): Promise<FormatRow[]> {
-    return (await import('./formats.js')).formatRows();
+    return (await import('./importing/formats.js')).formatRows();
   }
 
   /** How the start of each log would be read, without importing it. */
   async inspect(paths: string | readonly string[], options?: ParseOptions): Promise<FileInspection[]> {
-    return (await import('./formats.js')).inspectFiles(paths, options);
+    return (await import('./importing/formats.js')).inspectFiles(paths, options);
   }
 
   /** The built-in triage rules, and those that were given. */
   async rules(): Promise<RuleRow[]> {
-    const [{ ruleRows }, { ruleSet }] = await Promise.all([import('./rules.js'), import('../triage/rule-set.js')]);
+    const [{ ruleRows }, { ruleSet }] = await Promise.all([
+      import('./triage/rules.js'),
+      import('../triage/rule-set.js'),
+    ]);
     return ruleRows(ruleSet(this.#settings.rules));
   }
 
   /** What is stored, and the import runs. */
   async status(options?: Filtered): Promise<Status> {
-    return (await import('./questions.js')).askStatus(this.#settings, options);
+    return (await import('./reporting/questions.js')).askStatus(this.#settings, options);
   }
 
   /** Takes back one import run, or the last one that added anything. Its lines can then be imported again. */
   async undo(run: number | 'last', options?: WaitOptions): Promise<UndoResult> {
-    return (await import('./upkeep.js')).undoRun(this.#settings, run, options);
+    return (await import('./maintenance/prune.js')).undoRun(this.#settings, run, options);
   }
 
   /** Deletes old requests, and gives their space back. */
   async prune(options: PruneOptions): Promise<PruneResult> {
-    return (await import('./upkeep.js')).pruneRequests(this.#settings, options);
+    return (await import('./maintenance/prune.js')).pruneRequests(this.#settings, options);
   }
 
   /** Blanks the secrets in what is stored, applies `anonymize` or `redactParams`, and erases the old bytes. */
   async redact(options?: RedactOptions): Promise<RedactResult> {
-    return (await import('./redact.js')).redactStored(this.#settings, options);
+    return (await import('./maintenance/redact.js')).redactStored(this.#settings, options);
   }
 
   /** Checks the whole database. Damage is in the answer; it is not thrown. */
   async verify(options?: VerifyOptions): Promise<Verification> {
-    return (await import('./proof.js')).verifyDatabase(this.#settings, options);
+    return (await import('./maintenance/verify.js')).verifyDatabase(this.#settings, options);
   }
 
   /** Writes one whole copy of the database, also while an import runs. */
   async backup(file: string, options?: WaitOptions): Promise<BackupResult> {
-    return (await import('./proof.js')).backUpDatabase(this.#settings, file, options);
+    return (await import('./maintenance/verify.js')).backUpDatabase(this.#settings, file, options);
   }
 
   /** The stored URLs that are not UTF-8, as they read in several charsets. */
   async previewCharsets(options?: PreviewOptions): Promise<CharsetPreview> {
-    return (await import('./redecode.js')).previewCharsets(this.#settings, options);
+    return (await import('./maintenance/redecode.js')).previewCharsets(this.#settings, options);
   }
 
   /** Erases the requests of some clients or users from every file of the database, so that no import brings them back. */
   async forget(options: ForgetOptions): Promise<ForgetResult> {
-    return (await import('./forget.js')).forgetRequests(this.#settings, options);
+    return (await import('./maintenance/forget.js')).forgetRequests(this.#settings, options);
   }
 
   /** Decodes the stored bytes again with another fallback charset. */
   async redecode(options: RedecodeOptions): Promise<RedecodeResult> {
-    return (await import('./redecode.js')).redecodeRequests(this.#settings, options);
+    return (await import('./maintenance/redecode.js')).redecodeRequests(this.#settings, options);
   }
 
   /** Writes requests in the order of import, and returns how many there were. */
   async export(to: Destination, options?: ExportOptions): Promise<number> {
-    return (await import('./export.js')).exportRequests(this.#settings, to, options);
+    return (await import('./reporting/export.js')).exportRequests(this.#settings, to, options);
   }
 
   /** Makes ClickHouse hold the database's requests. It may be killed or repeated at any point. */
   async push(options?: PushSettings): Promise<PushResult> {
-    return (await import('./push.js')).pushRequests(this.#settings, options);
+    return (await import('./maintenance/push.js')).pushRequests(this.#settings, options);
   }
 }

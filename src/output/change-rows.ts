@@ -1,4 +1,4 @@
-import type { Changes } from '../reports/changes.js';
+import type { Changes } from '../reports/changes/changes.js';
 import type { Fields } from './rows.js';
 
 /** A comparison as one table. Causes follow the other rows, with three more columns. */

@@ -1,6 +1,6 @@
-import type { Campaign } from '../reports/campaigns.js';
-import type { Step } from '../reports/client-steps.js';
-import type { FindingDetail } from '../reports/finding-details.js';
+import type { Campaign } from '../reports/triage/campaigns.js';
+import type { Step } from '../reports/triage/client-steps.js';
+import type { FindingDetail } from '../reports/triage/finding-details.js';
 import type { Fields } from './rows.js';
 
 /* Triage as rows, for CSV and the like. */

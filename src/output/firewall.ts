@@ -1,7 +1,7 @@
 import { isAddress } from '../net/address.js';
 import { PRIVATE_RANGES } from '../net/address-owner.js';
 import { CDN_RANGES } from '../net/cdn-ranges.js';
-import type { BlockList } from '../reports/block-list.js';
+import type { BlockList } from '../reports/blocking/block-list.js';
 import { counted } from '../text/numbers.js';
 
 /* A block list in the spelling of the program that is to enforce it. The addresses must have been checked. */

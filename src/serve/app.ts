@@ -2,12 +2,12 @@ import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { errorMessage, UsageError } from '../errors.js';
 import { jsonCell } from '../output/cells.js';
+import { FILTER_PARAMETERS, Parameters } from './api/parameters.js';
+import { Refusal, type Route } from './api/route.js';
+import { ROUTES, type RouteName } from './api/routes.js';
 import { type Access, admit, SAFETY_HEADERS } from './guards.js';
 import { assets } from './page.js';
-import { FILTER_PARAMETERS, Parameters } from './parameters.js';
 import type { Job } from './query-pool.js';
-import { Refusal, type Route } from './route.js';
-import { ROUTES, type RouteName } from './routes.js';
 
 type Server = { Bindings: HttpBindings };
 

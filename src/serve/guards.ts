@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { isLoopback } from './address.js';
-import { Refusal } from './route.js';
+import { Refusal } from './api/route.js';
 
 /*
  * Logs hold personal data, and other users share the machine. The token travels in the URL and never in a cookie,

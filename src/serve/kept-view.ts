@@ -1,5 +1,5 @@
 import type { Logsieve } from '../library/logsieve.js';
-import type { RequestsView } from '../library/view.js';
+import type { RequestsView } from '../library/reporting/requests-view.js';
 import type { Filters } from '../query/filters.js';
 
 /*

@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { packageFile } from '../package-files.js';
-import { Refusal } from './route.js';
-import type { RouteName } from './routes.js';
-import type { Source } from './source.js';
+import { Refusal } from './api/route.js';
+import type { RouteName } from './api/routes.js';
+import type { Source } from './api/source.js';
 
 /* Nothing can interrupt SQLite, so queries run in processes that can be killed. */
 

@@ -5,12 +5,12 @@ import { Logsieve } from '../library/logsieve.js';
 import { jsonCell } from '../output/cells.js';
 import { writeRecords } from '../output/rows.js';
 import { shellCommand } from '../text/shell.js';
+import { Parameters } from './api/parameters.js';
+import { type Asked, type Envelope, Refusal, type Route, type Table } from './api/route.js';
+import { ROUTES } from './api/routes.js';
+import type { Source } from './api/source.js';
 import { KeptView } from './kept-view.js';
-import { Parameters } from './parameters.js';
 import type { Job, Reply } from './query-pool.js';
-import { type Asked, type Envelope, Refusal, type Route, type Table } from './route.js';
-import { ROUTES } from './routes.js';
-import type { Source } from './source.js';
 
 /* Answers one request at a time for the server, which kills this process if an answer is late or no longer wanted. */
 

@@ -7,10 +7,10 @@ import type { Duplex } from 'node:stream';
 import { getRequestListener } from '@hono/node-server';
 import { errorCode, errorMessage, LogsieveError } from '../errors.js';
 import { type Address, DEFAULT_ADDRESS, reachableHost } from './address.js';
+import type { Source } from './api/source.js';
 import { explorerApp } from './app.js';
 import { SAFETY_HEADERS } from './guards.js';
 import { QueryPool } from './query-pool.js';
-import type { Source } from './source.js';
 
 export interface ServerOptions {
   /** By default the usual port of loopback, or any if that is taken. */

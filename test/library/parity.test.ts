@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { COMMANDS } from '../../src/cli/command.js';
+import { COMMANDS } from '../../src/cli/invocation/command.js';
 import { Logsieve } from '../../src/index.js';
 import { collect, sharedWorkspace } from '../support/fixtures.js';
 import { ROOT } from '../support/workspace.js';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../src/index.js';
-import { reading } from '../../src/library/snapshot.js';
+import { reading } from '../../src/library/source/snapshot.js';
 import { widthOf } from '../../src/output/terminal-text.js';
 import { frameLines } from '../../src/output/watch/frame.js';
-import { windowEnd } from '../../src/reports/activity.js';
+import { windowEnd } from '../../src/reports/monitoring/activity.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, T0, TRAFFIC_FORMAT, textOf, traffic } from '../support/logs.js';
 

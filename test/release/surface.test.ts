@@ -2,7 +2,7 @@ import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync
 import { dirname, join, relative } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { loadCommand } from '../../dist/cli/command.js';
+import { loadCommand } from '../../dist/cli/invocation/command.js';
 import * as library from '../../dist/index.js';
 import { jsonLines, workspace } from '../support/fixtures.js';
 import { logLine } from '../support/logs.js';
@@ -102,7 +102,7 @@ test.each([
 });
 
 /** Each part of `src/` may import only from the parts before it. */
-const LAYERS = `errors package-files threads text net time url agents files input formats triage parse
+const LAYERS = `errors package-files threads text options net time url agents files input formats triage parse
   store/sqlite store/columns store/chunks store/schema store/sessions store/values store/findings store/pushes
   store/removal store/requests store/health
   analysis ingest query engines reports output html library index serve browser cli`.split(/\s+/);

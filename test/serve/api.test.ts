@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DIMENSIONS } from '../../src/query/dimensions.js';
-import { ROUTES } from '../../src/serve/routes.js';
+import { ROUTES } from '../../src/serve/api/routes.js';
 import { serve } from '../support/explorer.js';
 import { sharedWorkspace } from '../support/fixtures.js';
 import { logLine, TRAFFIC_FORMAT, textOf, traffic } from '../support/logs.js';

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { exposureWarning, parseAddress, parsePublicUrl } from '../../src/serve/address.js';
-import { ROUTES } from '../../src/serve/routes.js';
+import { ROUTES } from '../../src/serve/api/routes.js';
 import { serve } from '../support/explorer.js';
 import { sharedWorkspace } from '../support/fixtures.js';
 import { numbered } from '../support/logs.js';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Envelope } from '../../serve/route.js';
+import type { Envelope } from '../../serve/api/route.js';
 import type { Asking } from '../state/use-answer.js';
 import { visible } from '../text.js';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Envelope } from '../../serve/route.js';
+import type { Envelope } from '../../serve/api/route.js';
 import type { Asking } from '../state/use-answer.js';
 import { Icon } from './icon.js';
 import { Menu } from './menu.js';

@@ -1,4 +1,4 @@
-import type { AnswerOf, RouteName } from '../../serve/routes.js';
+import type { AnswerOf, RouteName } from '../../serve/api/routes.js';
 import { currentAddress } from './address.js';
 
 export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | null | undefined>>;

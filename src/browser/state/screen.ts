@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { AnswerOf } from '../../serve/routes.js';
+import type { AnswerOf } from '../../serve/api/routes.js';
 import type { Zone } from '../../time/zone.js';
 import type { Query } from './api.js';
 

@@ -1,5 +1,5 @@
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { AnswerOf, RouteName } from '../../serve/routes.js';
+import type { AnswerOf, RouteName } from '../../serve/api/routes.js';
 import { apiUrl, type Failure, fetchAnswer, type Query } from './api.js';
 import { PulseContext } from './live.js';
 

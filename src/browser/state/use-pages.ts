@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Row } from '../../query/question.js';
-import type { AnswerOf } from '../../serve/routes.js';
+import type { AnswerOf } from '../../serve/api/routes.js';
 import { type Failure, fetchAnswer } from './api.js';
 
 type Page = AnswerOf<'requests'>;

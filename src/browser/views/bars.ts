@@ -1,4 +1,4 @@
-import type { AnswerOf } from '../../serve/routes.js';
+import type { AnswerOf } from '../../serve/api/routes.js';
 import { statusClass } from '../text.js';
 
 /** From the bottom of a bar up. `style` is the class of its colour. */

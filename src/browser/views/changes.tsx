@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Value } from '../../query/question.js';
-import type { ChangeMeasure, Explanation } from '../../reports/causes.js';
-import type { Change as ChangeRow, Changes } from '../../reports/changes.js';
+import type { ChangeMeasure, Explanation } from '../../reports/changes/causes.js';
+import type { Change as ChangeRow, Changes } from '../../reports/changes/changes.js';
 import { groupDigits, humanDuration, humanShare } from '../../text/numbers.js';
 import { Answered, Card, Empty, Notes, Refresh } from '../parts/card.js';
 import { Clipped } from '../parts/clipped.js';

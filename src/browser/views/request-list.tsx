@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Row } from '../../query/question.js';
-import type { AnswerOf } from '../../serve/routes.js';
+import type { AnswerOf } from '../../serve/api/routes.js';
 import { counted } from '../../text/numbers.js';
 import { Status } from '../parts/evidence.js';
 import { moveAmongRows } from '../parts/row-keys.js';

@@ -1,7 +1,7 @@
 import { UsageError } from '../../errors.js';
 import { counted, humanBytes } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../outcome.js';
+import type { Command } from '../invocation/command.js';
+import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
 
 export const command: Command = {
   operands: 'FILE',

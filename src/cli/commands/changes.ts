@@ -1,12 +1,12 @@
 import { changesTable } from '../../output/change-rows.js';
 import { type Fields, writeRecords } from '../../output/rows.js';
 import { type Section, writeSections } from '../../output/sections.js';
-import { CHANGE_MEASURES, type ChangeMeasure, type Explanation } from '../../reports/causes.js';
-import type { Change, Changes } from '../../reports/changes.js';
+import { CHANGE_MEASURES, type ChangeMeasure, type Explanation } from '../../reports/changes/causes.js';
+import type { Change, Changes } from '../../reports/changes/changes.js';
 import { groupDigits, humanDuration } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { tell } from '../invocation.js';
-import { filtersOf, readingOptions } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { tell } from '../invocation/invocation.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
 
 const SECTIONS: readonly (readonly [change: Change['change'], title: string, column: string])[] = [
   ['status', 'Statuses', 'status'],

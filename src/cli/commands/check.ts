@@ -1,15 +1,15 @@
-import type { NamedResult } from '../../library/check.js';
 import { Logsieve } from '../../library/logsieve.js';
+import type { NamedResult } from '../../library/reporting/check.js';
 import { humanCell } from '../../output/humanise.js';
 import { measureSamples, prometheusText, type Sample } from '../../output/prometheus.js';
 import { writeRecords } from '../../output/rows.js';
 import { writeLines } from '../../output/sections.js';
 import { groupDigits } from '../../text/numbers.js';
 import { humanSpan } from '../../time/span-text.js';
-import { type Command, EXIT } from '../command.js';
-import { tell } from '../invocation.js';
-import { checksOf } from '../named-checks.js';
-import { readingOptions } from '../reading.js';
+import { type Command, EXIT } from '../invocation/command.js';
+import { tell } from '../invocation/invocation.js';
+import { readingOptions } from '../options/filter-options.js';
+import { checksOf } from '../options/named-checks.js';
 
 type LimitResult = NamedResult & { readonly measure: Exclude<NamedResult['measure'], 'silence'> };
 

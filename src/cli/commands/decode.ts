@@ -1,13 +1,13 @@
 import { UsageError } from '../../errors.js';
 import { LONGEST_LINE, lineBlocks } from '../../input/blocks.js';
-import type { Explained } from '../../library/decode.js';
+import type { Explained } from '../../library/triage/decode.js';
 import { findingText, labelled, pointedAt, severityTag } from '../../output/evidence-text.js';
 import { type Fields, writeRecords } from '../../output/rows.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
 import { toBuffer } from '../../text/bytes.js';
 import { printable } from '../../text/printable.js';
-import { type Command, commonOptions } from '../command.js';
+import { type Command, commonOptions } from '../invocation/command.js';
 
 /** A URL made of one fault repeated needs no sentence for each. */
 const MOST_MARKS = 20;

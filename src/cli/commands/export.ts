@@ -1,10 +1,10 @@
 import { UsageError } from '../../errors.js';
-import { EXPORT_FORMATS } from '../../library/export.js';
+import { EXPORT_FORMATS } from '../../library/reporting/export.js';
 import { counted } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { interruptibly } from '../interruption.js';
-import { tell } from '../invocation.js';
-import { filtersOf, readingOptions } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { tell } from '../invocation/invocation.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
+import { interruptibly } from '../terminal/interruption.js';
 
 export const command: Command = {
   options: {

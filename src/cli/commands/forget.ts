@@ -1,8 +1,8 @@
 import { counted } from '../../text/numbers.js';
-import { type Command, EXIT } from '../command.js';
-import { tell } from '../invocation.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../outcome.js';
-import { withFileValues } from '../value-files.js';
+import { type Command, EXIT } from '../invocation/command.js';
+import { tell } from '../invocation/invocation.js';
+import { withFileValues } from '../options/value-files.js';
+import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
 
 export const command: Command = {
   options: {

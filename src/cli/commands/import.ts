@@ -1,17 +1,17 @@
 import { UsageError } from '../../errors.js';
 import type { ImportProgress } from '../../ingest/import-options.js';
 import type { FileSummary, ImportSummary, LineCounts } from '../../ingest/summary.js';
-import type { ImportSettings } from '../../library/importing.js';
+import type { ImportSettings } from '../../library/importing/import.js';
 import { jsonCell } from '../../output/cells.js';
 import { counted, groupDigits } from '../../text/numbers.js';
 import { printable, printableLines } from '../../text/printable.js';
-import { type Command, EXIT } from '../command.js';
-import { interruptibly } from '../interruption.js';
-import { type Invocation, tell } from '../invocation.js';
-import { inferredText } from '../layout-text.js';
-import { LOG_OPTIONS, parseOptionsOf } from '../log-options.js';
-import { changingOptions, waitingNotice } from '../outcome.js';
-import { ProgressLine } from '../progress.js';
+import { type Command, EXIT } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { LOG_OPTIONS, parseOptionsOf } from '../options/log-options.js';
+import { inferredText } from '../printing/layout.js';
+import { changingOptions, waitingNotice } from '../printing/outcome.js';
+import { interruptibly } from '../terminal/interruption.js';
+import { ProgressLine } from '../terminal/progress.js';
 
 /** Returns a test for whether a summary has too many rejected lines. A percentage is of the lines that were new. */
 function rejectLimit(given: string | undefined): (summary: ImportSummary) => boolean {

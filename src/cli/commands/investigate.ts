@@ -3,9 +3,9 @@ import { jsonCell } from '../../output/cells.js';
 import { STEP_COLUMNS } from '../../output/finding-rows.js';
 import { writeRecords } from '../../output/rows.js';
 import { SEVERITIES } from '../../triage/rule.js';
-import type { Command } from '../command.js';
-import { writeInvestigation } from '../investigation-output.js';
-import { filtersOf, readingOptions, suppressionsOf } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
+import { writeInvestigation } from '../printing/investigation.js';
 
 const SCREENFUL = 15;
 const SOURCE_OPTIONS = ['db', 'from', 'clickhouse', 'config'];

@@ -1,9 +1,9 @@
 import { writeRecords } from '../../output/rows.js';
 import { counted, groupDigits } from '../../text/numbers.js';
 import { printable } from '../../text/printable.js';
-import { type Command, EXIT } from '../command.js';
-import { tell } from '../invocation.js';
-import { filtersOf, readingOptions } from '../reading.js';
+import { type Command, EXIT } from '../invocation/command.js';
+import { tell } from '../invocation/invocation.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
 
 const { clickhouse: _, ...localReadingOptions } = readingOptions();
 

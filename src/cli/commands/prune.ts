@@ -1,8 +1,8 @@
 import { counted, humanBytes } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { tell } from '../invocation.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../outcome.js';
-import { TIMEZONE_OPTION } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { tell } from '../invocation/invocation.js';
+import { TIMEZONE_OPTION } from '../options/filter-options.js';
+import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
 
 export const command: Command = {
   options: {

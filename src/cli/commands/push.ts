@@ -1,8 +1,8 @@
 import { counted, groupDigits } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { interruptibly } from '../interruption.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../outcome.js';
-import { ProgressLine } from '../progress.js';
+import type { Command } from '../invocation/command.js';
+import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { interruptibly } from '../terminal/interruption.js';
+import { ProgressLine } from '../terminal/progress.js';
 
 export const command: Command = {
   options: {

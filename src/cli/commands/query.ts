@@ -1,17 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { fileProblem, LogsieveError, UsageError } from '../../errors.js';
-import type { QueryOptions } from '../../library/sql.js';
+import type { QueryOptions } from '../../library/reporting/sql.js';
 import { literalCell } from '../../output/humanise.js';
 import { writeRows } from '../../output/rows.js';
 import type { Value } from '../../query/question.js';
 import { savedText } from '../../text/saved-text.js';
 import { SECOND } from '../../time/calendar.js';
 import { spanMs } from '../../time/moment.js';
-import { type Command, commonOptions } from '../command.js';
-import { type Invocation, tell } from '../invocation.js';
-import { FROM_OPTIONS } from '../log-options.js';
-import { CLICKHOUSE_OPTION } from '../reading.js';
-import { readStdin } from '../stdin.js';
+import { type Command, commonOptions } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { CLICKHOUSE_OPTION } from '../options/filter-options.js';
+import { FROM_OPTIONS } from '../options/log-options.js';
+import { readStdin } from '../terminal/stdin.js';
 
 const MISSING =
   'Give the SQL as one quoted argument, with --file, or on standard input: logsieve query "SELECT count(*) FROM requests"';

@@ -1,6 +1,6 @@
 import { counted } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../outcome.js';
+import type { Command } from '../invocation/command.js';
+import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
 
 export const command: Command = {
   options: {

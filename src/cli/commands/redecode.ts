@@ -1,11 +1,11 @@
 import { UsageError } from '../../errors.js';
 import type { Filters } from '../../query/filters.js';
 import { counted } from '../../text/numbers.js';
-import { writePreview } from '../charset-preview.js';
-import type { Command } from '../command.js';
-import { type Invocation, tell } from '../invocation.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../outcome.js';
-import { filterOptions, filtersOf } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { filterOptions, filtersOf } from '../options/filter-options.js';
+import { writePreview } from '../printing/charset-preview.js';
+import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
 
 /** The filters of a config file are meant for reports, and must not leave some requests out here unnoticed. */
 function givenFilters(invocation: Invocation): Filters {

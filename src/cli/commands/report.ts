@@ -1,13 +1,13 @@
-import type { Report } from '../../library/report.js';
+import type { Report } from '../../library/reporting/report.js';
 import type { OutputFormat } from '../../output/format.js';
 import { humanCell } from '../../output/humanise.js';
 import { measureSamples, rowSamples, type Sample } from '../../output/prometheus.js';
 import { type Section, writeSections } from '../../output/sections.js';
 import type { Row } from '../../query/question.js';
 import { counted, groupDigits, humanBytes, humanShare } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { writeMetrics } from '../metrics.js';
-import { filtersOf, readingOptions, suppressionsOf } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
+import { writeMetrics } from '../printing/metrics.js';
 
 function inOneLine(label: string, rows: readonly Row[], name: string): string[] {
   return [

@@ -1,8 +1,8 @@
 import { inBatches, writeRecords } from '../../output/rows.js';
 import { VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
-import type { Command } from '../command.js';
-import { FOLLOW_OPTIONS, following, isFollowing, writeFollowed } from '../following.js';
-import { filtersOf, readingOptions } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
+import { FOLLOW_OPTIONS, following, isFollowing, writeFollowed } from '../printing/following.js';
 
 const FOR_PEOPLE = ['time', 'client', 'method', 'status', 'bytes', 'url', 'flags'];
 

@@ -1,5 +1,5 @@
 import { writeRecords } from '../../output/rows.js';
-import { type Command, commonOptions } from '../command.js';
+import { type Command, commonOptions } from '../invocation/command.js';
 
 export const command: Command = {
   options: commonOptions(),

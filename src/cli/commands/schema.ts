@@ -1,6 +1,6 @@
 import { writeRecords } from '../../output/rows.js';
 import { writeSections } from '../../output/sections.js';
-import { type Command, commonOptions } from '../command.js';
+import { type Command, commonOptions } from '../invocation/command.js';
 
 export const command: Command = {
   options: commonOptions(),

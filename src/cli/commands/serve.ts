@@ -3,13 +3,13 @@ import { Logsieve } from '../../library/logsieve.js';
 import type { Filters } from '../../query/filters.js';
 import { DEFAULT_ADDRESS, exposureWarning, parseAddress, parsePublicUrl } from '../../serve/address.js';
 import { counted } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { interruptibly } from '../interruption.js';
-import { type Invocation, tell } from '../invocation.js';
-import { parseOptionsOf } from '../log-options.js';
-import { ProgressLine } from '../progress.js';
-import { filtersOf, readingOptions } from '../reading.js';
-import { configuredFor, sourceOf } from '../served-source.js';
+import type { Command } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { configuredFor, sourceOf } from '../invocation/served-source.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
+import { parseOptionsOf } from '../options/log-options.js';
+import { interruptibly } from '../terminal/interruption.js';
+import { ProgressLine } from '../terminal/progress.js';
 
 const USUAL_TIMEOUT_S = 30;
 
@@ -50,8 +50,8 @@ async function run(invocation: Invocation): Promise<undefined> {
   const filters = filtersOf(invocation);
   const keeping = follow.length > 0 && !settings.from ? await keepingOf(invocation) : {};
   const [{ withLastingSource }, { checkFilters }, { startExplorer }] = await Promise.all([
-    import('../../library/lasting-source.js'),
-    import('../../library/snapshot.js'),
+    import('../../library/live/served-database.js'),
+    import('../../library/source/snapshot.js'),
     import('../../serve/server.js'),
   ]);
   checkFilters(settings, filters);

@@ -1,7 +1,7 @@
 import { writeSections } from '../../output/sections.js';
 import { counted, humanBytes } from '../../text/numbers.js';
-import type { Command } from '../command.js';
-import { filtersOf, readingOptions } from '../reading.js';
+import type { Command } from '../invocation/command.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
 
 const { clickhouse: _, ...localReadingOptions } = readingOptions();
 

@@ -4,9 +4,9 @@ import { bar } from '../../output/terminal-text.js';
 import { INTERVAL_NAMES } from '../../query/intervals.js';
 import { measureNamed } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import { type TimelineOptions, timelineMeasures } from '../../reports/timeline.js';
-import type { Command } from '../command.js';
-import { filtersOf, readingOptions } from '../reading.js';
+import { type TimelineOptions, timelineMeasures } from '../../reports/traffic/timeline.js';
+import type { Command } from '../invocation/command.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
 
 /**
  * For people: one line for each bucket, with a column for each value of `by` or else for each measure, and a bar. The

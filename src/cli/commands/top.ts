@@ -5,11 +5,11 @@ import { writeRecords } from '../../output/rows.js';
 import type { Sink } from '../../output/sink.js';
 import { DIMENSIONS, dimensionUsage } from '../../query/dimensions.js';
 import { MEASURE_NAMES, MEASURES, measureNamed } from '../../query/measures.js';
-import { DEFAULT_LIMIT, topMeasures } from '../../reports/top.js';
-import type { Command } from '../command.js';
-import { type Invocation, tell } from '../invocation.js';
-import { writeMetrics } from '../metrics.js';
-import { filtersOf, readingOptions } from '../reading.js';
+import { DEFAULT_LIMIT, topMeasures } from '../../reports/traffic/top.js';
+import type { Command } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { filtersOf, readingOptions } from '../options/filter-options.js';
+import { writeMetrics } from '../printing/metrics.js';
 
 function glossary(title: string, entries: readonly (readonly [string, string])[]): string {
   return `${title}:\n${entries.map(([name, about]) => `  ${name.padEnd(19)}${about}`).join('\n')}`;

@@ -1,16 +1,16 @@
-import type { FindingsView, ReadFindingsOptions } from '../../library/findings.js';
+import type { FindingsView, ReadFindingsOptions } from '../../library/triage/findings.js';
 import { BLOCK_LIST_FORMATS } from '../../output/firewall.js';
-import { TRIAGE_GROUPINGS } from '../../reports/triage.js';
+import { TRIAGE_GROUPINGS } from '../../reports/triage/groups.js';
 import { proxyNote } from '../../triage/proxy-signs.js';
 import { SEVERITIES } from '../../triage/rule.js';
-import { writeBlockList } from '../block-list-output.js';
-import { writeCampaigns } from '../campaign-output.js';
-import { type Command, EXIT } from '../command.js';
-import { FOLLOW_OPTIONS, isFollowing } from '../following.js';
-import { type Invocation, tell } from '../invocation.js';
-import { filtersOf, readingOptions, suppressionsOf } from '../reading.js';
-import { followTriage } from '../triage-following.js';
-import { writeDetails, writeGroups } from '../triage-output.js';
+import { type Command, EXIT } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
+import { writeBlockList } from '../printing/block-list.js';
+import { writeCampaigns } from '../printing/campaigns.js';
+import { followTriage } from '../printing/followed-findings.js';
+import { FOLLOW_OPTIONS, isFollowing } from '../printing/following.js';
+import { writeDetails, writeGroups } from '../printing/triage-groups.js';
 
 const BLOCK_LIST = `Block lists (--format ${BLOCK_LIST_FORMATS.join(', ')})`;
 const GROUPINGS = ['campaign', ...TRIAGE_GROUPINGS] as const;

@@ -1,11 +1,11 @@
-import type { Verification } from '../../library/proof.js';
+import type { Verification } from '../../library/maintenance/verify.js';
 import { jsonCell } from '../../output/cells.js';
 import { writeRecords } from '../../output/rows.js';
 import { writeLines } from '../../output/sections.js';
 import { counted } from '../../text/numbers.js';
-import { type Command, EXIT } from '../command.js';
-import { type Invocation, tell } from '../invocation.js';
-import { changingOptions, waitingNotice } from '../outcome.js';
+import { type Command, EXIT } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { changingOptions, waitingNotice } from '../printing/outcome.js';
 
 async function write(invocation: Invocation, result: Verification): Promise<void> {
   const { sink, format } = invocation;

@@ -1,18 +1,18 @@
+import type { WatchOptions } from '../../library/live/watch.js';
 import { Logsieve } from '../../library/logsieve.js';
-import type { WatchOptions } from '../../library/watch.js';
 import { jsonCell } from '../../output/cells.js';
 import { frameLines } from '../../output/watch/frame.js';
 import { lineText } from '../../output/watch/line.js';
 import { filterArguments } from '../../query/filters.js';
-import type { Activity } from '../../reports/activity.js';
+import type { Activity } from '../../reports/monitoring/activity.js';
 import { shellCommand } from '../../text/shell.js';
 import { SEVERITIES } from '../../triage/rule.js';
-import type { Command } from '../command.js';
-import { refuseOutputFile } from '../following.js';
-import { interruptibly } from '../interruption.js';
-import { type Invocation, tell } from '../invocation.js';
-import { filtersOf, readingOptions, suppressionsOf } from '../reading.js';
-import { hasScreen, Screen } from '../screen.js';
+import type { Command } from '../invocation/command.js';
+import { type Invocation, tell } from '../invocation/invocation.js';
+import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
+import { refuseOutputFile } from '../printing/following.js';
+import { interruptibly } from '../terminal/interruption.js';
+import { hasScreen, Screen } from '../terminal/screen.js';
 
 const PIPE_WIDTH = 120;
 /** Enough to fill a tall terminal, which may be resized between two answers. */

@@ -1,4 +1,4 @@
-import type { Activity, RecentFinding } from '../../reports/activity.js';
+import type { Activity, RecentFinding } from '../../reports/monitoring/activity.js';
 import { groupDigits, humanBytes, humanDuration, humanShare } from '../../text/numbers.js';
 import { humanSpan } from '../../time/span-text.js';
 import { widthOf } from '../terminal-text.js';

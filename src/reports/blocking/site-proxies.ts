@@ -18,9 +18,9 @@ import { SWITCHES } from '../../query/filters.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
 import type { ClientReading } from '../../store/chunks/readings.js';
-import { totalsOf } from '../finding-sums.js';
-import { IS_SERVED, isAmong } from '../proxies.js';
 import { type Scope, within } from '../scope.js';
+import { totalsOf } from '../triage/finding-sums.js';
+import { IS_SERVED, isAmong } from '../triage/site-proxy.js';
 import { DEFAULT_PROXIES, LABEL_AND_DAY, PEER, type Route, readingsOf } from './route.js';
 
 /*

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Breach } from '../../../reports/breaches.js';
-import type { Campaign } from '../../../reports/campaigns.js';
+import type { Breach } from '../../../reports/triage/breaches.js';
+import type { Campaign } from '../../../reports/triage/campaigns.js';
 import { counted, groupDigits, humanBytes } from '../../../text/numbers.js';
 import { Severity, Status } from '../../parts/evidence.js';
 import { Link } from '../../parts/link.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { Step } from '../../../reports/client-steps.js';
-import type { Investigation } from '../../../reports/investigation.js';
+import type { Step } from '../../../reports/triage/client-steps.js';
+import type { Investigation } from '../../../reports/triage/investigation.js';
 import { counted, groupDigits, humanBytes } from '../../../text/numbers.js';
 import { Answered, Empty } from '../../parts/card.js';
 import { Drawer } from '../../parts/drawer.js';

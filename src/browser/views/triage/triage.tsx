@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Envelope } from '../../../serve/route.js';
+import type { Envelope } from '../../../serve/api/route.js';
 import { counted, groupDigits } from '../../../text/numbers.js';
 import { Answered, Card, Empty, Notes, Refresh } from '../../parts/card.js';
 import { Evidence, Status } from '../../parts/evidence.js';

@@ -1,0 +1,118 @@
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LogsieveError } from '../../errors.js';
+import type { Feed } from '../../ingest/feed.js';
+import type { Filters } from '../../query/filters.js';
+import { besideDatabase } from '../../store/sqlite/files.js';
+import { holdTemporaryDatabase } from '../../store/sqlite/temporary-files.js';
+import { parseMoment } from '../../time/moment.js';
+import { databasePath, type Logs, type LogsieveOptions } from '../source/settings.js';
+import { checkFilters } from '../source/snapshot.js';
+
+/*
+ * The live operations look at a database again and again. Each look is an ordinary short snapshot, and nothing stays
+ * open between two, so a writer is never held up, not even while the caller is stalled.
+ */
+
+export interface Stoppable {
+  /** Ends the operation, with no error. Leaving the loop over it does the same. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Look {
+  /** For `reading`. With `from`, they name the temporary database that the logs are fed to. */
+  readonly settings: LogsieveOptions;
+  /** The source is a pipe, so even what the first look finds is new. */
+  readonly isStream: boolean;
+  /** False only if nothing has been written since the last look. */
+  readonly mayHaveChanged: boolean;
+}
+
+export interface Pacing extends Stoppable {
+  readonly everyMs: number;
+}
+
+/** A commit shows a moment after its file was written to, and some file systems keep times in whole seconds. */
+const SETTLING_MS = 2000;
+const READY_POLL_MS = 25;
+/** Waiting as long as a look took, up to this, keeps a costly one from taking a whole core. */
+const LONGEST_EXTRA_WAIT_MS = 2000;
+
+/** Tells from the database's files whether it is worth opening. */
+class ChangeDetector {
+  readonly #path: string;
+  #inode: bigint | undefined;
+  #stamp = '';
+  #hasSettled = false;
+  #changedAt = 0;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  mayHaveChanged(): boolean {
+    const [file, wal] = [this.#path, besideDatabase(this.#path, '-wal')].map((path) =>
+      statSync(path, { bigint: true, throwIfNoEntry: false }),
+    );
+    if (this.#inode !== undefined && file?.ino !== this.#inode)
+      throw new LogsieveError(`The database ${this.#path} was removed or replaced. Run the command again.`);
+    this.#inode = file?.ino;
+    const stamp = [file?.mtimeNs, file?.size, wal?.mtimeNs, wal?.size].join();
+    if (stamp !== this.#stamp) [this.#stamp, this.#changedAt, this.#hasSettled] = [stamp, performance.now(), false];
+    const hadSettled = this.#hasSettled;
+    this.#hasSettled = performance.now() - this.#changedAt > SETTLING_MS;
+    return !hadSettled;
+  }
+}
+
+async function pause(ms: number, signal: AbortSignal | undefined, feed?: Feed): Promise<void> {
+  const end = performance.now() + ms;
+  // In short naps, so that the end of a pipe is not sat out.
+  while (performance.now() < end && !signal?.aborted && !feed?.hasEnded)
+    await sleep(Math.min(end - performance.now(), 250), undefined, { signal }).catch(() => {});
+}
+
+async function* looksAt(settings: LogsieveOptions, { everyMs, signal }: Pacing, feed?: Feed): AsyncGenerator<Look> {
+  const detector = settings.clickhouse ? undefined : new ChangeDetector(databasePath(settings));
+  for (let isLast = false; !isLast && !signal?.aborted; ) {
+    const start = performance.now();
+    isLast = feed?.hasEnded ?? false;
+    yield {
+      settings,
+      isStream: feed?.isStream ?? false,
+      mayHaveChanged: (detector?.mayHaveChanged() ?? true) || isLast,
+    };
+    const cost = performance.now() - start;
+    await pause(Math.max(everyMs - cost, Math.min(cost, LONGEST_EXTRA_WAIT_MS), 1), signal, feed);
+  }
+}
+
+/** The moments to look at the source, until the signal says to stop or a pipe ends. */
+export async function* looks(settings: LogsieveOptions, pacing: Pacing): AsyncGenerator<Look> {
+  const { from, rules, onNote = () => {} } = settings;
+  if (!from) return yield* looksAt(settings, pacing);
+  const { paths, onProblem: _, ...parsing } = from as Logs;
+  const { Feed } = await import('../../ingest/feed.js');
+  const temporary = holdTemporaryDatabase();
+  let feed: Feed | undefined;
+  try {
+    feed = new Feed({ paths: [paths ?? []].flat(), options: { ...parsing, rules, db: temporary.path } }, onNote);
+    while (!feed.isReady && !pacing.signal?.aborted) await pause(READY_POLL_MS, pacing.signal);
+    // What a pipe gave before it failed is still shown.
+    if (!feed.isStream || !statSync(temporary.path, { throwIfNoEntry: false })) feed.throwIfFailed();
+    yield* looksAt({ ...settings, from: undefined, db: temporary.path }, pacing, feed);
+    feed.throwIfFailed();
+  } finally {
+    await feed?.close();
+    temporary.remove();
+  }
+}
+
+/** The filters with `1h` or `today` fixed to what they mean now, so that they do not drift from look to look. */
+export function pinned(settings: LogsieveOptions, filters: Filters = {}): Filters {
+  const zone = checkFilters(settings, filters);
+  const [since, until] = [filters.since, filters.until].map((time) =>
+    typeof time === 'string' ? new Date(parseMoment(time, zone, Date.now())) : time,
+  );
+  return { ...filters, since, until };
+}

@@ -1,0 +1,13 @@
+import type { Severity } from '../../triage/rule.js';
+import type { RuleSet } from '../../triage/rule-set.js';
+
+export type RuleRow = {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly reference: string;
+  readonly summary: string;
+};
+
+export function ruleRows({ all }: RuleSet): RuleRow[] {
+  return all.map(({ id, severity, reference, summary }) => ({ rule: id, severity, reference, summary }));
+}

@@ -1,0 +1,78 @@
+import type { TimeRange } from '../../query/question.js';
+import { onlySourceOf } from '../../query/sources.js';
+import { humanSpan } from '../../time/span-text.js';
+import { countRequests, during, type Scope, selectedRange } from '../scope.js';
+
+/* Whether two periods can fairly be compared: they may differ in length, and the log may cover only part of either. */
+
+export interface Period {
+  readonly since: number;
+  readonly until: number;
+}
+
+export interface Fairness {
+  /** The time of the last request, if the later period is not over by then. */
+  readonly dataUntil: string | null;
+  /** Whether the log covers both from end to end. */
+  readonly isCovered: boolean;
+  /** Why the periods are not alike; empty if they are. */
+  readonly caveats: string[];
+  /** The longest matching parts of the two that the log covers. Undefined if they are too short to tell anything. */
+  readonly alike: readonly [before: Period, after: Period] | undefined;
+}
+
+/** A log may be silent for this share of a period by chance, unless the other period was busy at that time. */
+const QUIET_SHARE = 0.1;
+const BUSY = { requests: 30, share: 0.02 };
+
+export function lengthOf({ since, until }: Period): number {
+  return until - since;
+}
+
+export function inPeriod(scope: Scope, { since, until }: Period): Scope {
+  return during(scope, since, until);
+}
+
+/** Whether the log's silence during `twin`'s counterpart means that it does not cover it. `twin` lies in `whole`. */
+async function isMissed(scope: Scope, twin: Period, whole: Period): Promise<boolean> {
+  if (lengthOf(twin) <= 0) return false;
+  if (lengthOf(twin) > QUIET_SHARE * lengthOf(whole)) return true;
+  const requests = await countRequests(inPeriod(scope, twin));
+  return requests >= BUSY.requests && requests > BUSY.share * (await countRequests(inPeriod(scope, whole)));
+}
+
+/** `bulk` is when the stored requests happened. */
+export async function fairness(scope: Scope, bulk: TimeRange, before: Period, after: Period): Promise<Fairness> {
+  if (before.since > after.since) {
+    const swapped = await fairness(scope, bulk, after, before);
+    return { ...swapped, alike: swapped.alike && [swapped.alike[1], swapped.alike[0]] };
+  }
+  const { zone } = scope;
+  // One server's log may begin later than the others'.
+  const conditions = scope.selection.conditions.filter((condition) => onlySourceOf(condition) === 'chunk');
+  const logs = { ...scope, selection: { conditions } };
+  const own = conditions.length > 0 ? await selectedRange(during(logs, bulk.first, bulk.last + 1)) : undefined;
+  const { first, last } = own ?? bulk;
+  const late = first - before.since;
+  const early = after.until - (last + 1);
+  const beginsLate = await isMissed(logs, { since: after.since, until: after.since + late }, after);
+  const stopsEarly = await isMissed(logs, { since: before.until - early, until: before.until }, before);
+  const from = beginsLate ? late : 0;
+  const to = Math.min(lengthOf(before), lengthOf(after) - (stopsEarly ? early : 0));
+  const part = ({ since }: Period): Period => ({ since: since + from, until: since + to });
+  const caveats = [
+    stopsEarly &&
+      `Requests stop at ${zone.iso(last)}, so the later period is incomplete. Choose one with --since or --until.`,
+    beginsLate && `Requests begin at ${zone.iso(first)}, so the earlier period is incomplete.`,
+    lengthOf(before) !== lengthOf(after) &&
+      `The periods differ in length: ${humanSpan(lengthOf(before))} and ${humanSpan(lengthOf(after))}.`,
+  ].filter((caveat) => caveat !== false);
+  return {
+    dataUntil: stopsEarly ? zone.iso(last) : null,
+    isCovered: !beginsLate && !stopsEarly,
+    caveats,
+    alike: to - from > lengthOf(after) / 100 ? [part(before), part(after)] : undefined,
+  };
+}
+
+export const NOT_COMPARABLE = 'The log covers no matching parts of the two, so they cannot be compared like with like.';

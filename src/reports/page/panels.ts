@@ -1,0 +1,122 @@
+import { statusCondition } from '../../query/conditions.js';
+import { dimension } from '../../query/dimensions.js';
+import { not, present } from '../../query/expression.js';
+import { type Filters, SWITCHES, selectionOf } from '../../query/filters.js';
+import type { MeasureName } from '../../query/measures.js';
+import type { Row } from '../../query/question.js';
+import { type Scope, within } from '../scope.js';
+import { botShares, ifAnswerable, slowestRoutes } from '../traffic/highlights.js';
+import type { Totals } from '../traffic/overview.js';
+import { countTop, top } from '../traffic/top.js';
+
+/** Which of the page's requests a list counts. */
+export type PanelFilters = Pick<Filters, 'static'> & {
+  readonly status?: string;
+  readonly 'not-status'?: string;
+};
+
+interface PanelDefinition {
+  readonly title: string;
+  readonly about?: string;
+  readonly dimension: string;
+  readonly filters?: PanelFilters;
+}
+
+/** Whatever its status, a request's path belongs to exactly one of the first six. */
+const PANELS: Readonly<Record<string, PanelDefinition>> = {
+  pages: { title: 'Pages', dimension: 'path', filters: { static: false, 'not-status': '400-999' } },
+  static: { title: 'Static files', dimension: 'path', filters: { static: true, 'not-status': '400-999' } },
+  'not-found': { title: 'Not found', about: '404', dimension: 'path', filters: { status: '404' } },
+  denied: { title: 'Denied', about: '401 and 403', dimension: 'path', filters: { status: '401,403' } },
+  'server-errors': { title: 'Server errors', about: '5xx', dimension: 'path', filters: { status: '5xx' } },
+  'other-errors': {
+    title: 'Other errors',
+    about: '400, 405, 429 and the rest',
+    dimension: 'path',
+    filters: { status: '400,402,405-499,600-999' },
+  },
+  referers: { title: 'Referers', dimension: 'referer' },
+  clients: { title: 'Clients', dimension: 'client' },
+  bots: { title: 'Bots', dimension: 'bot' },
+  browsers: { title: 'Browsers', dimension: 'browser' },
+  systems: { title: 'Systems', dimension: 'os' },
+  hosts: { title: 'Hosts', dimension: 'host' },
+  countries: { title: 'Countries', dimension: 'country' },
+};
+
+export interface Ranking {
+  readonly measure: MeasureName;
+  /** The greatest of all the list's values by this measure, greatest first. */
+  readonly rows: Row[];
+}
+
+export interface Panel extends PanelDefinition {
+  readonly id: string;
+  readonly columns: readonly string[];
+  /** The list opens with the first. The rest are there so that sorting by their measure misses nothing. */
+  readonly rankings: Ranking[];
+  /** The number of rows without the limit. */
+  readonly total: number;
+}
+
+export interface PanelOptions {
+  readonly limit: number;
+  readonly hasGeoip: boolean;
+}
+
+function ranking(rows: readonly Row[], measure: MeasureName, limit: number): Ranking {
+  return { measure, rows: rows.toSorted((a, b) => Number(b[measure]) - Number(a[measure])).slice(0, limit) };
+}
+
+async function busiestValues(
+  scope: Scope,
+  { requests, visitors }: Totals,
+  { limit, hasGeoip }: PanelOptions,
+): Promise<Panel[]> {
+  const isStatic = SWITCHES.static.condition;
+  const made: Panel[] = [];
+  for (const [id, definition] of Object.entries(PANELS)) {
+    if (id === 'countries' && !hasGeoip) continue;
+    const { dimension: name, filters: { static: wantsStatic, ...statuses } = {} } = definition;
+    const named = dimension(name);
+    const hasValue = named.skipsAbsent ? [] : [present(named.expression(scope))];
+    const kind = wantsStatic === undefined ? [] : [wantsStatic ? isStatic : not(isStatic)];
+    // Each kind of error is sought among the few requests that are errors at all.
+    const isError = statuses.status ? [statusCondition('400-999')] : [];
+    const among = within(scope, ...isError, ...selectionOf(statuses, scope).conditions, ...kind, ...hasValue);
+    const rows = await top(among, [name], { limit }, requests);
+    if (rows.length === 0) continue;
+    const total = rows.length !== limit ? rows.length : name === 'client' ? visitors : await countTop(among, [name]);
+    const largest = total > limit ? await top(among, [name], { limit, sort: 'bytes' }, requests) : rows;
+    const rankings = [ranking(rows, 'requests', limit), ranking(largest, 'bytes', limit)];
+    made.push({ ...definition, id, columns: ['requests', 'share', 'bytes'], rankings, total });
+  }
+  return made;
+}
+
+/** Lists that would be empty are left out. */
+export async function panels(scope: Scope, totals: Totals, options: PanelOptions): Promise<Panel[]> {
+  const lists = await busiestValues(scope, totals, options);
+  const whole = (rows: Row[], measures: MeasureName[], panel: Omit<Panel, 'rankings' | 'total'>): Panel[] =>
+    rows.length === 0
+      ? []
+      : [{ ...panel, total: rows.length, rankings: measures.map((measure) => ranking(rows, measure, options.limit)) }];
+  const routes = await ifAnswerable(scope, 'The slowest routes', slowestRoutes(scope, 0, totals.requests));
+  const kinds = await ifAnswerable(scope, 'The kinds of bot', botShares(scope, totals));
+  const slowest = whole(routes, ['p95', 'requests', 'p50', 'max', 'total_time'], {
+    id: 'slowest',
+    title: 'Slowest routes',
+    about: 'of those with enough requests to tell',
+    dimension: 'route',
+    columns: ['requests', 'p50', 'p95', 'max', 'total_time'],
+  });
+  const bots = whole(kinds, ['requests', 'bytes'], {
+    id: 'bot-kinds',
+    title: 'Kinds of bot',
+    about: 'as shares of all requests and bytes',
+    dimension: 'bot-kind',
+    columns: ['requests', 'share', 'bytes', 'bytes_share'],
+  });
+  const at = lists.findIndex(({ id }) => id === 'bots');
+  return [...slowest, ...lists.toSpliced(at < 0 ? lists.length : at, 0, ...bots)];
+}

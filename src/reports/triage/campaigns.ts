@@ -1,0 +1,161 @@
+import { cdnOf } from '../../net/address-owner.js';
+import { attribute, equals, expression, firstOf } from '../../query/expression.js';
+import { SUMS } from '../../query/measures.js';
+import { type Conduct, findCampaigns } from '../../triage/campaigns.js';
+import { isProbeRule } from '../../triage/probes/family.js';
+import { soughtBy } from '../../triage/probes/probe.js';
+import type { RuleSet } from '../../triage/rule-set.js';
+import type { Scope } from '../scope.js';
+import { type FindingFilters, findingScopes } from './finding-filters.js';
+import { attributes, type Described, type FindingSum, findingSums, type Standing, totalsOf } from './finding-sums.js';
+import { byRank, describer, joinedSums, standingOf } from './group-summary.js';
+import { type LeftOut, leftOut, type TriageTotals, triageTotals } from './groups.js';
+
+/** Clients that did the same thing. */
+export interface Campaign extends Described, Standing {
+  /** All of them, worst first. A CDN's address can be in several campaigns, since it carries many clients. */
+  readonly addresses: string[];
+  /** The most frequent few of each. */
+  readonly agents: string[];
+  readonly paths: string[];
+  /** What it looked for, as far as the table of probes knows. */
+  readonly sought: string[];
+  readonly distinct_paths: number;
+}
+
+export interface Campaigns extends TriageTotals, LeftOut {
+  /** In the order of `Triage.groups`. */
+  readonly campaigns: Campaign[];
+  /** Whatever the limit. */
+  readonly totalCampaigns: number;
+  readonly totalClients: number;
+}
+
+/** One agent at one address, with its requests by decoded path and by what they sought. */
+interface Actor {
+  readonly sum: FindingSum;
+  readonly paths: [string, number][];
+  readonly sought: [string, number][];
+}
+
+const MOST_NAMED = 5;
+
+function mostFrequent<Name>(counts: readonly (readonly [Name, number])[]): Name[] {
+  return totalsOf(counts)
+    .sort((a, b) => b[1] - a[1])
+    .map(([name]) => name);
+}
+
+export function actorKey(client: unknown, agent: unknown): string {
+  return JSON.stringify([client, agent]);
+}
+
+async function actorsOf(scope: Scope, rules: RuleSet, filters: FindingFilters): Promise<Actor[]> {
+  const scopes = findingScopes(scope, rules, filters);
+  const sums = await findingSums(scopes, ['client', 'user_agent']);
+  const actors = new Map(
+    sums.map((sum): [string, Actor] => [actorKey(sum.keys[0], sum.keys[1]), { sum, paths: [], sought: [] }]),
+  );
+  const groups = attributes(['client', 'user_agent', 'path', 'rule']);
+  const query = expression('greatest', {}, firstOf([[equals('place', 'client'), attribute('query')]], null));
+  const question = {
+    selection: scopes.shown.selection,
+    findings: true,
+    groups,
+    measures: { requests: SUMS.requests, query },
+  };
+  for (const row of await scope.engine.answer(question)) {
+    const actor = actors.get(actorKey(row.client, row.user_agent));
+    if (!actor || row.path === null) continue;
+    const [path, requests] = [String(row.path), Number(row.requests)];
+    actor.paths.push([path, requests]);
+    const sought =
+      isProbeRule(String(row.rule)) || row.rule === 'secret-file'
+        ? soughtBy(path, row.query as string | null)
+        : undefined;
+    if (sought) actor.sought.push([sought, requests]);
+  }
+  return [...actors.values()];
+}
+
+/** A client is one whatever agents it sends. Behind a CDN, the agent is all that tells clients apart. */
+function clientsOf(actors: readonly Actor[]): Actor[][] {
+  const clients = new Map<string, Actor[]>();
+  for (const actor of actors) {
+    const [address, agent] = actor.sum.keys;
+    const key = actorKey(address, address === null || cdnOf(address) ? agent : null);
+    if (!clients.get(key)?.push(actor)) clients.set(key, [actor]);
+  }
+  return [...clients.values()];
+}
+
+function agentsOf(actors: readonly Actor[]): (string | null)[] {
+  return mostFrequent(actors.map(({ sum }) => [sum.keys[1], sum.requests]));
+}
+
+function conductOf(actors: readonly Actor[]): Conduct {
+  const { rules, first, last } = joinedSums(
+    actors.map(({ sum }) => sum),
+    1,
+  );
+  const paths = new Set(actors.flatMap((actor) => actor.paths.map(([path]) => path)));
+  return { agent: agentsOf(actors)[0], rule: mostFrequent(rules)[0], paths, first, last };
+}
+
+export interface CampaignOptions extends FindingFilters {
+  /** By default every campaign. */
+  readonly limit?: number;
+  /** Only the campaigns with an address for which this holds. */
+  readonly including?: (address: string) => boolean;
+}
+
+/** The campaigns, and the `actorKey`s of those that it lists. */
+export async function campaigns(
+  scope: Scope,
+  rules: RuleSet,
+  { limit, including, ...filters }: CampaignOptions,
+): Promise<[Campaigns, Set<string>]> {
+  const all = await actorsOf(scope, rules, filters);
+  const clients = clientsOf(all);
+  const addressesOf = (actors: readonly Actor[]): string[] => [
+    ...new Set(actors.flatMap(({ sum }) => sum.keys[0] ?? [])),
+  ];
+  const found = findCampaigns(clients.map(conductOf))
+    .map((indexes) => {
+      const actors = indexes.flatMap((index) => clients[index]);
+      const addresses = addressesOf(actors);
+      return {
+        actors,
+        addresses,
+        sum: joinedSums(
+          actors.map(({ sum }) => sum),
+          addresses.length,
+        ),
+      };
+    })
+    .filter(({ addresses }) => !including || addresses.some(including))
+    .sort((a, b) => byRank(a.sum, b.sum));
+  const listed = found.slice(0, limit || undefined);
+  const describe = describer(rules, scope.zone);
+  const answer = {
+    campaigns: listed.map(({ actors, addresses, sum }): Campaign => {
+      const paths = mostFrequent(actors.flatMap((actor) => actor.paths));
+      return {
+        ...describe(sum),
+        ...standingOf(sum),
+        addresses,
+        agents: agentsOf(actors)
+          .flatMap((agent) => agent ?? [])
+          .slice(0, MOST_NAMED),
+        paths: paths.slice(0, MOST_NAMED),
+        sought: mostFrequent(actors.flatMap((actor) => actor.sought)).slice(0, MOST_NAMED),
+        distinct_paths: paths.length,
+      };
+    }),
+    totalCampaigns: found.length,
+    totalClients: addressesOf(all).length,
+    ...(await triageTotals(scope, rules, filters)),
+    ...(await leftOut(scope, rules, filters)),
+  };
+  return [answer, new Set(listed.flatMap(({ actors }) => actors.map(({ sum }) => actorKey(sum.keys[0], sum.keys[1]))))];
+}

@@ -1,0 +1,108 @@
+import { attribute } from '../../query/expression.js';
+import type { Listing, Row, Value } from '../../query/question.js';
+import { decodedUrl, targetBytes } from '../../query/request-columns.js';
+import { type ByteString, percentDecode, readBytes, toByteString } from '../../text/bytes.js';
+import { EvidenceFinder, type Finding } from '../../triage/evidence.js';
+import { isProbeRule } from '../../triage/probes/family.js';
+import { soughtBy } from '../../triage/probes/probe.js';
+import type { RuleSet } from '../../triage/rule-set.js';
+import { timeOrder } from '../requests/request-list.js';
+import type { Scope } from '../scope.js';
+import { type FindingFilters, findingScopes } from './finding-filters.js';
+
+/** One finding, with its request and where that was logged. */
+export interface FindingDetail extends Finding {
+  readonly time: string;
+  readonly client: string | null;
+  readonly method: string | null;
+  readonly status: number | null;
+  /** The target as sent, and decoded. */
+  readonly target: string | null;
+  readonly url: string | null;
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface DetailOptions extends FindingFilters {
+  /** By default every finding. */
+  readonly limit?: number;
+  /** Sorts by severity before time. */
+  readonly worstFirst?: boolean;
+}
+
+const ATTRIBUTES = [
+  'time_ms',
+  'client',
+  'method',
+  'status',
+  'target',
+  'target_hex',
+  'path',
+  'query',
+  'user_agent',
+  'referer',
+  'host',
+  'extra',
+  'file',
+  'line',
+  'rule',
+  'place',
+  'severity',
+] as const;
+
+/** Stored headers have their controls as `%XX`; rules read the bytes. */
+function headerBytes(text: Value): ByteString | undefined {
+  return text === null ? undefined : toByteString(String(text)).replace(/%(?:[01][\dA-F]|7F)/g, percentDecode);
+}
+
+function evidenceFor(row: Row, finder: EvidenceFinder): Finding {
+  const [rule, place, severity] = [String(row.rule), String(row.place), Number(row.severity)];
+  const junk: string | undefined =
+    row.target === null && row.extra !== null ? JSON.parse(String(row.extra)).request : undefined;
+  const bare = finder.plain(rule, severity, place, String(row.target ?? junk ?? ''));
+  const sought = isProbeRule(rule) ? soughtBy(String(row.path ?? ''), row.query as string | null) : undefined;
+  if (place === 'client' || place === 'request') return sought ? { ...bare, summary: `Looks for ${sought}.` } : bare;
+  const target = targetBytes(row);
+  const request = {
+    target: target ? readBytes(target) : undefined,
+    userAgent: headerBytes(row.user_agent),
+    referer: headerBytes(row.referer),
+    host: headerBytes(row.host),
+  };
+  return finder.findings(request).find((finding) => finding.rule === rule && finding.place === place) ?? bare;
+}
+
+/** Which findings are listed, and in what order. */
+export function findingListing(scope: Scope, rules: RuleSet, options: DetailOptions): Omit<Listing, 'attributes'> {
+  const { selection } = findingScopes(scope, rules, options).shown;
+  const bySeverity = { by: attribute('severity') };
+  const order = [
+    ...(options.worstFirst ? [bySeverity] : []),
+    ...timeOrder(true),
+    bySeverity,
+    ...[attribute('rule'), attribute('place')].map((by) => ({ by, ascending: true })),
+  ];
+  return { selection, findings: true, order, limit: options.limit || undefined };
+}
+
+/** Findings one by one in time order, each with the matching part located. */
+export async function* findingDetails(
+  scope: Scope,
+  rules: RuleSet,
+  options: DetailOptions = {},
+): AsyncGenerator<FindingDetail[]> {
+  const finder = new EvidenceFinder(rules);
+  for await (const batch of scope.engine.list({ ...findingListing(scope, rules, options), attributes: ATTRIBUTES })) {
+    yield batch.map((row) => ({
+      time: scope.zone.iso(Number(row.time_ms)),
+      client: row.client as string | null,
+      method: row.method as string | null,
+      status: row.status as number | null,
+      target: row.target as string | null,
+      url: decodedUrl(row),
+      file: String(row.file),
+      line: Number(row.line),
+      ...evidenceFor(row, finder),
+    }));
+  }
+}

@@ -1,0 +1,29 @@
+import { about, revision } from './about.js';
+import { changes } from './changes.js';
+import { top, totals } from './counts.js';
+import { request, requests } from './requests.js';
+import type { Envelope, Route } from './route.js';
+import { timeline } from './timeline.js';
+import { blockList, findings, investigate, suspicious, triage } from './triage.js';
+
+/** The HTTP API: each is `GET /api/NAME`, and has a row in docs/explorer.md. */
+export const ROUTES = {
+  about,
+  revision,
+  totals,
+  timeline,
+  top,
+  requests,
+  request,
+  changes,
+  suspicious,
+  triage,
+  findings,
+  investigate,
+  'block-list': blockList,
+} as const;
+
+export type RouteName = keyof typeof ROUTES;
+
+export type AnswerOf<Name extends RouteName> = ((typeof ROUTES)[Name] extends Route<infer Answer> ? Answer : never) &
+  Envelope;

@@ -1,0 +1,118 @@
+import type { FindingsOptions } from '../../library/triage/findings.js';
+import { CAMPAIGN_COLUMNS, DETAIL_COLUMNS, detailRecord, STEP_COLUMNS } from '../../output/finding-rows.js';
+import { BLOCK_LIST_FORMATS, blockListText, enforcementNotes } from '../../output/firewall.js';
+import { inBatches } from '../../output/rows.js';
+import { type BlockList, sparedNotes } from '../../reports/blocking/block-list.js';
+import type { FindingDetail } from '../../reports/triage/finding-details.js';
+import { leftOutNotes } from '../../reports/triage/groups.js';
+import { proxyNote } from '../../triage/proxy-signs.js';
+import { SEVERITIES } from '../../triage/rule.js';
+import type { Parameters } from './parameters.js';
+import { type Asked, MOST_ROWS, route } from './route.js';
+
+const CHOOSING = ['min-severity', 'rule'];
+const USUAL_ROWS = 50;
+
+function chosen({ parameters, source }: Asked): FindingsOptions {
+  return {
+    minSeverity: parameters.choice('min-severity', SEVERITIES),
+    ruleIds: parameters.list('rule'),
+    suppress: source.suppress,
+    filters: parameters.filters(),
+    // As on the command line: the hosts of a fleet are upgraded one by one.
+    acceptStale: source.settings.clickhouse !== undefined,
+  };
+}
+
+function limitOf(parameters: Parameters): number {
+  return parameters.count('limit', 1, MOST_ROWS) ?? USUAL_ROWS;
+}
+
+export const suspicious = route({
+  parameters: CHOOSING,
+  isFiltered: true,
+  answer: (asked) => asked.core.readFindings(chosen(asked), (view) => view.totals()),
+});
+
+export const triage = route({
+  parameters: [...CHOOSING, 'limit'],
+  isFiltered: true,
+  answer: (asked) =>
+    asked.core.readFindings(chosen(asked), async (view) => {
+      const found = await view.campaigns({ limit: limitOf(asked.parameters) });
+      const proxy = found.requests > 0 ? await view.proxy() : undefined;
+      return {
+        ...found,
+        breaches: await view.breaches(),
+        proxy: proxy ? proxyNote(proxy) : null,
+        left_out: leftOutNotes(found),
+      };
+    }),
+  command: (parameters) => ['triage', '--by', 'campaign', ...parameters.options(...CHOOSING, 'limit')],
+  async table(asked) {
+    const { campaigns } = await asked.core.readFindings(chosen(asked), (view) => view.campaigns());
+    return { columns: CAMPAIGN_COLUMNS, batches: [campaigns.map((campaign) => ({ ...campaign }))] };
+  },
+});
+
+export const findings = route({
+  parameters: [...CHOOSING, 'limit'],
+  isFiltered: true,
+  async answer(asked) {
+    const limit = limitOf(asked.parameters);
+    const found: FindingDetail[] = [];
+    for await (const finding of asked.core.findings({ ...chosen(asked), limit: limit + 1 })) found.push(finding);
+    return { findings: found.slice(0, limit), has_more: found.length > limit };
+  },
+  command: (parameters) => ['triage', '--details', ...parameters.options(...CHOOSING, 'limit')],
+  async table(asked) {
+    async function* batches(): AsyncGenerator<ReturnType<typeof detailRecord>[]> {
+      for await (const batch of inBatches(asked.core.findings(chosen(asked)))) yield batch.map(detailRecord);
+    }
+    return { columns: DETAIL_COLUMNS, batches: batches() };
+  },
+});
+
+export const investigate = route({
+  parameters: ['address', 'min-severity', 'limit'],
+  isFiltered: true,
+  answer: (asked) =>
+    asked.core.investigate(asked.parameters.required('address'), {
+      ...chosen(asked),
+      limit: limitOf(asked.parameters),
+    }),
+  command: (parameters, { client }) => ['investigate', client, ...parameters.options('min-severity', 'limit')],
+  async table(asked) {
+    const { steps } = await asked.core.investigate(asked.parameters.required('address'), chosen(asked));
+    return { columns: STEP_COLUMNS, batches: [steps.map((step) => ({ ...step }))] };
+  },
+});
+
+function safeToBlock(asked: Asked): Promise<BlockList> {
+  return asked.core.readFindings(chosen(asked), (view) => view.blockList(asked.source.neverBlocked));
+}
+
+function syntaxOf(parameters: Parameters): (typeof BLOCK_LIST_FORMATS)[number] {
+  return parameters.choice('syntax', BLOCK_LIST_FORMATS) ?? 'addresses';
+}
+
+export const blockList = route({
+  parameters: [...CHOOSING, 'syntax'],
+  isFiltered: true,
+  async answer(asked) {
+    const list = await safeToBlock(asked);
+    const syntax = syntaxOf(asked.parameters);
+    return {
+      addresses: list.addresses,
+      spared: list.spared,
+      text: blockListText(syntax, list, false),
+      left_out: sparedNotes(list),
+      warnings: enforcementNotes(syntax, list),
+    };
+  },
+  command: (parameters) => ['triage', '--format', syntaxOf(parameters), ...parameters.options(...CHOOSING)],
+  async table(asked) {
+    const { addresses } = await safeToBlock(asked);
+    return { columns: ['address'], batches: [addresses.map((address) => ({ address }))] };
+  },
+});
