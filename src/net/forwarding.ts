@@ -1,3 +1,4 @@
+import { memoize } from '../text/memoize.js';
 import { addressList, canonicalAddress, isAddress, type Network, parseNetwork } from './address.js';
 import { cdnOf, inAnyNetwork, isPrivateAddress } from './address-owner.js';
 
@@ -39,7 +40,7 @@ const CLOUDFLARE_WORKERS = '2a06:98c0:3600::103';
 /** How servers log a peer on the same machine that has no address. */
 const LOCAL_PEER = /^(?:unix:?|localhost)$/;
 /** More than a CDN has edges that one site meets. */
-const MOST_REMEMBERED = 20_000;
+const CACHED_ADDRESSES = 20_000;
 
 /** Whether a value is spelt as RFC 7239's `Forwarded`. */
 export function isForwardedHeader(value: string): boolean {
@@ -64,8 +65,7 @@ function addressInHeader(name: string, value: string): string | undefined {
 export class TrustedProxies {
   readonly #named: readonly Network[];
   readonly #hasDefaults: boolean;
-  /** The trusted addresses that were met, each with its CDN's name or `''`. */
-  readonly #met = new Map<string, string>();
+  readonly #ownerOf = memoize(CACHED_ADDRESSES, (address: string) => this.#findOwner(address));
 
   /** `named` are addresses and networks, besides loopback, private addresses and the CDNs' ranges. */
   constructor(named: readonly string[] = []) {
@@ -107,17 +107,12 @@ export class TrustedProxies {
   }
 
   /** For a trusted address, its CDN's name or `''`. */
-  #ownerOf(address: string): string | undefined {
-    const met = this.#met.get(address);
-    if (met !== undefined) return met;
+  #findOwner(address: string): string | undefined {
     const cdn = cdnOf(address);
     const isDefault = cdn === undefined ? isPrivateAddress(address) : address !== CLOUDFLARE_WORKERS;
     const isTrusted = LOCAL_PEER.test(address)
       ? this.#hasDefaults || this.hasNamed
       : (this.#hasDefaults && isDefault) || inAnyNetwork(address, this.#named);
-    if (!isTrusted) return undefined;
-    // Cloned, because a slice of a line would keep its whole piece of the log in memory.
-    if (this.#met.size < MOST_REMEMBERED) this.#met.set(structuredClone(address), cdn ?? '');
-    return cdn ?? '';
+    return isTrusted ? (cdn ?? '') : undefined;
   }
 }

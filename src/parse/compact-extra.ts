@@ -1,34 +1,33 @@
 import { isInert } from '../formats/credentials.js';
-import { type ByteString, readBytes, toBuffer } from '../text/bytes.js';
+import { asBytes, type ByteString } from '../text/bytes.js';
+import { memoize } from '../text/memoize.js';
 import type { Privacy } from './privacy.js';
 
 /*
- * With a request id in it, `extra` is new on every line, though its names and most of its values are not. This writes
- * it in the form that the `details` view puts together again: the values alone, joined by `%s`, for a list of names.
- * It gives up on anything that needs a charset or drops a field. `detailRow` is its plain counterpart.
+ * When a log has request ids, the JSON in `extra` is different on every line, although its names never change. So the
+ * names are stored once, and each request stores only its values, joined by `%s`. The `details` view puts the JSON
+ * together again with printf. `detailRow` builds the same JSON the plain way, and takes over when a value needs a
+ * charset or a field must be dropped.
  */
 
-/** As many as `extra_names` has columns. Further names stay among the values. */
+/** The table `extra_names` has this many columns. Further names are stored among the values. */
 export const MOST_NAMES = 24;
-const MOST_LISTS = 1000;
-const MOST_REMEMBERED = { ofName: 500, inAll: 20_000, length: 300 };
+const CACHED_NAME_LISTS = 1000;
+const CACHED_VALUES = 20_000;
+/** Longer values seldom repeat, and would make the cache large. */
+const LONGEST_CACHED_VALUE = 300;
 const PRINTABLE = /^[\x20-\x7e]*$/;
 
 type Extra = readonly (readonly [name: ByteString, value: ByteString])[];
 
-export interface NameList {
-  /** Tells it from the other lists of its compactor. */
+interface NameList {
+  /** Unique among the lists of one compactor. */
   readonly number: number;
-  /** A JSON array of what stands before each value in `extra`. */
-  readonly stored: string;
-}
-
-interface KnownList extends NameList {
   readonly names: readonly ByteString[];
-  /** What stands before each value in the compact form. Undefined if these names have no such form. */
-  readonly joints: readonly string[] | undefined;
-  /** For each name, what became of the values that it had before. */
-  readonly texts: readonly Map<ByteString, string>[];
+  /** The list as it is stored: a JSON array of the text that stands before each value in `extra`. */
+  readonly stored: string;
+  /** The text that stands before each value in the compact form. Undefined if these names cannot be compacted. */
+  readonly separators: readonly string[] | undefined;
 }
 
 function forPrintf(text: string): string {
@@ -37,10 +36,14 @@ function forPrintf(text: string): string {
 
 export class ExtraCompactor {
   readonly #privacy: Privacy;
-  readonly #lists = new Map<string, KnownList>();
+  readonly #listNamed = memoize(CACHED_NAME_LISTS, (json: string) => this.#newList(JSON.parse(json)));
+  /** The key is a name, a newline and a value. Only printable names get this far. */
+  readonly #cachedText = memoize(CACHED_VALUES, (key: ByteString) => {
+    const newline = key.indexOf('\n');
+    return this.#text(key.slice(0, newline), key.slice(newline + 1));
+  });
   #listsMade = 0;
-  #remembered = 0;
-  #list: KnownList;
+  #list: NameList;
 
   constructor(privacy: Privacy) {
     this.#privacy = privacy;
@@ -52,63 +55,57 @@ export class ExtraCompactor {
     return this.#list;
   }
 
+  /** The compact form of a request's extra fields, or undefined if they have none. */
   compact(extra: Extra): string | undefined {
-    const { joints, texts } = this.#listOf(extra);
-    if (!joints) return undefined;
-    const spares = !this.#privacy.hidesMore;
+    const { separators } = this.#listOf(extra);
+    if (!separators) return undefined;
+    const keepsInertValues = !this.#privacy.hidesMore;
     let compact = '';
     for (let i = 0; i < extra.length; i++) {
       const value = extra[i][1];
-      const text = spares && isInert(value) ? value : (texts[i].get(value) ?? this.#text(extra[i][0], value, texts[i]));
+      const text = keepsInertValues && isInert(value) ? value : this.#textOf(extra[i][0], value);
       if (text === undefined) return undefined;
-      compact += joints[i] + text;
+      compact += separators[i] + text;
     }
     return compact;
   }
 
-  #listOf(extra: Extra): KnownList {
+  #listOf(extra: Extra): NameList {
     const last = this.#list.names;
     let same = 0;
     while (same < extra.length && extra[same][0] === last[same]) same++;
-    if (same === extra.length && same === last.length) return this.#list;
-    const key = JSON.stringify(extra.map(([name]) => name));
-    if (this.#lists.size >= MOST_LISTS) {
-      this.#lists.clear();
-      this.#remembered = 0;
-    }
-    this.#list = this.#lists.get(key) ?? this.#newList(JSON.parse(key));
-    this.#lists.set(key, this.#list);
+    if (same < extra.length || same < last.length)
+      this.#list = this.#listNamed(JSON.stringify(extra.map(([name]) => name)));
     return this.#list;
   }
 
-  #newList(names: readonly ByteString[]): KnownList {
-    // An object drops a repeated name, and moves one that is a number to the front.
+  #newList(names: readonly ByteString[]): NameList {
+    // `detailRow` builds an object, which drops a repeated name and moves numeric names to the front.
     const inObject = Object.keys(Object.fromEntries(names.map((name) => [name, ''])));
-    const isKept = (name: ByteString, i: number): boolean =>
+    const isUnchanged = (name: ByteString, i: number): boolean =>
       name === inObject[i] && PRINTABLE.test(name) && this.#privacy.text(name) === name;
-    const befores = names.map((name, i) => `${i === 0 ? '{' : '",'}${JSON.stringify(name)}:"`);
-    // The rules read a field named `request`.
-    const hasForm = names.length > 0 && names.every(isKept) && !inObject.includes('request');
-    const joints = befores.map((before, i) => (i === 0 ? '' : i < MOST_NAMES ? '%s' : forPrintf(before)));
+    const prefixes = names.map((name, i) => `${i === 0 ? '{' : '",'}${JSON.stringify(name)}:"`);
+    // Triage reads a field named `request`, and needs the whole JSON for that.
+    const canCompact = names.length > 0 && names.every(isUnchanged) && !inObject.includes('request');
+    const separators = prefixes.map((prefix, i) => (i === 0 ? '' : i < MOST_NAMES ? '%s' : forPrintf(prefix)));
     return {
       number: this.#listsMade++,
-      stored: JSON.stringify(befores.slice(0, MOST_NAMES)),
       names,
-      joints: hasForm ? joints : undefined,
-      texts: names.map(() => new Map()),
+      stored: JSON.stringify(prefixes.slice(0, MOST_NAMES)),
+      separators: canCompact ? separators : undefined,
     };
   }
 
-  #text(name: ByteString, value: ByteString, known: Map<ByteString, string>): string | undefined {
+  #textOf(name: ByteString, value: ByteString): string | undefined {
+    return value.length > LONGEST_CACHED_VALUE
+      ? this.#text(name, value)
+      : this.#cachedText(asBytes(`${name}\n${value}`));
+  }
+
+  /** A value with its secrets blanked, escaped for JSON and printf. */
+  #text(name: ByteString, value: ByteString): string | undefined {
     const scrubbed = this.#privacy.field(name, value);
     if (scrubbed === undefined || !PRINTABLE.test(scrubbed)) return undefined;
-    const text = forPrintf(JSON.stringify(scrubbed).slice(1, -1));
-    const { ofName, inAll, length } = MOST_REMEMBERED;
-    if (known.size < ofName && this.#remembered < inAll && value.length <= length) {
-      // Copied, because a slice of a line would keep its whole piece of the log in memory.
-      known.set(readBytes(toBuffer(value)), text);
-      this.#remembered++;
-    }
-    return text;
+    return forPrintf(JSON.stringify(scrubbed).slice(1, -1));
   }
 }

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.js';
 import { globToRegExp } from '../text/glob.js';
+import { memoize } from '../text/memoize.js';
 import { unknownName } from '../text/names.js';
 import { type Charset, charsetFor } from '../url/charset.js';
 
@@ -20,7 +21,7 @@ export interface FallbackOptions {
 
 const KEYS = ['host', 'label', 'charset'];
 const EXAMPLE = '{"host": "example.ru", "charset": "windows-1251"}';
-const REMEMBERED_HOSTS = 10_000;
+const CACHED_HOSTS = 10_000;
 
 /** Throws for an entry that could never work. */
 export function checkSiteFallback(site: SiteFallback): void {
@@ -40,7 +41,7 @@ export class Fallbacks {
   readonly usual: Charset;
   readonly #ofLabel: Charset | undefined;
   readonly #hosts: (readonly [pattern: RegExp, charset: Charset])[] = [];
-  readonly #found = new Map<string, Charset | undefined>();
+  readonly #ofHost = memoize(CACHED_HOSTS, (host: string) => this.#hosts.find(([pattern]) => pattern.test(host))?.[1]);
 
   constructor({ fallback, fallbacks = [] }: FallbackOptions, label = '') {
     for (const site of fallbacks.filter((each) => (each.label ?? label) === label)) {
@@ -64,11 +65,6 @@ export class Fallbacks {
 
   /** The charset of the first entry that fits, if one does. */
   listedFor(host: string | null): Charset | undefined {
-    if (host === null) return this.#ofLabel;
-    if (this.#found.has(host)) return this.#found.get(host);
-    const charset = this.#hosts.find(([pattern]) => pattern.test(host))?.[1] ?? this.#ofLabel;
-    // Cloned, because a slice of a line would keep its whole piece of the log in memory.
-    if (this.#found.size < REMEMBERED_HOSTS) this.#found.set(structuredClone(host), charset);
-    return charset;
+    return (host !== null && this.dependOnHost ? this.#ofHost(host) : undefined) ?? this.#ofLabel;
   }
 }

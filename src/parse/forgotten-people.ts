@@ -2,6 +2,7 @@ import type { Fields } from '../formats/fields.js';
 import { canonicalAddress } from '../net/address.js';
 import { addressesIn } from '../net/addresses-in-text.js';
 import { type ByteString, toBuffer } from '../text/bytes.js';
+import { memoize } from '../text/memoize.js';
 import { saltedHash } from '../text/salted-hash.js';
 import { clientHeaders } from './real-client.js';
 import { BESIDE_NAME, claimedClient, clientWords, type PersonHash, spellingsOf, userWord } from './subject.js';
@@ -12,8 +13,8 @@ export interface SealedPeople {
   readonly people: readonly (PersonHash & { readonly until: number })[];
 }
 
-/** Bounds the memory for answers that save hashing a client again. */
-const MOST_REMEMBERED = 100_000;
+/** Hashing a client costs more than parsing its line, so the results are cached. */
+const CACHED_CLIENTS = 100_000;
 
 /** Knows the lines of forgotten people by their hashes. */
 export class ForgottenPeople {
@@ -22,7 +23,9 @@ export class ForgottenPeople {
   readonly #salt: string;
   readonly #sizes: readonly string[];
   readonly #untilByDigest: ReadonlyMap<string, number>;
-  readonly #untilByClient = new Map<string, number>();
+  readonly #untilOfClient = memoize(CACHED_CLIENTS, (client: string) =>
+    Math.max(...clientWords(client, this.#sizes).map((word) => this.#untilOf(word))),
+  );
 
   constructor({ salt, people }: SealedPeople) {
     this.#until = people.reduce((latest, { until }) => Math.max(latest, until), -Infinity);
@@ -42,14 +45,7 @@ export class ForgottenPeople {
   }
 
   #hasClient(client: string, time: number): boolean {
-    let until = this.#untilByClient.get(client);
-    if (until === undefined) {
-      until = Math.max(...clientWords(client, this.#sizes).map((word) => this.#untilOf(word)));
-      if (this.#untilByClient.size >= MOST_REMEMBERED) this.#untilByClient.clear();
-      // Cloned, because a slice of a line would keep its whole piece of the log in memory.
-      this.#untilByClient.set(structuredClone(client), until);
-    }
-    return time <= until;
+    return time <= this.#untilOfClient(client);
   }
 
   /** The name may have been stored as UTF-8 or as Latin-1. */

@@ -2,22 +2,18 @@ import type { Fields } from '../formats/fields.js';
 import { canonicalAddress } from '../net/address.js';
 import { CLIENT_HEADERS, hopsIn, type TrustedProxies } from '../net/forwarding.js';
 import { asBytes, type ByteString } from '../text/bytes.js';
+import { memoize } from '../text/memoize.js';
 
 const FORWARDED = 'forwarded';
 const HEADER_NAME = new RegExp(`(?:${[FORWARDED, ...CLIENT_HEADERS.map(({ name }) => name)].join('|')})$`);
-/** More names than any layout has. A log with ever new keys is only read more slowly. */
-const MOST_REMEMBERED = 1000;
+/** More field names than any layout has. */
+const CACHED_NAMES = 1000;
 
-/** By a field's name in `extra`, the header that it holds, or `''`. */
-const headerOfField = new Map<string, string>();
-
-function headerOf(field: string): string {
-  let header = headerOfField.get(field);
-  if (header !== undefined) return header;
-  header = HEADER_NAME.exec(field.toLowerCase().replace(/[^a-z]/g, ''))?.[0] ?? '';
-  if (headerOfField.size < MOST_REMEMBERED) headerOfField.set(structuredClone(field), header);
-  return header;
-}
+/** The client header that a field of `extra` holds, judging by the field's name, or `''`. */
+const headerOf = memoize(
+  CACHED_NAMES,
+  (field: string) => HEADER_NAME.exec(field.toLowerCase().replace(/[^a-z]/g, ''))?.[0] ?? '',
+);
 
 /** The logged headers that speak of the client, but for X-Forwarded-For, which has a column. */
 export function clientHeaders(extra: readonly (readonly [string, string])[]): Map<string, string> | undefined {

@@ -3,6 +3,7 @@ import type * as Whatwg from '@exodus/bytes/encoding.js';
 import type * as SingleByte from '@exodus/bytes/single-byte.js';
 import { UsageError } from '../errors.js';
 import { type ByteString, toBuffer, toByteString } from '../text/bytes.js';
+import { memoize } from '../text/memoize.js';
 
 /** A legacy charset, read a character at a time so that every character keeps its place among the bytes. */
 export interface Charset {
@@ -43,19 +44,14 @@ export function toWindows1252(text: string): ByteString | undefined {
 }
 
 const LONGEST_CHARACTER = 4;
-const CACHED_CHARACTERS = 100_000;
+/** More than GBK or Big5 has. */
+const CACHED_CHARACTERS = 30_000;
 
 function whatwgCharset(name: string, whatwg: typeof Whatwg): Charset {
-  const cache = new Map<ByteString, string>();
-  /** The text so far: empty while the character is unfinished. */
-  const decode = (bytes: ByteString): string => {
-    let text = cache.get(bytes);
-    if (text === undefined) {
-      text = new whatwg.TextDecoder(name).decode(toBuffer(bytes), { stream: true });
-      if (cache.size < CACHED_CHARACTERS) cache.set(bytes, text);
-    }
-    return text;
-  };
+  /** Gives `''` while the bytes are only the start of a character. */
+  const decode = memoize(CACHED_CHARACTERS, (bytes: ByteString) =>
+    new whatwg.TextDecoder(name).decode(toBuffer(bytes), { stream: true }),
+  );
   return {
     name,
     read(bytes, at) {

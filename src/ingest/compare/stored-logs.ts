@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { type Chunk, chunkById } from '../../store/chunks/chunks.js';
 import { chunkOfLine, lineSources } from '../../store/chunks/line-arrays.js';
 import { logsDuring } from '../../store/chunks/logs.js';
@@ -7,13 +8,16 @@ import { StoredLog } from './stored-log.js';
 /** Besides those that it repeats, a log is compared with so many of its time. Thousands of files may cover one second. */
 const MOST_CONTEMPORARIES = 6;
 /** One log's contemporaries are mostly the next one's too. */
-const MOST_KEPT = 64;
+const CACHED_LOGS = 64;
 
 /** The stored logs of a label, and which repeats which. */
 export class StoredLogs {
   readonly #db: Database;
   readonly #label: string;
-  readonly #logs = new Map<number, StoredLog>();
+  readonly #logs = new LRUCache<number, StoredLog>({
+    max: CACHED_LOGS,
+    memoMethod: (id) => new StoredLog(this.#db, id),
+  });
   readonly #logsByChunk = new Map<number, number | undefined>();
 
   constructor(db: Database, label: string) {
@@ -22,10 +26,7 @@ export class StoredLogs {
   }
 
   get(id: number): StoredLog {
-    const log = this.#logs.get(id) ?? new StoredLog(this.#db, id);
-    if (this.#logs.size >= MOST_KEPT) this.#logs.clear();
-    this.#logs.set(id, log);
-    return log;
+    return this.#logs.memo(id);
   }
 
   noteChange({ id }: StoredLog): void {

@@ -5,25 +5,17 @@ import {
   looksGenerated,
   SIGN_OF_SECRET,
   secretsOf,
-  type ValueTest,
 } from '../../formats/credentials.js';
+import { memoize } from '../../text/memoize.js';
 import { ANY_NAME, Parameters, type Syntax } from './parameters.js';
 import { passwordEdits } from './passwords.js';
 import type { Edit, Unescaped } from './unescaped.js';
 
 /* Finds the credentials in a URL or a line. formats/credentials.ts says what they look like. */
 
-/** More names than a site's own URLs have. Those of a scan are only judged more slowly. */
-const MOST_REMEMBERED = 5000;
-const testsByName = new Map<string, ValueTest | undefined>();
-
-function testOf(name: string): ValueTest | undefined {
-  if (testsByName.has(name)) return testsByName.get(name);
-  const test = secretsOf(name);
-  // Cloned, because a slice of a line would keep its whole piece of the log in memory.
-  if (testsByName.size < MOST_REMEMBERED) testsByName.set(structuredClone(name), test);
-  return test;
-}
+/** More parameter names than a site's own URLs have. */
+const CACHED_NAMES = 5000;
+const testOf = memoize(CACHED_NAMES, secretsOf);
 
 /** A key of a line's JSON is the name of a logged field. */
 const PARAMETERS = new Parameters(ANY_NAME, (name, isField) =>

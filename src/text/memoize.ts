@@ -1,0 +1,23 @@
+import { createRequire } from 'node:module';
+import type * as Lru from 'lru-cache';
+
+function newCache<Entry extends object>(max: number): Lru.LRUCache<string, Entry> {
+  // The library is loaded on first use, because most commands never call a memoized function.
+  const { LRUCache }: typeof Lru = createRequire(import.meta.url)('lru-cache');
+  return new LRUCache({ max });
+}
+
+/** Caches the results of a pure function of one string, for the `most` strings that were used last. */
+export function memoize<Key extends string, Result>(most: number, compute: (key: Key) => Result): (key: Key) => Result {
+  let cache: Lru.LRUCache<string, { readonly result: Result }> | undefined;
+  return (key) => {
+    cache ??= newCache(most);
+    const cached = cache.get(key);
+    if (cached) return cached.result;
+    // In V8, a slice of a log line keeps the line's whole block in memory. A copy does not, and JSON copies fastest.
+    const copy: Key = JSON.parse(JSON.stringify(key));
+    const result = compute(copy);
+    cache.set(copy, { result });
+    return result;
+  };
+}
