@@ -2,7 +2,7 @@ import { UsageError } from '../errors.js';
 import { PACKAGE_VERSION } from '../package-files.js';
 import { oneOf } from '../text/names.js';
 import { customPattern } from './custom-pattern.js';
-import { FIELDS, type Field, type FieldRule, type Rule, SEVERITIES, type Severity } from './rule.js';
+import { FIELDS, type Field, type FieldRule, type Rule, SEVERITIES, type Severity, unusedRuleId } from './rule.js';
 import { DECEPTION_RULES } from './rules/deception.js';
 import { FILE_RULES } from './rules/files.js';
 import { INJECTION_RULES } from './rules/injection.js';
@@ -23,9 +23,6 @@ export const BUILT_IN_RULES: readonly Rule[] = [
 
 /** Rises whenever a built-in rule changes between releases, so that stored requests are judged again. */
 const REVISION = 5;
-/** Release 1.0 left these names to the user, so a custom rule may have one. */
-const LATER_IDS =
-  /^(?:\w+-probe|probing|web-shell|user-enumeration|scanner-agent|login-(?:guessing|success)|exposed-file|new-script)$/;
 
 /** A rule of the user's own. */
 export interface CustomRule {
@@ -70,15 +67,22 @@ function compile(rule: CustomRule): FieldRule {
   };
 }
 
+function checkIds(ids: readonly string[]): void {
+  const builtIn = ids.find((id) => BUILT_IN_RULES.some((rule) => rule.id === id));
+  if (builtIn)
+    throw new UsageError(
+      `Your rule "${builtIn}" has the id of a built-in rule. Rename it to "${unusedRuleId(builtIn, ids)}", also in any "suppress" entry or --rule that means yours.`,
+    );
+  const repeated = ids.find((id, i) => ids.indexOf(id) !== i);
+  if (repeated) throw new UsageError(`There are two rules with the id "${repeated}". Give one of them another.`);
+}
+
 export function ruleSet(customRules: readonly CustomRule[] = []): RuleSet {
   const custom = customRules.map(compile);
-  const isTaken = (id: string): boolean => LATER_IDS.test(id) && custom.some((rule) => rule.id === id);
-  const all = [...BUILT_IN_RULES.filter(({ id }) => !isTaken(id)), ...custom];
-  const repeated = all.find(({ id }, i) => all.findIndex((other) => other.id === id) !== i);
-  if (repeated) throw new UsageError(`There are two rules with the id "${repeated.id}". Give yours another.`);
+  checkIds(custom.map(({ id }) => id));
   const matters = custom.map(({ id, severity, reads }, i) => [id, severity, reads, customRules[i].pattern]);
   return {
-    all,
+    all: [...BUILT_IN_RULES, ...custom],
     custom,
     definitions: customRules,
     fingerprint: JSON.stringify([PACKAGE_VERSION, REVISION, ...matters]),

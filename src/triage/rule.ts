@@ -85,6 +85,13 @@ export const CLIENT_PLACE = 'client';
  */
 export const ANSWERED_PLACE = 'answered:';
 
+/** An id for a custom rule that asked for the built-in `id`. It is none of the ids in `taken`. */
+export function unusedRuleId(id: string, taken: readonly string[]): string {
+  let candidate = `custom-${id}`;
+  for (let number = 2; taken.includes(candidate); number++) candidate = `custom-${id}-${number}`;
+  return candidate;
+}
+
 /** One pattern that matches any of the given ones. */
 export function anyOf(...patterns: string[]): RegExp {
   return new RegExp(patterns.join('|'));

@@ -7,7 +7,7 @@ import { PROBE_FAMILIES, pathProbe, patternsOf, soughtBy } from '../../src/triag
 import { ruleSet } from '../../src/triage/rule-set.js';
 import { maySeekSecret } from '../../src/triage/rules/files.js';
 import { jsonLines, workspace } from '../support/fixtures.js';
-import { logLine, T0 } from '../support/logs.js';
+import { logLine } from '../support/logs.js';
 
 /** A path that a pattern of the table describes. */
 const pathFor = (pattern) =>
@@ -114,11 +114,4 @@ test('a pattern with nested repeats cannot hang, and one that RE2 lacks is stopp
     new: 1,
     suspicious: 1,
   });
-});
-
-test('a custom rule may have a name that a later release gave to a built-in one', async () => {
-  const space = workspace();
-  const sieve = new Logsieve({ db: space.db, rules: [{ id: 'web-shell', severity: 'high', pattern: '^/mine' }] });
-  await sieve.import(space.write('a.log', logLine({ target: '/mine', time: T0, status: 404 })));
-  expect((await sieve.triage()).groups).toMatchObject([{ severity: 'high', rules: { 'web-shell': 1 } }]);
 });

@@ -5,6 +5,7 @@ import { saveSources, UNDONE } from '../chunks/line-arrays.js';
 import { rebuildColumns } from '../columns/columns.js';
 import { all, column, type Database, scalar } from '../sqlite/database.js';
 import { databaseSalt, saveSetting, setting } from '../sqlite/settings.js';
+import { copyMarksOfRenamedRules, renameCustomRules } from './custom-rule-ids.js';
 
 /** Format 1 kept only a fingerprint of its rules: the version, then what matters of each of the user's own. */
 function keepCustomRules(db: Database): void {
@@ -55,9 +56,10 @@ function unmapClients(db: Database): void {
  * What a migration does besides its SQL, by the name of its file. It runs after the SQL, in the same transaction, and
  * sees the tables as they are at that point: so it must not call code that needs a later migration.
  */
-export const MIGRATION_CODE: Readonly<Record<string, (db: Database) => void>> = {
-  '002-unshown-findings.sql': keepCustomRules,
-  '007-logs.sql': markUndoneLines,
-  '008-forgetting.sql': hashReaders,
-  '009-safe-defaults.sql': unmapClients,
+export const MIGRATION_CODE: Readonly<Record<string, readonly ((db: Database) => void)[]>> = {
+  '002-unshown-findings.sql': [keepCustomRules],
+  '007-logs.sql': [markUndoneLines],
+  '008-forgetting.sql': [copyMarksOfRenamedRules, hashReaders],
+  '009-safe-defaults.sql': [unmapClients],
+  '010-custom-rule-ids.sql': [renameCustomRules],
 };

@@ -57,7 +57,7 @@ export function migrate(db: Database): void {
   db.transaction(() => {
     for (const name of MIGRATIONS.slice(applied)) {
       db.exec(readFileSync(packageFile(`migrations/${name}`), 'utf8'));
-      MIGRATION_CODE[name]?.(db);
+      for (const step of MIGRATION_CODE[name] ?? []) step(db);
     }
     db.pragma(`application_id = ${APPLICATION_ID}`);
     db.pragma(`user_version = ${MIGRATIONS.length}`);

@@ -25,6 +25,8 @@ export type SettingName =
   | `shards:${string}`
   /** What other databases had pushed to one server before this one did, as JSON. */
   | `predecessors:${string}`
+  /** Present once the rows on one ClickHouse server have had their new columns filled. */
+  | `backfilled:${string}`
   /** Present while some packed columns of format 1 have not been checked and given a checksum. */
   | 'unsigned-columns'
   /** The serial up to which `triage --new` has looked for one reader, by its salted hash. */

@@ -1,0 +1,2 @@
+-- A custom rule may no longer have the id of a built-in rule. The code of this migration renames such rules and their
+-- findings; see src/store/schema/custom-rule-ids.ts.
