@@ -1,27 +1,27 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { once } from 'node:events';
 import { closeSync, constants, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { fileProblem, LogsieveError, UsageError } from '../errors.js';
 import { isStream, STDIN } from '../input/sources.js';
-import { packageFile } from '../package-files.js';
+import { Remote, type SendPiece } from '../threads/remote.js';
 import type { ImportOptions } from './import-options.js';
 
-/** An import that is killed after this loses nothing, and is finished by the next. */
+/** How long the process gets to finish before it is killed. Killing it loses nothing: the next import catches up. */
 const FINISH_MS = 10_000;
+const DIED = 'Reading the logs was ended by the system, perhaps for want of memory.';
 
-export interface FeedOrder {
+export interface BackgroundJob {
   readonly paths: readonly string[];
   readonly options: ImportOptions;
 }
 
-export interface FeedNews {
-  readonly note?: string;
-  readonly isReady?: boolean;
-  readonly hasEnded?: boolean;
-  readonly failure?: string;
-  readonly isUsage?: boolean;
+/** A message for the user, or word that what the logs held at the start has been stored. */
+export type ImportEvent = { readonly kind: 'note'; readonly message: string } | { readonly kind: 'ready' };
+
+export interface BackgroundMethods {
+  /** Imports until the pipe ends or `finish` is called. */
+  run(job: BackgroundJob, send: SendPiece<ImportEvent>): Promise<void>;
+  finish(_: undefined): void;
 }
 
 /** The descriptor of the one pipe among the paths, if there is one. */
@@ -41,64 +41,63 @@ function openStream(paths: readonly string[]): number | undefined {
 }
 
 /**
- * Keeps a database up to date with growing files or a pipe. It does so in a process of its own, which goes
- * on through rotations while its reader is busy or stalled, and can be ended at once in the middle of a large log.
+ * Keeps a database up to date with growing files or a pipe. The import runs in a child process, so that it follows
+ * rotations while this process is busy or stalled, and can be killed in the middle of a large log.
  */
 export class Feed {
-  /** A pipe has no past: all that comes through it is new. */
+  /** Whether the input is a pipe. Every line that comes through a pipe counts as new. */
   readonly isStream: boolean;
-  readonly #child: ChildProcess;
-  #state: FeedNews = {};
+  readonly #child: Remote<BackgroundMethods>;
+  readonly #ended: Promise<void>;
+  #state: 'starting' | 'ready' | 'done' | 'failed' = 'starting';
+  #failure: unknown;
 
-  constructor({ paths, options }: FeedOrder, onNote: (message: string) => void) {
+  constructor({ paths, options }: BackgroundJob, onNote: (message: string) => void) {
     const stream = openStream(paths);
     this.isStream = stream !== undefined;
-    this.#child = fork(packageFile('dist/ingest/feed-process.js'), {
-      stdio: [stream ?? 'ignore', 'ignore', 'ignore', 'ipc'],
-      serialization: 'advanced',
-      execArgv: [],
-    });
+    this.#child = Remote.inProcess('dist/ingest/follow/background-process.js', () => new LogsieveError(DIED), stream);
     if (stream) closeSync(stream);
-    const fail = (): void => {
-      this.#state = {
-        failure: 'Reading the logs was ended by the system, perhaps for want of memory.',
-        ...this.#state,
-      };
-    };
-    this.#child.on('error', fail).on('close', fail);
-    this.#child.on('message', (news: FeedNews) => {
-      if (news.note) onNote(news.note);
-      this.#state = { ...this.#state, ...news };
-    });
-    this.#child.send({ paths: this.isStream ? [STDIN] : paths, options });
+    this.#ended = this.#run({ paths: this.isStream ? [STDIN] : paths, options }, onNote);
   }
 
-  /** Whether what the logs held at the start has been stored, or there will be no more. */
+  /** Whether what the logs held at the start has been stored, or the import has ended. */
   get isReady(): boolean {
-    return Boolean(this.#state.isReady || this.#state.hasEnded || this.#state.failure);
+    return this.#state !== 'starting';
   }
 
-  /** Whether the pipe has ended or failed, and all that it gave has been stored. */
+  /** Whether the import has ended or failed. Nothing more will be stored. */
   get hasEnded(): boolean {
-    return Boolean(this.#state.hasEnded || this.#state.failure);
+    return this.#state === 'done' || this.#state === 'failed';
   }
 
   throwIfFailed(): void {
-    const { failure, isUsage, hasEnded } = this.#state;
-    if (failure && !hasEnded) throw new (isUsage ? UsageError : LogsieveError)(failure);
+    if (this.#state === 'failed') throw this.#failure;
   }
 
-  /** Closes it after it has stored what is written so far and ended its run. False if it had to be killed instead. */
+  /** Lets the import store what is written so far and end its run. Returns false if it failed or had to be killed. */
   async finish(): Promise<boolean> {
-    if (this.isReady && !this.hasEnded) {
-      this.#child.send('finish', () => {});
-      for (const end = Date.now() + FINISH_MS; !this.hasEnded && Date.now() < end; ) await sleep(20);
+    if (this.#state === 'ready') {
+      // If the process has died, `#run` reports it.
+      this.#child.call('finish', undefined).catch(() => {});
+      await Promise.race([this.#ended, sleep(FINISH_MS, undefined, { ref: false })]);
     }
     await this.close();
-    return this.#state.hasEnded === true;
+    return this.#state === 'done';
   }
 
-  async close(): Promise<void> {
-    if (this.#child.kill('SIGKILL')) await once(this.#child, 'exit');
+  close(): Promise<void> {
+    return this.#child.kill(new LogsieveError('The import was closed.'));
+  }
+
+  async #run(job: BackgroundJob, onNote: (message: string) => void): Promise<void> {
+    try {
+      for await (const event of this.#child.stream('run', job)) {
+        if (event.kind === 'note') onNote(event.message);
+        else this.#state = 'ready';
+      }
+      this.#state = 'done';
+    } catch (error) {
+      [this.#state, this.#failure] = ['failed', error];
+    }
   }
 }

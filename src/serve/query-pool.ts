@@ -1,10 +1,9 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { packageFile } from '../package-files.js';
+import { Remote, type SendPiece } from '../threads/remote.js';
 import { Refusal } from './api/route.js';
 import type { RouteName } from './api/routes.js';
 import type { Source } from './api/source.js';
 
-/* Nothing can interrupt SQLite, so queries run in processes that can be killed. */
+/* Nothing can interrupt SQLite, so the explorer's queries run in child processes, which can be killed. */
 
 export interface Job {
   readonly name: RouteName;
@@ -12,65 +11,40 @@ export interface Job {
   readonly isCsv: boolean;
 }
 
-export type Reply =
-  { readonly text: string; readonly isLast: boolean } | { readonly status: Refusal['status']; readonly error: string };
+export interface QueryMethods {
+  open(source: Source): Promise<void>;
+  /** Streams all pieces of the answer but the last. Returns the last piece, or why the request is refused. */
+  answer(job: Job, send: SendPiece<string>): Promise<string | Pick<Refusal, 'status' | 'message'>>;
+}
 
-export interface PoolOptions {
+type QueryProcess = Remote<QueryMethods>;
+
+interface PoolOptions {
   readonly size: number;
-  /** Whether processes wait for work, or start for each job. */
+  /** Whether processes are kept waiting for work. Otherwise one starts for each job. */
   readonly isWarm: boolean;
-  /** For each piece of an answer. */
+  /** The time limit for each piece of an answer. */
   readonly timeoutMs: number;
 }
 
+/** Far more requests than a few open screens make at once. */
 const MOST_WAITING = 200;
-/** Most dropped queries are nearly done, and finishing one costs less than starting a process. */
+/** A query whose request was dropped may run on for this long. Most are nearly done, and a new process costs more. */
 const GRACE_MS = 200;
-/** A download that nobody reads holds a process and a snapshot. */
+/** A download that nobody reads is ended after this long, because it holds a process and a snapshot. */
 const STALLED_MS = 60_000;
-const DROPPED = 'The request was dropped.';
 
-class QueryProcess {
-  /** Why it is no more, once that is so. */
-  ended: Refusal | undefined;
-  readonly ready: Promise<unknown>;
-  readonly #child: ChildProcess;
-  #onReply = (_: Reply): void => {};
-
-  constructor(source: Source) {
-    const lost = new Refusal(500, 'The query was ended by the system, perhaps for want of memory. Narrow it.');
-    this.#child = fork(packageFile('dist/serve/query-process.js'), [String(process.pid)], {
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      execArgv: [],
-    })
-      .on('message', (reply: Reply) => this.#onReply(reply))
-      .on('error', () => this.kill(lost))
-      .on('exit', () => this.kill(lost));
-    this.ready = this.ask(source);
-  }
-
-  ask(message: object): Promise<Reply> {
-    return new Promise((resolve) => {
-      this.#onReply = resolve;
-      if (this.ended) this.kill(this.ended);
-      else this.#child.send(message);
-    });
-  }
-
-  kill(reason: Refusal): void {
-    this.ended ??= reason;
-    this.#child.kill('SIGKILL');
-    this.#onReply({ status: this.ended.status, error: this.ended.message });
-  }
-}
+const dropped = (): Refusal => new Refusal(400, 'The request was dropped.');
+const died = (): Refusal =>
+  new Refusal(500, 'The query was ended by the system, perhaps for want of memory. Narrow it.');
 
 export class QueryPool {
   readonly #source: Source;
   readonly #options: PoolOptions;
   readonly #all = new Set<QueryProcess>();
   readonly #idle: QueryProcess[] = [];
-  /** The requests that wait for a process, in order. */
-  readonly #waiting = new Set<(process: QueryProcess) => void>();
+  /** The requests that wait for a process, oldest first. */
+  readonly #waiting = new Set<(child: QueryProcess) => void>();
   #starting = 0;
   #isClosed = false;
 
@@ -84,9 +58,9 @@ export class QueryPool {
     this.#dispatch();
   }
 
-  /** Yields the pieces of the answer, and returns the last. The signal says that it is no longer wanted. */
+  /** Yields the pieces of the answer, and returns the last. `signal` aborts when the answer is no longer wanted. */
   async *run(job: Job, signal: AbortSignal): AsyncGenerator<string, string> {
-    const process = await this.#take(signal);
+    const child = await this.#acquire(signal);
     const { timeoutMs } = this.#options;
     const late = `The query took over ${timeoutMs / 1000} s. Narrow the time or the filters, or raise --timeout.`;
     let timer: NodeJS.Timeout | undefined;
@@ -94,62 +68,67 @@ export class QueryPool {
     const killAfter = (ms: number, reason: Refusal): void => {
       clearTimeout(timer);
       timer = setTimeout(() => {
-        process.kill(reason);
-        // Nobody may ever ask for the next piece, which would have given the place back.
-        if (isBetweenPieces) this.#giveBack(process);
+        void child.kill(reason);
+        // If nobody asks for the next piece, the `finally` below never runs.
+        if (isBetweenPieces) this.#release(child);
       }, ms).unref();
     };
-    const drop = (): void => killAfter(GRACE_MS, new Refusal(400, DROPPED));
+    const drop = (): void => killAfter(GRACE_MS, dropped());
     signal.addEventListener('abort', drop);
     try {
-      for (;;) {
+      for (const pieces = child.stream('answer', job); ; ) {
         if (signal.aborted) drop();
         else killAfter(timeoutMs, new Refusal(504, late));
-        const reply = await process.ask(job);
-        if ('error' in reply) throw new Refusal(reply.status, reply.error);
-        if (reply.isLast) return reply.text;
+        const { done, value } = await pieces.next();
+        if (typeof value !== 'string') throw new Refusal(value.status, value.message);
+        if (done) return value;
         isBetweenPieces = true;
         if (!signal.aborted) killAfter(STALLED_MS, new Refusal(504, 'The download stalled.'));
-        yield reply.text;
+        yield value;
         isBetweenPieces = false;
       }
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', drop);
-      if (isBetweenPieces || !this.#options.isWarm) process.kill(new Refusal(400, DROPPED));
-      this.#giveBack(process);
+      if (isBetweenPieces || !this.#options.isWarm) void child.kill(dropped());
+      this.#release(child);
     }
   }
 
   close(): void {
     this.#isClosed = true;
-    for (const process of this.#all) process.kill(new Refusal(503, 'The server is stopping.'));
+    for (const child of this.#all) void child.kill(new Refusal(503, 'The server is stopping.'));
   }
 
-  #take(signal: AbortSignal): Promise<QueryProcess> {
+  #acquire(signal: AbortSignal): Promise<QueryProcess> {
     return new Promise((resolve, reject) => {
-      if (signal.aborted) throw new Refusal(400, DROPPED);
+      if (signal.aborted) throw dropped();
       if (this.#waiting.size >= MOST_WAITING)
         throw new Refusal(503, 'Too many queries are waiting. Try again shortly.');
       this.#waiting.add(resolve);
-      signal.addEventListener('abort', () => this.#waiting.delete(resolve) && reject(new Refusal(400, DROPPED)));
+      signal.addEventListener('abort', () => this.#waiting.delete(resolve) && reject(dropped()));
       this.#dispatch();
     });
   }
 
-  #giveBack(process: QueryProcess): void {
-    if (process.ended) this.#all.delete(process);
-    else this.#idle.push(process);
+  #release(child: QueryProcess): void {
+    if (child.isAlive) this.#idle.push(child);
+    else this.#all.delete(child);
     this.#dispatch();
   }
 
-  /** Hands idle processes to those who wait, and starts any that are missing. */
+  /** Hands a process to the oldest waiting request. Returns false if no request waits. */
+  #handOver(child: QueryProcess): boolean {
+    const [oldest] = this.#waiting;
+    oldest?.(child);
+    return this.#waiting.delete(oldest);
+  }
+
+  /** Hands idle processes to waiting requests, and starts the processes that are missing. */
   #dispatch(): void {
-    for (const process of this.#idle.splice(0)) {
-      const [next] = this.#waiting;
-      if (process.ended) this.#all.delete(process);
-      else if (this.#waiting.delete(next)) next(process);
-      else this.#idle.push(process);
+    for (const child of this.#idle.splice(0)) {
+      if (!child.isAlive) this.#all.delete(child);
+      else if (!this.#handOver(child)) this.#idle.push(child);
     }
     const { size, isWarm } = this.#options;
     const wanted = isWarm ? size : Math.min(size, this.#all.size - this.#starting + this.#waiting.size);
@@ -157,15 +136,13 @@ export class QueryPool {
   }
 
   async #start(): Promise<void> {
-    const process = new QueryProcess(this.#source);
-    this.#all.add(process);
+    const child = Remote.inProcess<QueryMethods>('dist/serve/query-process.js', died);
+    this.#all.add(child);
     this.#starting++;
-    await process.ready;
+    await child.call('open', this.#source).catch((error: Error) => child.kill(error));
     this.#starting--;
-    const [next] = this.#waiting;
-    if (!process.ended) this.#giveBack(process);
-    // One that cannot start fails a request. Starting another at once could go on for ever.
-    else if (this.#waiting.delete(next)) next(process);
-    else this.#all.delete(process);
+    if (child.isAlive) this.#release(child);
+    // A process that could not start fails one request. Starting another at once could go on for ever.
+    else if (!this.#handOver(child)) this.#all.delete(child);
   }
 }

@@ -1,37 +1,26 @@
-import { on } from 'node:events';
-import { endWithParent } from '../engines/sqlite/end-with-parent.js';
 import { errorMessage, LogsieveError, UsageError } from '../errors.js';
 import { Logsieve } from '../library/logsieve.js';
 import { jsonCell } from '../output/cells.js';
 import { writeRecords } from '../output/rows.js';
 import { shellCommand } from '../text/shell.js';
+import { answerCalls } from '../threads/answer-calls.js';
+import type { SendPiece } from '../threads/remote.js';
 import { Parameters } from './api/parameters.js';
 import { type Asked, type Envelope, Refusal, type Route, type Table } from './api/route.js';
 import { ROUTES } from './api/routes.js';
 import type { Source } from './api/source.js';
-import { KeptView } from './kept-view.js';
-import type { Job, Reply } from './query-pool.js';
+import type { QueryMethods } from './query-pool.js';
+import { ViewCache } from './view-cache.js';
 
-/* Answers one request at a time for the server, which kills this process if an answer is late or no longer wanted. */
+/* The child process that answers one request at a time for query-pool.ts. */
 
-endWithParent();
+/** A download is sent in pieces of about this many characters. */
+const PIECE_LENGTH = 256 * 1024;
 
-const inbox = on(process, 'message', { close: ['disconnect'] });
-
-/** The source comes first. After that come jobs, and within a download, a word for each further piece. */
-async function received<Message>(): Promise<Message> {
-  const { value, done } = await inbox.next();
-  return done ? process.exit() : value[0];
-}
-
-function reply(message: Reply): void {
-  process.send?.(message);
-}
-
-const source = await received<Source>();
 const notes = new Set<string>();
-const core = new Logsieve({ ...source.settings, renewFindings: false, onNote: (note) => notes.add(note) });
-const kept = new KeptView(core, !source.settings.clickhouse);
+let source: Source;
+let core: Logsieve;
+let views: ViewCache;
 
 async function json(route: Route, asked: Asked): Promise<string> {
   const { parameters } = asked;
@@ -44,42 +33,41 @@ async function json(route: Route, asked: Asked): Promise<string> {
   return jsonCell({ ...answer, ...envelope });
 }
 
-const PIECE_LENGTH = 256 * 1024;
-
-/** Sends all but the last piece, each when the browser has taken the one before. */
-async function csv({ columns, batches }: Table): Promise<string> {
+/** Sends all pieces but the last, which it returns. */
+async function csv({ columns, batches }: Table, send: SendPiece<string>): Promise<string> {
   let text = '';
   const write = async (data: string | Uint8Array): Promise<void> => {
     text += data;
     if (text.length < PIECE_LENGTH) return;
-    reply({ text, isLast: false });
+    await send(text);
     text = '';
-    await received();
   };
   await writeRecords({ write, width: Infinity, colour: false, finish() {}, abandon() {} }, 'csv', columns, batches);
   return text;
 }
 
-async function answer({ name, query, isCsv }: Job): Promise<Reply> {
-  const route: Route = ROUTES[name];
-  const parameters = new Parameters(query);
-  const asked: Asked = { parameters, source, core, view: () => kept.take(parameters.filters()) };
-  notes.clear();
-  try {
-    return {
-      text: isCsv && route.table ? await csv(await route.table(asked)) : await json(route, asked),
-      isLast: true,
-    };
-  } catch (error) {
-    if (error instanceof Refusal) return { status: error.status, error: error.message };
-    const message = error instanceof LogsieveError ? error.message : `logsieve failed: ${errorMessage(error)}.`;
-    return { status: error instanceof UsageError ? 400 : 500, error: message };
-  } finally {
-    kept.release();
-  }
-}
+answerCalls<QueryMethods>({
+  async open(given) {
+    source = given;
+    core = new Logsieve({ ...source.settings, renewFindings: false, onNote: (note) => notes.add(note) });
+    views = new ViewCache(core, !source.settings.clickhouse);
+    // The core loads its modules on first use. Without this call, the first click would wait for them.
+    await core.revision().catch(() => {});
+  },
 
-// The core loads its parts when they are first used, which would otherwise be during somebody's click.
-await core.revision().catch(() => {});
-reply({ text: '', isLast: true });
-for (;;) reply(await answer(await received<Job>()));
+  async answer({ name, query, isCsv }, send) {
+    const route: Route = ROUTES[name];
+    const parameters = new Parameters(query);
+    const asked: Asked = { parameters, source, core, view: () => views.acquire(parameters.filters()) };
+    notes.clear();
+    try {
+      return isCsv && route.table ? await csv(await route.table(asked), send) : await json(route, asked);
+    } catch (error) {
+      if (error instanceof Refusal) return { status: error.status, message: error.message };
+      const message = error instanceof LogsieveError ? error.message : `logsieve failed: ${errorMessage(error)}.`;
+      return { status: error instanceof UsageError ? 400 : 500, message };
+    } finally {
+      views.release();
+    }
+  },
+});

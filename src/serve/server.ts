@@ -13,7 +13,7 @@ import { SAFETY_HEADERS } from './guards.js';
 import { QueryPool } from './query-pool.js';
 
 export interface ServerOptions {
-  /** By default the usual port of loopback, or any if that is taken. */
+  /** By default this is the usual port on loopback, or any free port if that one is taken. */
   readonly address: Address | undefined;
   readonly publicUrl: URL | undefined;
   readonly timeoutMs: number;
@@ -21,7 +21,7 @@ export interface ServerOptions {
 
 export interface Explorer {
   readonly address: Address;
-  /** The page on this machine, without its query. */
+  /** The page's URL on this machine, without a query. */
   readonly url: string;
   readonly token: string;
   close(): void;
@@ -37,7 +37,7 @@ const BROKEN_REQUESTS: Readonly<Record<string, readonly [status: number, message
   ERR_HTTP_REQUEST_TIMEOUT: [408, 'The request took too long to arrive.\n'],
 };
 
-/** For what Node cannot read as a request. Left alone, it would give a status and no reason. */
+/** Answers data that Node cannot parse as a request. Node itself would send a status without a reason. */
 function refuseBroken(error: Error, socket: Duplex): void {
   const [status, message] = BROKEN_REQUESTS[errorCode(error)] ?? [400, MALFORMED];
   const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: text/plain\r\n`;
@@ -67,7 +67,8 @@ async function listen(server: Server, given: Address | undefined): Promise<Addre
 export async function startExplorer(source: Source, options: ServerOptions): Promise<Explorer> {
   const { publicUrl, timeoutMs } = options;
   const token = randomBytes(18).toString('hex');
-  // Neither slow panels nor long downloads may keep the browser from learning that there is something new.
+  // The browser polls the revision to learn of new requests. It has its own pool, so that slow panels and downloads
+  // cannot delay it.
   const pools = {
     panels: new QueryPool(source, { size: Math.max(2, Math.min(4, availableParallelism())), isWarm: true, timeoutMs }),
     revision: new QueryPool(source, { size: 1, isWarm: true, timeoutMs }),

@@ -1,50 +1,40 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { on, once } from 'node:events';
 import { deserialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import { LogsieveError } from '../../errors.js';
-import { packageFile } from '../../package-files.js';
 import type { Value } from '../../query/question.js';
+import { Remote, type SendPiece } from '../../threads/remote.js';
 import type { QueryJob } from './user-query.js';
 
-export interface QueryOrder {
-  readonly path: string;
-  readonly job: QueryJob;
+export interface QueryMethods {
+  /** Takes a snapshot of the database, and returns the names of the query's columns. */
+  open(query: { path: string; job: QueryJob }): Promise<readonly string[]>;
+  /** Streams the batches of rows. They are serialized, so that they can be checksummed. */
+  rows(_: undefined, send: SendPiece<Buffer>): Promise<void>;
 }
 
-/** First the columns, then serialized batches of rows, then nothing. */
-export interface QueryReply {
-  readonly columns?: readonly string[];
-  readonly rows?: Buffer;
-  readonly error?: string;
-}
-
-/** How many batches a run has given, and their checksum. */
-export interface Progress {
+/** How many batches a run of a query has delivered, and their checksum. */
+interface Delivered {
   readonly batches: number;
   readonly checksum: number;
 }
 
+const DIED = 'The query was ended by the system, perhaps for want of memory. Narrow it.';
 const NOT_REPEATED =
   'The query made way for a writer, and then gave other rows than before, so its output is incomplete. Run it again.';
 
-/** One run of a query in a process of its own. Nothing can interrupt a running SQLite statement, but this can be killed. */
+/** One run of a query, in a child process. A running SQLite statement cannot be interrupted, but a process can be killed. */
 export class QueryRunner {
   /** Resolves once the process has opened the database and taken its snapshot. */
   readonly columns: Promise<readonly string[]>;
-  progress: Progress = { batches: 0, checksum: 0 };
-  readonly #child: ChildProcess;
-  readonly #replies: AsyncIterator<QueryReply[]>;
-  #failure = 'The query was ended by the system, perhaps for want of memory. Narrow it.';
+  delivered: Delivered = { batches: 0, checksum: 0 };
+  readonly #child = Remote.inProcess<QueryMethods>(
+    'dist/engines/sqlite/query-process.js',
+    () => new LogsieveError(DIED),
+  );
+  readonly #batches = this.#child.stream('rows', undefined);
 
-  constructor(order: QueryOrder) {
-    this.#child = fork(packageFile('dist/engines/sqlite/query-process.js'), [String(process.pid)], {
-      serialization: 'advanced',
-      stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
-      execArgv: [],
-    });
-    this.#replies = on(this.#child, 'message', { close: ['close'] });
-    this.columns = this.#ask(order).then(({ columns = [] }) => columns);
+  constructor(path: string, job: QueryJob) {
+    this.columns = this.#child.call('open', { path, job });
   }
 
   /** The next batch, which is empty after the last. */
@@ -53,29 +43,22 @@ export class QueryRunner {
     return bytes ? deserialize(bytes) : [];
   }
 
-  /** Passes over what an earlier run has given, and throws unless this run gave the very same. */
-  async skip({ batches, checksum }: Progress): Promise<void> {
-    while (this.progress.batches < batches) if (!(await this.#nextBytes())) break;
-    if (this.progress.checksum !== checksum) throw new LogsieveError(NOT_REPEATED);
+  /** Skips the batches that an earlier run delivered. Throws if this run's batches differ from them. */
+  async skip({ batches, checksum }: Delivered): Promise<void> {
+    while (this.delivered.batches < batches) if (!(await this.#nextBytes())) break;
+    if (this.delivered.checksum !== checksum) throw new LogsieveError(NOT_REPEATED);
   }
 
-  /** Resolves when the process has let go of the database. Whoever still asks for rows is told `failure`. */
-  async kill(failure = this.#failure): Promise<void> {
-    this.#failure = failure;
-    if (this.#child.kill('SIGKILL')) await once(this.#child, 'exit');
+  /** Resolves when the process has released the database. Further requests for rows fail with `message`. */
+  kill(message = DIED): Promise<void> {
+    return this.#child.kill(new LogsieveError(message));
   }
 
   async #nextBytes(): Promise<Buffer | undefined> {
     await this.columns;
-    const { rows } = await this.#ask('more');
-    if (rows) this.progress = { batches: this.progress.batches + 1, checksum: crc32(rows, this.progress.checksum) };
-    return rows;
-  }
-
-  async #ask(message: QueryOrder | 'more'): Promise<QueryReply> {
-    this.#child.send(message, () => {});
-    const reply: QueryReply = (await this.#replies.next()).value?.[0] ?? { error: this.#failure };
-    if (reply.error !== undefined) throw new LogsieveError(reply.error);
-    return reply;
+    const { done, value } = await this.#batches.next();
+    if (done) return undefined;
+    this.delivered = { batches: this.delivered.batches + 1, checksum: crc32(value, this.delivered.checksum) };
+    return value;
   }
 }

@@ -9,18 +9,21 @@ import { QueryRunner } from './query-runner.js';
 import type { OpenQuery, QueryJob } from './user-query.js';
 
 /*
- * The user's SQL may run for any time, and cannot be interrupted. So it runs in this process only on a private database
- * and without a time limit. Otherwise it runs in one that is killed when the time is up or a writer asks for the
- * database. In the second case it starts again on a copy of the same snapshot, and skips the rows already given.
+ * The user's SQL may run for any length of time, and SQLite cannot be interrupted. So the SQL runs in this process only
+ * if it has no time limit and reads a private database or copy. Otherwise it runs in a child process, which is killed
+ * when the time is up or a writer needs the database. After making way for a writer, the query starts again on a copy
+ * of the same snapshot and skips the rows that it has already delivered.
  */
 
-/** A database up to this size is copied to memory in far less time than a process starts in. */
+/** Copying a database up to this size to memory takes far less time than starting a process. */
 const SMALL_BYTES = 16 * 2 ** 20;
-/** SQL that may give other rows when it runs again. A result of several batches is taken from a copy from the start. */
+/**
+ * Matches SQL that may give other rows on a second run. Before such a query delivers a full batch, it moves to a copy.
+ */
 const UNREPEATABLE = /random|\bnow\b|current_(?:date|time)|(?:date|time|julianday|unixepoch)\s*\(\s*\)/i;
 
-/** A query in another process, and in a second one if the first had to give way. */
-class SeparateQuery implements OpenQuery {
+/** A query in a child process. If that process must make way for a writer, a second one takes over. */
+class ChildQuery implements OpenQuery {
   columns: readonly string[] = [];
   readonly batches = this.#read();
   readonly #db: Database;
@@ -54,7 +57,7 @@ class SeparateQuery implements OpenQuery {
   async #runOn(path: string): Promise<void> {
     if (this.#failure) throw new LogsieveError(this.#failure);
     const earlier = this.#runner;
-    this.#runner = new QueryRunner({ path, job: this.#job });
+    this.#runner = new QueryRunner(path, this.#job);
     [this.columns] = await Promise.all([this.#runner.columns, earlier?.kill()]);
   }
 
@@ -64,16 +67,16 @@ class SeparateQuery implements OpenQuery {
   }
 
   async *#read(): AsyncGenerator<Value[][]> {
-    let given = { batches: 0, checksum: 0 };
+    let delivered = { batches: 0, checksum: 0 };
     for (;;) {
       const runner = this.#runner as QueryRunner;
       try {
-        await runner.skip(given);
+        await runner.skip(delivered);
         const rows = await runner.next();
         if (rows.length === BATCH_ROWS && UNREPEATABLE.test(this.#job.sql)) await this.#snapshot?.move();
         if (runner !== this.#runner) continue;
-        given = runner.progress;
-        // Nothing is held while the caller is busy with the last rows.
+        delivered = runner.delivered;
+        // Closing first releases the database while the caller is busy with the last rows.
         if (rows.length < BATCH_ROWS) await this.close();
         if (rows.length > 0) yield rows;
         if (rows.length < BATCH_ROWS) return;
@@ -84,8 +87,8 @@ class SeparateQuery implements OpenQuery {
   }
 }
 
-async function startSeparately(db: Database, job: QueryJob, timeoutMs: number | undefined): Promise<OpenQuery> {
-  const query = new SeparateQuery(db, job);
+async function startInChild(db: Database, job: QueryJob, timeoutMs: number | undefined): Promise<OpenQuery> {
+  const query = new ChildQuery(db, job);
   try {
     await query.start(timeoutMs);
     return query;
@@ -95,10 +98,10 @@ async function startSeparately(db: Database, job: QueryJob, timeoutMs: number | 
   }
 }
 
-/** Starts the user's SQL on a connection from `openReader` or to a private database, which it takes over. */
+/** Starts the user's SQL, and takes ownership of `db`: a connection from `openReader`, or one to a private database. */
 export async function startQuery(db: Database, job: QueryJob, timeoutMs: number | undefined): Promise<OpenQuery> {
   try {
-    if (timeoutMs || !(isPrivate(db) || fileBytes(db) <= SMALL_BYTES)) return await startSeparately(db, job, timeoutMs);
+    if (timeoutMs || !(isPrivate(db) || fileBytes(db) <= SMALL_BYTES)) return await startInChild(db, job, timeoutMs);
     const { runUserQuery } = await import('./user-query.js');
     if (isPrivate(db)) return runUserQuery(db, job);
     const copy = copyInMemory(db);

@@ -23,17 +23,17 @@ function explainQueryError(error: unknown, path: string): unknown {
 
 export interface QueryJob {
   readonly sql: string;
-  /** As better-sqlite3 takes them. */
+  /** The bound parameters, in the form that better-sqlite3 takes. */
   readonly params: readonly unknown[];
   readonly routes: readonly RoutePattern[];
 }
 
-/** It must be closed, whether or not its rows were read. */
+/** A running query. The caller must close it, whether or not its rows were read. */
 export interface OpenQuery extends QueryResult {
   close(): Promise<void>;
 }
 
-/** Runs the user's SQL on a connection, which it takes over. Integers come as BigInt, so that none is rounded. */
+/** Runs the user's SQL, and takes ownership of `db`. Integers come as BigInt, so that none is rounded. */
 export function runUserQuery(db: Database, { sql, params, routes }: QueryJob): OpenQuery {
   const path = db.name;
   try {

@@ -1,8 +1,8 @@
-import type { Worker } from 'node:worker_threads';
 import { errorMessage, LogsieveError } from '../../errors.js';
 import { LONGEST_CHUNK } from '../../input/cursor.js';
 import { asBuffer } from '../../input/peek.js';
-import { threadCount } from '../../threads.js';
+import { Remote } from '../../threads/remote.js';
+import { threadCount } from '../../threads/thread-count.js';
 import type { ChunkParser } from './chunk-parser.js';
 import { joinHalves, type ParsedChunk, type ParseJob, type ParserSetup } from './parsed-chunk.js';
 import { takeWorker } from './worker-start.js';
@@ -32,77 +32,50 @@ export function inlineParser(setup: ParserSetup): Parser {
   };
 }
 
-/** A `ChunkParser` on a worker thread, which starts with the first job or when it is told to. */
-class ParserThread {
-  readonly #setup: ParserSetup;
-  readonly #waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
-  #worker: Worker | undefined;
-  #failure: Error | undefined;
-
-  constructor(setup: ParserSetup) {
-    this.#setup = setup;
-  }
-
-  start(): Worker {
-    if (this.#worker) return this.#worker;
-    this.#worker = takeWorker()
-      .on('message', (result: unknown) => this.#waiting.shift()?.resolve(result as never))
-      .on('error', (error) => this.#fail(errorMessage(error)))
-      .on('exit', (code) => this.#fail(`exit code ${code}`));
-    this.#worker.postMessage(this.#setup);
-    return this.#worker;
-  }
-
-  run<Step extends keyof ChunkParser>(
-    step: Step,
-    job: Parameters<ChunkParser[Step]>[0],
-  ): Promise<ReturnType<ChunkParser[Step]>> {
-    return new Promise((resolve, reject) => {
-      if (this.#failure) return reject(this.#failure);
-      this.#waiting.push({ resolve, reject });
-      this.start().postMessage([step, job]);
-    });
-  }
-
-  async close(): Promise<void> {
-    this.#fail('it was closed');
-    await this.#worker?.terminate();
-  }
-
-  #fail(cause: string): void {
-    this.#failure ??= new LogsieveError(
-      `The parser stopped (${cause}). What was stored is safe; run the import again to finish.`,
-    );
-    for (const { reject } of this.#waiting.splice(0)) reject(this.#failure);
-  }
+/** What a parser's worker thread answers. */
+export interface ParserMethods extends Pick<ChunkParser, 'parse' | 'scan' | 'encode'> {
+  setUp(setup: ParserSetup): void;
 }
 
-/** One thread stores, and V8 compiles and collects garbage on another. */
-const CORES_FOR_TWO_HALVES = 4;
+/** With fewer cores, a second parser thread would compete with the storing thread and with V8's own threads. */
+const CORES_FOR_TWO_THREADS = 4;
 
-/** Parses on worker threads while this one stores. They start at once if `eager`, and otherwise with the first job. */
-export function workerParser(setup: ParserSetup, eager: boolean): Parser {
-  const first = new ParserThread(setup);
-  const second = threadCount() >= CORES_FOR_TWO_HALVES ? new ParserThread(setup) : undefined;
-  // Fresh memory is slow to touch, and V8 collects garbage for every few buffers that are handed over. So the same
-  // few are shared with the workers, in turn.
+function startThread(setup: ParserSetup): Remote<ParserMethods> {
+  const thread = Remote.inThread<ParserMethods>(takeWorker(), (cause) => new Error(cause));
+  thread.call('setUp', setup).catch((error: Error) => thread.kill(error));
+  return thread;
+}
+
+/** Parses on worker threads while this thread stores. The threads start now if `isEager`, or else with the first job. */
+export function workerParser(setup: ParserSetup, isEager: boolean): Parser {
+  const start = (): Remote<ParserMethods>[] =>
+    Array.from({ length: threadCount() >= CORES_FOR_TWO_THREADS ? 2 : 1 }, () => startThread(setup));
+  let threads = isEager ? start() : undefined;
+  // A few shared buffers are reused in turn. New buffers would be slow to touch, and make V8 collect garbage often.
   const buffers: SharedArrayBuffer[] = [];
   let jobs = 0;
   const parse = async (job: ParseJob): Promise<ParsedChunk> => {
-    if (!second) return first.run('parse', job);
-    const scanned = await first.run('scan', job);
-    return joinHalves(scanned, await second.run('encode', { rows: scanned.rows, bytes: job.bytes }));
+    threads ??= start();
+    const [first, second] = threads;
+    if (!second) return first.call('parse', job);
+    const scanned = await first.call('scan', job);
+    return joinHalves(scanned, await second.call('encode', { rows: scanned.rows, bytes: job.bytes }));
   };
-  if (eager) for (const thread of [first, second]) thread?.start();
   return {
     async parse(job) {
       const turn = jobs++ % (CHUNKS_IN_FLIGHT + 1);
       buffers[turn] ??= new SharedArrayBuffer(LONGEST_CHUNK + 16);
       const bytes = new Uint8Array(buffers[turn], 0, job.bytes.length);
-      // Unlike `set`, this copies to shared memory at full speed.
+      // Unlike `set`, `fill` copies to shared memory at full speed.
       asBuffer(bytes).fill(job.bytes);
-      return { ...(await parse({ ...job, bytes })), bytes: asBuffer(bytes) };
+      try {
+        return { ...(await parse({ ...job, bytes })), bytes: asBuffer(bytes) };
+      } catch (error) {
+        throw new LogsieveError(
+          `The parser stopped (${errorMessage(error)}). What was stored is safe; run the import again to finish.`,
+        );
+      }
     },
-    close: () => Promise.all([first.close(), second?.close()]),
+    close: () => Promise.all((threads ?? []).map((thread) => thread.kill(new Error('it was closed')))),
   };
 }

@@ -1,12 +1,19 @@
-import { parentPort } from 'node:worker_threads';
+import { answerCalls } from '../../threads/answer-calls.js';
 import { warmUpRules } from '../../triage/warm-up.js';
 import { ChunkParser } from './chunk-parser.js';
-import type { ParserSetup } from './parsed-chunk.js';
+import type { ParserMethods } from './parser-thread.js';
+
+/* The worker thread that parser-thread.ts calls. */
 
 warmUpRules();
 
-parentPort?.once('message', (setup: ParserSetup) => {
-  const parser = new ChunkParser(setup);
-  // Results are copied. Once a thread has handed a buffer over, V8 checks for that on every read of any typed array.
-  parentPort?.on('message', ([step, job]: [keyof ChunkParser, never]) => parentPort?.postMessage(parser[step](job)));
+let parser: ChunkParser;
+
+answerCalls<ParserMethods>({
+  setUp(setup) {
+    parser = new ChunkParser(setup);
+  },
+  parse: (job) => parser.parse(job),
+  scan: (job) => parser.scan(job),
+  encode: (job) => parser.encode(job),
 });

@@ -3,21 +3,24 @@ import { packageFile } from '../../../package-files.js';
 import { hasKind } from '../../../query/sources.js';
 import { release } from '../../../store/columns/release.js';
 import type { Database } from '../../../store/sqlite/database.js';
-import { threadCount } from '../../../threads.js';
+import { threadCount } from '../../../threads/thread-count.js';
 import { type Job, type Piece, prepareJob } from './jobs.js';
 import { type Assignment, type Delivery, NEXT, OVER, USED } from './progress.js';
 
 /*
- * A long pass over a dictionary is shared with other threads, each of which takes the next batch that nobody has. This
- * thread never waits for them: what has not come back when the batches run out, it does itself. So a thread that is slow,
- * fails, or finds the database changed costs time and nothing else.
+ * A long pass over a dictionary is shared with worker threads, each of which claims the next free batch. This thread
+ * never waits for a worker: when no free batch is left, it does the undelivered ones itself. So a worker that is slow,
+ * fails or sees a changed database costs only time.
+ *
+ * The callers are synchronous and cannot await a `Remote`. So batches are claimed in shared memory, and their results
+ * are polled.
  */
 
-/** This thread uses every piece, and more than these could not be kept up with. */
+/** This thread consumes every piece, and could not keep up with more workers. */
 const MOST_WORKERS = 4;
-/** Starting a worker takes about a third of this. */
+/** Shorter passes are not shared. Starting a worker takes about a third of this time. */
 const WORTHWHILE_MS = 300;
-/** Before so much time has passed, most of it went to compiling, and says little about the rest. */
+/** A pass is timed for this long before its length is estimated, because its first milliseconds go to compiling. */
 const TRIAL_MS = 40;
 
 function receive(ports: readonly MessagePort[]): Delivery | undefined {
@@ -33,13 +36,13 @@ export class JobRunner {
   readonly #state: string | undefined;
   readonly #running = new Set<Promise<unknown>>();
 
-  /** `state` is that of the snapshot. Without one, no other connection can be known to see the same. */
+  /** `state` identifies the snapshot that `db` sees. Without it no work is shared, as a worker might see other data. */
   constructor(db: Database, state: string | undefined) {
     this.#db = db;
     this.#state = state;
   }
 
-  /** Each batch once, in any order. A piece is valid until the next is asked for. */
+  /** Yields the result of each batch once, in any order. A piece is valid until the next one is requested. */
   *run(job: Job): Generator<Piece> {
     const { batches, piece } = prepareJob(this.#db, job);
     const progress = new Int32Array(new SharedArrayBuffer(8));
@@ -87,7 +90,7 @@ export class JobRunner {
         transferList: [port],
         execArgv: [],
       });
-      // If the fault is in the data, this thread meets it too and reports it.
+      // If the data is at fault, this thread runs into the same error and reports it.
       worker.on('error', () => {});
       const ended: Promise<unknown> = new Promise((resolve) => worker.on('exit', resolve)).then(() =>
         this.#running.delete(ended),

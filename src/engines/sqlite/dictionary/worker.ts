@@ -5,9 +5,11 @@ import { prepareJob } from './jobs.js';
 import { stateOf } from './memory.js';
 import { type Assignment, type Delivery, NEXT, USED } from './progress.js';
 
-/* Does batches of one job on a connection of its own, if that sees just what the main thread's does. */
+/*
+ * The worker thread of job-runner.ts. It does batches on its own connection, if that sees the main thread's snapshot.
+ */
 
-/** Pieces that wait for the main thread take memory. */
+/** The workers stay at most this many batches ahead of the main thread, because waiting results take memory. */
 const MOST_AHEAD = 64;
 
 const { path, state, job, progress, port }: Assignment = workerData;

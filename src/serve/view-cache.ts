@@ -3,13 +3,13 @@ import type { RequestsView } from '../library/reporting/requests-view.js';
 import type { Filters } from '../query/filters.js';
 
 /*
- * The panels of a screen ask under the same filters, one right after another, and working out which values pass a filter
- * can cost more than counting. So a view stays open for a moment after each question, and serves the next if nothing
- * has been stored meanwhile. It must not stay for long, since an open snapshot keeps deleted bytes on disk.
+ * The panels of a screen query one after another with the same filters, and applying a filter can cost more than the
+ * counting. So a view stays open for a moment after each query, and is reused if nothing has been stored meanwhile. It
+ * closes soon, because an open snapshot keeps deleted bytes on disk.
  */
 
 const LINGER_MS = 150;
-/** Times such as `1h` are fixed when a view is opened. */
+/** A view is not reused beyond this age, because relative times such as `1h` are fixed when it is opened. */
 const OLDEST_MS = 5000;
 
 interface Open {
@@ -19,20 +19,20 @@ interface Open {
   readonly close: () => void;
 }
 
-export class KeptView {
+export class ViewCache {
   readonly #core: Logsieve;
-  readonly #isWorthKeeping: boolean;
+  readonly #isEnabled: boolean;
   #open: Open | undefined;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(core: Logsieve, isWorthKeeping: boolean) {
+  constructor(core: Logsieve, isEnabled: boolean) {
     this.#core = core;
-    this.#isWorthKeeping = isWorthKeeping;
+    this.#isEnabled = isEnabled;
   }
 
-  async take(filters: Filters): Promise<RequestsView> {
+  async acquire(filters: Filters): Promise<RequestsView> {
     clearTimeout(this.#timer);
-    if (this.#open && (await this.#serves(this.#open, filters))) return this.#open.view;
+    if (this.#open && (await this.#canReuse(this.#open, filters))) return this.#open.view;
     this.#close();
     this.#open = await new Promise<Open>((resolve, reject) => {
       const hold = (view: RequestsView): Promise<void> =>
@@ -42,15 +42,15 @@ export class KeptView {
     return this.#open.view;
   }
 
-  /** Says that the question is answered. */
+  /** Call this when a query is answered. The view closes unless another query follows soon. */
   release(): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#close(), LINGER_MS);
   }
 
-  async #serves(open: Open, filters: Filters): Promise<boolean> {
+  async #canReuse(open: Open, filters: Filters): Promise<boolean> {
     return (
-      this.#isWorthKeeping &&
+      this.#isEnabled &&
       open.filters === JSON.stringify(filters) &&
       Date.now() - open.openedAt < OLDEST_MS &&
       (await open.view.revision()) === (await this.#core.revision())
