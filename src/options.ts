@@ -1,82 +1,99 @@
+import * as v from 'valibot';
 import { UsageError } from './errors.js';
 import { oneOf, unknownName } from './text/names.js';
 
-/* Callers may have no type checker. Each argument gets its obvious meaning, or a UsageError that names it. */
+/*
+ * The schemas of what callers pass to the library. An operation lists its options once, as an object of schemas. Its
+ * TypeScript type and its check at run time both come from that object.
+ */
 
-/** Returns the value in the form that the operation expects. */
-export type Check = (value: unknown, name: string) => unknown;
+/** Takes an `Input` from the caller, and gives the operation an `Output`. Its message says what it expects. */
+export type Schema<Input, Output = Input> = v.GenericSchema<Input, Output>;
 
-/** A check for every option. The compiler sees to it that none is missing. */
-export type Shape<Options> = { readonly [Name in keyof Options]-?: Check };
+/** A schema for each option of an operation. Every option may be left out. */
+export type Schemas<Options = Record<string, unknown>> = { readonly [Name in keyof Options]-?: v.GenericSchema };
 
-function described(value: unknown): string {
-  if (typeof value === 'string') return `"${value.slice(0, 60)}"`;
-  if (typeof value === 'function') return 'a function';
-  return typeof value === 'object' && value !== null ? (Array.isArray(value) ? 'a list' : 'an object') : String(value);
-}
+/** The options as a caller may write them. */
+export type Given<Each extends Schemas> = { readonly [Name in keyof Each]?: v.InferInput<Each[Name]> };
 
-export function wrongType(name: string, expected: string, value: unknown): UsageError {
-  return new UsageError(`"${name}" must be ${expected}, not ${described(value)}.`);
-}
+/** The options as the operation gets them. */
+export type Checked<Each extends Schemas> = { readonly [Name in keyof Each]?: v.InferOutput<Each[Name]> };
 
 export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === 'object' && value !== null && !(Symbol.iterator in value);
 }
 
-export function text(value: unknown, name: string): string {
-  if (typeof value !== 'string' && !Number.isFinite(value)) throw wrongType(name, 'text', value);
-  return String(value);
+export const text: Schema<string> = v.string('text');
+export const boolean: Schema<boolean> = v.boolean('true or false');
+export const count: Schema<number> = v.message(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 'a whole number');
+export const abortSignal: Schema<AbortSignal> = v.instance(AbortSignal, 'an AbortSignal');
+
+/** Text that may be written as a number, such as the status `404`. */
+export const word: Schema<string | number, string> = v.pipe(v.union([v.string(), v.number()], 'text'), v.toString());
+
+export function callback<Callback extends (...values: never[]) => unknown>(): Schema<Callback> {
+  return v.custom((value) => typeof value === 'function', 'a function');
 }
 
-export function boolean(value: unknown, name: string): boolean {
-  if (typeof value !== 'boolean' && value !== 0 && value !== 1) throw wrongType(name, 'true or false', value);
-  return Boolean(value);
+/** An object whose keys are checked by the code that uses it. */
+export function record<Shape extends object>(): Schema<Shape> {
+  return v.custom(isRecord, 'an object');
 }
 
-export function count(value: unknown, name: string): number {
-  if (typeof value === 'number' && Number.isSafeInteger(value) && value >= 0) return value;
-  throw wrongType(name, 'a whole number', value);
+/** A name from one of our tables. `find` throws for an unknown name, and suggests the nearest. */
+export function nameIn<Name extends string>(find: (name: string) => Name): Schema<Name> {
+  return v.pipe(text as Schema<Name>, v.transform<Name, Name>(find));
 }
 
-export const callback: Check = (value, name) => {
-  if (typeof value !== 'function') throw wrongType(name, 'a function', value);
-  return value;
-};
-
-export const abortSignal: Check = (value, name) => {
-  if (!isRecord(value) || typeof value.throwIfAborted !== 'function') throw wrongType(name, 'an AbortSignal', value);
-  return value;
-};
-
-/** An object whose keys are checked where it is used. */
-export const record: Check = (value, name) => {
-  if (!isRecord(value)) throw wrongType(name, 'an object', value);
-  return value;
-};
-
-export function choice(choices: readonly string[]): Check {
-  return (value, name) => oneOf(name, text(value, name), choices);
+export function choice<Name extends string>(kind: string, names: readonly Name[]): Schema<Name> {
+  return nameIn((name) => oneOf(kind, name, names));
 }
 
-/** One value alone stands for a list of it. */
-export function listOf<Item>(check: (value: unknown, name: string) => Item): (value: unknown, name: string) => Item[] {
-  return (value, name) => {
-    const isList =
-      typeof value === 'object' && value !== null && Symbol.iterator in value && !ArrayBuffer.isView(value);
-    return (isList ? [...(value as Iterable<unknown>)] : [value]).map((item) => check(item, name));
-  };
+/** Lets the caller write a value in a shorter way. `expand` turns that into what `schema` takes. */
+export function withShorthand<Input, Output>(
+  expand: (value: Input) => unknown,
+  schema: Schema<unknown, Output>,
+): Schema<Input, Output> {
+  return v.pipe(
+    v.custom<Input>(() => true),
+    v.transform(expand),
+    schema,
+  );
+}
+
+/** One value may stand for a list of it. */
+export function listOf<Input, Output>(
+  item: Schema<Input, Output>,
+): Schema<Input | readonly Input[], readonly Output[]> {
+  return withShorthand((value) => [value].flat(), v.array(item));
 }
 
 export const texts = listOf(text);
 
-/** The options that were given, in the order of the shape. Null stands for none, as undefined does. */
-export function checked<Options>(shape: Shape<Options>, given: Options | undefined, kind = 'option'): Options {
-  const options: unknown = given ?? {};
-  if (!isRecord(options)) throw wrongType(`${kind}s`, 'an object', options);
-  const unknown = Object.keys(options).find((name) => !Object.hasOwn(shape, name) && options[name] !== undefined);
-  if (unknown !== undefined) throw unknownName(kind, unknown, Object.keys(shape));
-  const entries = Object.entries<Check>(shape).flatMap(([name, check]) =>
-    options[name] === undefined || options[name] === null ? [] : [[name, check(options[name], name)]],
-  );
-  return Object.fromEntries(entries);
+/** An object of options. Null counts as left out. An unknown key is refused, and called a `kind` in the message. */
+export function optionsOf<Each extends Schemas>(schemas: Each, kind = 'option'): Schema<Given<Each>, Checked<Each>> {
+  const knownKeys = v.transform((given: object) => {
+    const entries = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
+    for (const [key] of entries) if (!Object.hasOwn(schemas, key)) throw unknownName(kind, key, Object.keys(schemas));
+    return Object.fromEntries(entries);
+  });
+  return v.pipe(record(), knownKeys, v.partial(v.object(schemas))) as Schema<Given<Each>, Checked<Each>>;
+}
+
+/** Checks one argument. The UsageError names the innermost key that is wrong, or else the argument's `name`. */
+export function checkedArgument<Output>(schema: Schema<unknown, Output>, value: unknown, name: string): Output {
+  const result = v.safeParse(schema, value, { abortEarly: true });
+  if (result.success) return result.output;
+  const [{ path, message, received }] = result.issues;
+  const key = path?.findLast((step) => typeof step.key === 'string')?.key ?? name;
+  throw new UsageError(`"${key}" must be ${message}, not ${received}.`);
+}
+
+export function checked<Each extends Schemas>(schemas: Each, given: Given<Each> | undefined): Checked<Each> {
+  return checkedArgument(optionsOf(schemas), given ?? {}, 'options');
+}
+
+/** Those of some options that `schemas` lists. */
+export function picked<Each extends Schemas>(schemas: Each, options: Checked<Each>): Checked<Each> {
+  return Object.fromEntries(Object.entries(options).filter(([key]) => Object.hasOwn(schemas, key))) as Checked<Each>;
 }

@@ -9,7 +9,7 @@ import { filtersIn } from './state/filters.js';
 import { type Live, PulseContext, useLive } from './state/live.js';
 import { ScreenContext } from './state/screen.js';
 import { useAnswer } from './state/use-answer.js';
-import { visible } from './text.js';
+import { visible } from './text/wording.js';
 import { ChangesView } from './views/changes.js';
 import { Overview } from './views/overview.js';
 import { RequestDrawer } from './views/request-drawer.js';

@@ -1,13 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { errorMessage, fileProblem, UsageError } from '../errors.js';
+import { boolean, isRecord, listOf, record, word } from '../options.js';
 import { nearestName } from '../text/names.js';
 import { savedText } from '../text/saved-text.js';
-import { COMMANDS, loadCommand, type Option, type Options } from './invocation/command.js';
+import { COMMANDS, loadCommand } from './command-table.js';
 import { LOG_OPTIONS } from './options/log-options.js';
-
-export type Settings = Readonly<Record<string, unknown>>;
+import type { Option, Options } from './options/option.js';
+import type { Values } from './options/option-values.js';
 
 /** Keys that have no option: what is secret, or too long for a command line. */
 const ONLY_IN_FILE: Readonly<Record<string, Option['type'] | 'objects' | 'object'>> = {
@@ -21,24 +23,16 @@ const ONLY_IN_FILE: Readonly<Record<string, Option['type'] | 'objects' | 'object
   'clickhouse-password': 'text',
 };
 
-function isObject(value: unknown): value is Settings {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-const isWord = (value: unknown): boolean => typeof value === 'string' || typeof value === 'number';
-
-const TYPES: Readonly<
-  Record<Option['type'] | 'objects' | 'object', readonly [expected: string, fits: (value: unknown) => boolean]>
-> = {
-  text: ['text', isWord],
-  count: ['a whole number', isWord],
-  list: ['text or a list of texts', (value) => [value].flat().every(isWord)],
-  switch: ['true or false', (value) => typeof value === 'boolean'],
-  object: ['an object', isObject],
-  objects: ['a list of objects', (value) => Array.isArray(value) && value.every(isObject)],
+const TYPES: Readonly<Record<Option['type'] | 'objects' | 'object', readonly [expected: string, v.GenericSchema]>> = {
+  text: ['text', word],
+  count: ['a whole number', word],
+  list: ['text or a list of texts', listOf(word)],
+  switch: ['true or false', boolean],
+  object: ['an object', record()],
+  objects: ['a list of objects', v.array(record())],
 };
 
-function check(file: string, settings: Settings, optionSets: readonly Options[], where: string): void {
+function check(file: string, settings: Values, optionSets: readonly Options[], where: string): void {
   for (const [key, value] of Object.entries(settings)) {
     const types = Object.hasOwn(ONLY_IN_FILE, key)
       ? [ONLY_IN_FILE[key]]
@@ -53,12 +47,12 @@ function check(file: string, settings: Settings, optionSets: readonly Options[],
         `${file}: unknown key "${key}"${where}. ${nearest ? `Did you mean "${nearest}"?` : 'Keys are option names without the dashes.'}`,
       );
     }
-    if (!types.some((type) => TYPES[type][1](value)))
+    if (!types.some((type) => v.is(TYPES[type][1], value)))
       throw new UsageError(`${file}: "${key}"${where} must be ${TYPES[types[0]][0]}.`);
   }
 }
 
-function read(file: string): Settings {
+function read(file: string): Values {
   let text: string;
   try {
     text = savedText(readFileSync(file));
@@ -67,7 +61,7 @@ function read(file: string): Settings {
   }
   try {
     const settings: unknown = JSON.parse(text);
-    if (isObject(settings)) return settings;
+    if (isRecord(settings)) return settings;
   } catch (error) {
     // The parser's own message quotes the file, which may hold a password.
     const position = /position (\d+)/.exec(errorMessage(error))?.[1];
@@ -78,21 +72,18 @@ function read(file: string): Settings {
 }
 
 /** The settings for one command: those at the top of the file, overridden by those under the command's name. */
-export async function loadConfig(
-  named: string | undefined,
-  command: string,
-  env: NodeJS.ProcessEnv,
-): Promise<Settings> {
+export async function loadConfig(named: string | undefined, command: string, env: NodeJS.ProcessEnv): Promise<Values> {
   const usual = join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'logsieve', 'config.json');
   const file = named ?? (env.LOGSIEVE_CONFIG || (existsSync(usual) ? usual : undefined));
   if (file === undefined) return {};
   const entries = Object.entries(read(file));
   const sections = new Map(
-    entries.flatMap(([key, value]) => (Object.hasOwn(COMMANDS, key) && isObject(value) ? [[key, value] as const] : [])),
+    entries.flatMap(([key, value]) => (Object.hasOwn(COMMANDS, key) && isRecord(value) ? [[key, value] as const] : [])),
   );
   const shared = Object.fromEntries(entries.filter(([key]) => !sections.has(key)));
   const { options } = await loadCommand(command);
   const isOwn = Object.keys(shared).every((key) => key in options || key in ONLY_IN_FILE);
+  // Loading every command is slow, so that is done only for a key that this command does not know.
   const commands = isOwn ? [] : await Promise.all(Object.keys(COMMANDS).map(loadCommand));
   check(file, shared, [options, ...commands.map((each) => each.options)], '');
   for (const [name, section] of sections) check(file, section, [(await loadCommand(name)).options], ` under "${name}"`);

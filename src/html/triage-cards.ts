@@ -1,8 +1,8 @@
 import { plainCell } from '../output/cells.js';
 import type { Dashboard } from '../reports/page/dashboard.js';
-import type { Suspect } from '../reports/page/suspicious-clients.js';
+import type { Suspect } from '../reports/page/suspects.js';
 import type { FindingDetail } from '../reports/triage/finding-details.js';
-import { ANSWERED_CAVEAT, leftOutNotes } from '../reports/triage/groups.js';
+import { ANSWERED_CAVEAT, leftOutNotes } from '../reports/triage/totals.js';
 import { counted, groupDigits } from '../text/numbers.js';
 import { isInHeader } from '../triage/evidence.js';
 import { proxyNote } from '../triage/proxy-signs.js';
@@ -73,7 +73,7 @@ export function triageCard({ triage, overview }: Dashboard, context: PageContext
   const left = triage.clients - listed.length;
   const leftHigh = Math.max(0, triage.highClients - listed.length);
   const notes = [
-    triage.answered2xx > 0 ? ANSWERED_CAVEAT : '',
+    triage.answered_2xx > 0 ? ANSWERED_CAVEAT : '',
     left > 0
       ? `${counted(left, 'more client')} left out, ${leftHigh > 0 ? groupDigits(leftHigh) : 'none'} of high severity; "logsieve triage --limit 0" lists all.`
       : '',

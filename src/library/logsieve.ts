@@ -1,7 +1,5 @@
 import type { PushResult } from '../engines/clickhouse/push.js';
-import { UsageError } from '../errors.js';
 import type { ImportSummary } from '../ingest/summary.js';
-import { checked } from '../options.js';
 import type { ParseOptions } from '../parse/options.js';
 import type { Row } from '../query/question.js';
 import type { QueryResult } from '../query/user-sql.js';
@@ -15,22 +13,23 @@ import type { Overview, OverviewOptions } from '../reports/traffic/overview.js';
 import type { TimelineOptions } from '../reports/traffic/timeline.js';
 import type { TopOptions } from '../reports/traffic/top.js';
 import type { Breach } from '../reports/triage/breaches.js';
-import type { Campaigns } from '../reports/triage/campaigns.js';
-import type { FindingDetail } from '../reports/triage/finding-details.js';
-import type { Triage } from '../reports/triage/groups.js';
+import type { Campaigns, CampaignsOptions } from '../reports/triage/campaigns.js';
+import type { FindingDetail, ListOptions } from '../reports/triage/finding-details.js';
+import type { GroupOptions, Triage } from '../reports/triage/groups.js';
 import type { InvestigateOptions, Investigation } from '../reports/triage/investigation.js';
 import type { BackupResult } from '../store/health/backup.js';
 import type { WaitOptions } from '../store/sqlite/waiting.js';
 import type { FileInspection, FormatRow } from './importing/formats.js';
-import type { FollowSettings, ImportSettings } from './importing/import.js';
+import type { FollowOptions, ImportOptions } from './importing/import.js';
 import type { FollowFindingsOptions } from './live/follow-findings.js';
 import type { FollowRequestsOptions } from './live/follow-requests.js';
 import type { WatchOptions } from './live/watch.js';
 import type { ForgetOptions, ForgetResult } from './maintenance/forget.js';
-import type { PruneOptions, PruneResult, UndoResult } from './maintenance/prune.js';
-import type { PushSettings } from './maintenance/push.js';
+import type { PruneOptions, PruneResult } from './maintenance/prune.js';
+import type { PushOptions } from './maintenance/push.js';
 import type { RedactOptions, RedactResult } from './maintenance/redact.js';
 import type { CharsetPreview, PreviewOptions, RedecodeOptions, RedecodeResult } from './maintenance/redecode.js';
+import type { UndoResult } from './maintenance/undo.js';
 import type { Verification, VerifyOptions } from './maintenance/verify.js';
 import type { CheckOptions, NamedResult } from './reporting/check.js';
 import type { Destination, ExportOptions } from './reporting/export.js';
@@ -39,43 +38,47 @@ import type { PageOptions } from './reporting/page.js';
 import type { Report, ReportOptions } from './reporting/report.js';
 import type { RequestsView } from './reporting/requests-view.js';
 import type { QueryOptions } from './reporting/sql.js';
-import { type LogsieveOptions, SETTINGS } from './source/settings.js';
-import type { Filtered } from './source/snapshot.js';
+import type { Filtered } from './source/filter-options.js';
+import { checkedSettings, type LogsieveOptions, type Settings } from './source/settings.js';
 import type { Explained, ExplainOptions } from './triage/decode.js';
-import type {
-  CampaignsOptions,
-  FindingsOptions,
-  FindingsView,
-  GroupOptions,
-  ListOptions,
-  ReadFindingsOptions,
-} from './triage/findings.js';
+import type { FindingsView } from './triage/findings-view.js';
+import type { FindingsOptions, ReadFindingsOptions } from './triage/read-findings.js';
 import type { RuleRow } from './triage/rules.js';
 
 /**
  * The one core: every operation of the command line, with its arguments checked. It prints nothing, and holds nothing
- * open between calls. Each operation lives in a file of its own that is loaded when it is first used, so that a command
- * starts quickly.
+ * open between calls. Each operation is loaded when it is first used, so that a command starts quickly.
  */
 export class Logsieve {
-  readonly #settings: LogsieveOptions;
+  readonly #settings: Settings;
 
   constructor(options?: LogsieveOptions) {
-    this.#settings = checked(SETTINGS, options);
-    const { from, db, clickhouse } = this.#settings;
-    if (from && (db !== undefined || clickhouse))
-      throw new UsageError('"from" takes the place of "db" and "clickhouse". Give one of them.');
+    this.#settings = checkedSettings(options);
   }
 
+  // Importing
+
   /** Adds the new lines of files, directories, globs or `-`. A file that fails is in the summary; it is not thrown. */
-  async import(paths: string | readonly string[], options?: ImportSettings): Promise<ImportSummary> {
+  async import(paths: string | readonly string[], options?: ImportOptions): Promise<ImportSummary> {
     return (await import('./importing/import.js')).runImport(this.#settings, paths, options);
   }
 
   /** Imports, and goes on importing what is written, across rotations, until the signal says to stop. */
-  async follow(paths: string | readonly string[], options: FollowSettings): Promise<ImportSummary> {
+  async follow(paths: string | readonly string[], options: FollowOptions): Promise<ImportSummary> {
     return (await import('./importing/import.js')).runFollow(this.#settings, paths, options);
   }
+
+  /** The log formats that have a name. */
+  async formats(): Promise<FormatRow[]> {
+    return (await import('./importing/formats.js')).formatRows();
+  }
+
+  /** How the start of each log would be read, without importing it. */
+  async inspect(paths: string | readonly string[], options?: ParseOptions): Promise<FileInspection[]> {
+    return (await import('./importing/formats.js')).inspectFiles(paths, options);
+  }
+
+  // Reporting
 
   /** Totals and top lists. Unlike `report`, it never has to write to the database. */
   async overview(options?: OverviewOptions & Filtered): Promise<Overview> {
@@ -92,22 +95,39 @@ export class Logsieve {
     return (await import('./reporting/page.js')).makePage(this.#settings, options);
   }
 
-  /** One row for each combination of the dimensions' values, most requests first. */
-  async top(dimensions: string | readonly string[], options?: TopOptions & Filtered): Promise<Row[]> {
-    return (await import('./reporting/questions.js')).askTop(this.#settings, dimensions, options);
+  /** Lets `read` ask several questions of one snapshot: totals, top values, pages of requests, or one request. */
+  async read<Result>(options: Filtered, read: (view: RequestsView) => Promise<Result>): Promise<Result> {
+    return (await import('./reporting/read-requests.js')).readRequests(this.#settings, options, read);
   }
 
+  /** One row for each combination of the dimensions' values, most requests first. */
+  async top(dimensions: string | readonly string[], options?: TopOptions & Filtered): Promise<Row[]> {
+    return (await import('./reporting/read-requests.js')).readTop(this.#settings, dimensions, options);
+  }
+
+  /** One row for each bucket of time, empty buckets included. */
   async timeline(options?: TimelineOptions & Filtered): Promise<Row[]> {
-    return (await import('./reporting/questions.js')).askTimeline(this.#settings, options);
+    return (await import('./reporting/read-requests.js')).readTimeline(this.#settings, options);
+  }
+
+  /** Text that differs once anything has been stored, removed or judged. It costs a few milliseconds. */
+  async revision(): Promise<string> {
+    return (await import('./reporting/read-requests.js')).readRevision(this.#settings);
   }
 
   /** One period against another. Undefined if nothing is stored. */
   async changes(options?: ChangesOptions & Filtered): Promise<Changes | undefined> {
-    return (await import('./reporting/questions.js')).askChanges(this.#settings, options);
+    return (await import('./reporting/changes.js')).comparePeriods(this.#settings, options);
   }
 
+  /** Single requests, by default in time order. */
   async *requests(options?: RequestsOptions & Filtered): AsyncGenerator<Row> {
-    yield* (await import('./reporting/questions.js')).askRequests(this.#settings, options);
+    yield* (await import('./reporting/requests.js')).listRequests(this.#settings, options);
+  }
+
+  /** The lines of the selected requests in the logs at hand, found by content. */
+  async original(paths: string | readonly string[], options?: OriginalOptions): Promise<OriginalLine[]> {
+    return (await import('./reporting/original.js')).findOriginals(this.#settings, paths, options);
   }
 
   /** Tests measures against limits: one result for each limit. A limit that is crossed is not thrown. */
@@ -120,87 +140,12 @@ export class Logsieve {
     return (await import('./reporting/check.js')).findSilences(this.#settings, options);
   }
 
-  /** The lines of the selected requests in the logs at hand, found by content. */
-  async original(paths: string | readonly string[], options?: OriginalOptions): Promise<OriginalLine[]> {
-    return (await import('./reporting/original.js')).findOriginals(this.#settings, paths, options);
-  }
-
-  /** Lets `read` ask several questions of one snapshot: totals, top values, pages of requests, or one request. */
-  async read<Result>(options: Filtered, read: (view: RequestsView) => Promise<Result>): Promise<Result> {
-    return (await import('./reporting/requests-view.js')).readView(this.#settings, options, read);
-  }
-
-  /** Text that differs once anything has been stored, removed or judged. It costs a few milliseconds. */
-  async revision(): Promise<string> {
-    const { readView } = await import('./reporting/requests-view.js');
-    // Without a zone, no offsets need to be looked up.
-    return readView({ ...this.#settings, timezone: undefined }, {}, (view) => view.revision());
-  }
-
-  /** Suspicious requests in groups, worst first. */
-  async triage(options?: FindingsOptions & GroupOptions): Promise<Triage> {
-    return (await import('./triage/findings.js')).groupFindings(this.#settings, options);
-  }
-
-  /** Suspicious clients, with those that did the same thing as one campaign. */
-  async campaigns(options?: FindingsOptions & CampaignsOptions): Promise<Campaigns> {
-    return (await import('./triage/findings.js')).findCampaigns(this.#settings, options);
-  }
-
-  /** What may have worked: secrets that were served, logins that followed guessing, and new scripts. */
-  async breaches(options?: FindingsOptions): Promise<Breach[]> {
-    return (await import('./triage/findings.js')).findBreaches(this.#settings, options);
-  }
-
-  /** The suspicious addresses that are safe to block, and those that are not, with the reason. */
-  async blockList(options?: FindingsOptions & BlockListOptions): Promise<BlockList> {
-    return (await import('./triage/findings.js')).makeBlockList(this.#settings, options);
-  }
-
-  /** One client's story. */
-  async investigate(address: string, options?: FindingsOptions & InvestigateOptions): Promise<Investigation> {
-    return (await import('./triage/investigate.js')).investigateClient(this.#settings, address, options);
-  }
-
-  /** Single findings, each with the matching part located. */
-  async *findings(options?: FindingsOptions & ListOptions): AsyncGenerator<FindingDetail> {
-    yield* (await import('./triage/findings.js')).listFindings(this.#settings, options);
-  }
-
-  /** Requests as they are stored, in batches and each once, after the last few that were there. */
-  async *followRequests(options?: FollowRequestsOptions): AsyncGenerator<Row[]> {
-    yield* (await import('./live/follow-requests.js')).followRequests(this.#settings, options);
-  }
-
-  /** The same for findings. */
-  async *followFindings(options?: FollowFindingsOptions): AsyncGenerator<FindingDetail[]> {
-    yield* (await import('./live/follow-findings.js')).followFindings(this.#settings, options);
-  }
-
-  /** The figures, top values and newest findings of a sliding window, again and again. */
-  async *watch(dimensions?: string | readonly string[], options?: WatchOptions): AsyncGenerator<Activity> {
-    yield* (await import('./live/watch.js')).watch(this.#settings, dimensions, options);
-  }
-
-  /** Lets `read` look at the same findings from several sides, and can leave out those that it was shown before. */
-  async readFindings<Result>(
-    options: ReadFindingsOptions,
-    read: (view: FindingsView) => Promise<Result>,
-  ): Promise<Result> {
-    return (await import('./triage/findings.js')).readFindings(this.#settings, options, read);
-  }
-
-  /** What a URL holds and hides. It needs no database. */
-  async decode(target: string | Uint8Array, options?: ExplainOptions): Promise<Explained> {
-    return (await import('./triage/decode.js')).explain(this.#settings, target, options);
-  }
-
   /** Runs read-only SQL on the views. */
   async query(sql: string, options?: QueryOptions): Promise<Row[]> {
     return (await import('./reporting/sql.js')).queryRows(this.#settings, sql, options);
   }
 
-  /** The same for any number of rows, which `read` gets in batches. */
+  /** Runs read-only SQL with any number of rows, which `read` gets in batches. */
   async streamQuery<Result>(
     sql: string,
     options: QueryOptions,
@@ -215,33 +160,88 @@ export class Logsieve {
     return { views: schemaRows(), functions: USER_FUNCTIONS };
   }
 
-  /** The log formats that have a name. */
-  async formats(): Promise<FormatRow[]> {
-    return (await import('./importing/formats.js')).formatRows();
+  /** Writes requests in the order of import, and returns how many there were. */
+  async export(to: Destination, options?: ExportOptions): Promise<number> {
+    return (await import('./reporting/export.js')).exportRequests(this.#settings, to, options);
   }
 
-  /** How the start of each log would be read, without importing it. */
-  async inspect(paths: string | readonly string[], options?: ParseOptions): Promise<FileInspection[]> {
-    return (await import('./importing/formats.js')).inspectFiles(paths, options);
+  // Triage
+
+  /** Lets `read` ask several questions about the same findings. With `new`, those that it was shown before are left out. */
+  async readFindings<Result>(
+    options: ReadFindingsOptions,
+    read: (view: FindingsView) => Promise<Result>,
+  ): Promise<Result> {
+    return (await import('./triage/read-findings.js')).readFindings(this.#settings, options, read);
+  }
+
+  /** Suspicious requests in groups, worst first. */
+  async triage(options?: FindingsOptions & GroupOptions): Promise<Triage> {
+    return (await import('./triage/read-findings.js')).readGroups(this.#settings, options);
+  }
+
+  /** Suspicious clients, with those that did the same thing as one campaign. */
+  async campaigns(options?: FindingsOptions & CampaignsOptions): Promise<Campaigns> {
+    return (await import('./triage/read-findings.js')).readCampaigns(this.#settings, options);
+  }
+
+  /** What may have worked: secrets that were served, logins that followed guessing, and new scripts. */
+  async breaches(options?: FindingsOptions): Promise<Breach[]> {
+    return (await import('./triage/read-findings.js')).readBreaches(this.#settings, options);
+  }
+
+  /** The suspicious addresses that are safe to block, and those that are not, with the reason. */
+  async blockList(options?: FindingsOptions & BlockListOptions): Promise<BlockList> {
+    return (await import('./triage/read-findings.js')).readBlockList(this.#settings, options);
+  }
+
+  /** Single findings, each with the matching part located. */
+  async *findings(options?: FindingsOptions & ListOptions): AsyncGenerator<FindingDetail> {
+    yield* (await import('./triage/read-findings.js')).listFindings(this.#settings, options);
+  }
+
+  /** One client's story. */
+  async investigate(address: string, options?: FindingsOptions & InvestigateOptions): Promise<Investigation> {
+    return (await import('./triage/investigate.js')).investigateClient(this.#settings, address, options);
+  }
+
+  /** What a URL holds and hides. It needs no database. */
+  async decode(target: string | Uint8Array, options?: ExplainOptions): Promise<Explained> {
+    return (await import('./triage/decode.js')).explain(this.#settings, target, options);
   }
 
   /** The built-in triage rules, and those that were given. */
   async rules(): Promise<RuleRow[]> {
-    const [{ ruleRows }, { ruleSet }] = await Promise.all([
-      import('./triage/rules.js'),
-      import('../triage/rule-set.js'),
-    ]);
-    return ruleRows(ruleSet(this.#settings.rules));
+    return (await import('./triage/rules.js')).listRules(this.#settings);
   }
+
+  // Live
+
+  /** The figures, top values and newest findings of a sliding window, again and again. */
+  async *watch(dimensions?: string | readonly string[], options?: WatchOptions): AsyncGenerator<Activity> {
+    yield* (await import('./live/watch.js')).watch(this.#settings, dimensions, options);
+  }
+
+  /** Requests as they are stored, in batches and each once, after the last few that were there. */
+  async *followRequests(options?: FollowRequestsOptions): AsyncGenerator<Row[]> {
+    yield* (await import('./live/follow-requests.js')).followRequests(this.#settings, options);
+  }
+
+  /** Findings as they are made, in the same way. */
+  async *followFindings(options?: FollowFindingsOptions): AsyncGenerator<FindingDetail[]> {
+    yield* (await import('./live/follow-findings.js')).followFindings(this.#settings, options);
+  }
+
+  // Maintenance
 
   /** What is stored, and the import runs. */
   async status(options?: Filtered): Promise<Status> {
-    return (await import('./reporting/questions.js')).askStatus(this.#settings, options);
+    return (await import('./maintenance/status.js')).readStatus(this.#settings, options);
   }
 
   /** Takes back one import run, or the last one that added anything. Its lines can then be imported again. */
   async undo(run: number | 'last', options?: WaitOptions): Promise<UndoResult> {
-    return (await import('./maintenance/prune.js')).undoRun(this.#settings, run, options);
+    return (await import('./maintenance/undo.js')).undoRun(this.#settings, run, options);
   }
 
   /** Deletes old requests, and gives their space back. */
@@ -249,9 +249,24 @@ export class Logsieve {
     return (await import('./maintenance/prune.js')).pruneRequests(this.#settings, options);
   }
 
+  /** Erases the requests of some clients or users from every file of the database, so that no import brings them back. */
+  async forget(options: ForgetOptions): Promise<ForgetResult> {
+    return (await import('./maintenance/forget.js')).forgetRequests(this.#settings, options);
+  }
+
   /** Blanks the secrets in what is stored, applies `anonymize` or `redactParams`, and erases the old bytes. */
   async redact(options?: RedactOptions): Promise<RedactResult> {
     return (await import('./maintenance/redact.js')).redactStored(this.#settings, options);
+  }
+
+  /** The stored URLs that are not UTF-8, as they read in several charsets. */
+  async previewCharsets(options?: PreviewOptions): Promise<CharsetPreview> {
+    return (await import('./maintenance/redecode.js')).previewCharsets(this.#settings, options);
+  }
+
+  /** Decodes the stored bytes again with another fallback charset. */
+  async redecode(options: RedecodeOptions): Promise<RedecodeResult> {
+    return (await import('./maintenance/redecode.js')).redecodeRequests(this.#settings, options);
   }
 
   /** Checks the whole database. Damage is in the answer; it is not thrown. */
@@ -261,31 +276,11 @@ export class Logsieve {
 
   /** Writes one whole copy of the database, also while an import runs. */
   async backup(file: string, options?: WaitOptions): Promise<BackupResult> {
-    return (await import('./maintenance/verify.js')).backUpDatabase(this.#settings, file, options);
-  }
-
-  /** The stored URLs that are not UTF-8, as they read in several charsets. */
-  async previewCharsets(options?: PreviewOptions): Promise<CharsetPreview> {
-    return (await import('./maintenance/redecode.js')).previewCharsets(this.#settings, options);
-  }
-
-  /** Erases the requests of some clients or users from every file of the database, so that no import brings them back. */
-  async forget(options: ForgetOptions): Promise<ForgetResult> {
-    return (await import('./maintenance/forget.js')).forgetRequests(this.#settings, options);
-  }
-
-  /** Decodes the stored bytes again with another fallback charset. */
-  async redecode(options: RedecodeOptions): Promise<RedecodeResult> {
-    return (await import('./maintenance/redecode.js')).redecodeRequests(this.#settings, options);
-  }
-
-  /** Writes requests in the order of import, and returns how many there were. */
-  async export(to: Destination, options?: ExportOptions): Promise<number> {
-    return (await import('./reporting/export.js')).exportRequests(this.#settings, to, options);
+    return (await import('./maintenance/backup.js')).backUpDatabase(this.#settings, file, options);
   }
 
   /** Makes ClickHouse hold the database's requests. It may be killed or repeated at any point. */
-  async push(options?: PushSettings): Promise<PushResult> {
+  async push(options?: PushOptions): Promise<PushResult> {
     return (await import('./maintenance/push.js')).pushRequests(this.#settings, options);
   }
 }

@@ -5,7 +5,7 @@ import { styled, wrap } from './terminal-text.js';
 
 const LABEL_WIDTH = 11;
 
-/** A label and its text, which goes on under itself when it is too long. */
+/** A label and its text, which is wrapped and indented if it is too long. */
 export function labelled(label: string, text: string, sink: Sink): string {
   const lines = wrap(printable(text), Math.max(20, sink.width - LABEL_WIDTH));
   return lines.map((line, i) => `${(i === 0 ? `  ${label}` : '').padEnd(LABEL_WIDTH)}${line}\n`).join('');
@@ -13,7 +13,7 @@ export function labelled(label: string, text: string, sink: Sink): string {
 
 /** Printable ASCII with carets under a range of it. Only the part around the range is shown if it does not fit. */
 export function pointedAt(label: string, raw: string, start: number, end: number, sink: Sink): string {
-  const room = Math.max(20, Math.min(sink.width, 200) - LABEL_WIDTH);
+  const room = Math.max(20, sink.width - LABEL_WIDTH);
   const from = raw.length <= room ? 0 : Math.max(0, Math.min(start - Math.floor(room / 4), raw.length - room));
   const to = Math.min(raw.length, from + room);
   const shown =

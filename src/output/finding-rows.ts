@@ -1,9 +1,26 @@
 import type { Campaign } from '../reports/triage/campaigns.js';
 import type { Step } from '../reports/triage/client-steps.js';
 import type { FindingDetail } from '../reports/triage/finding-details.js';
+import type { GroupSummary } from '../reports/triage/group-summary.js';
 import type { Fields } from './rows.js';
 
 /* Triage as rows, for CSV and the like. */
+
+export const GROUP_COLUMNS: readonly (keyof GroupSummary)[] = [
+  'severity',
+  'requests',
+  'answered_2xx',
+  'clients',
+  'rules',
+  'statuses',
+  'first_seen',
+  'last_seen',
+  'example',
+  'steps',
+  'unusual_2xx',
+  'may_have_worked',
+  'example_status',
+];
 
 export const CAMPAIGN_COLUMNS: readonly (keyof Campaign)[] = [
   'severity',

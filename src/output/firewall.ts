@@ -84,20 +84,20 @@ export function blockedIn(text: string): string[] {
     .filter((entry) => isAddress(entry.replace(/\/\d{1,3}$/, '')));
 }
 
-/** The site's own proxies in a list for nginx. Its addresses are not blocked without them. */
+/** Reads the site's own proxies from an earlier list for nginx. The addresses that are kept from it still need them. */
 export function proxiesIn(text: string): string[] {
   const line = text.split('\n').find((each) => each.endsWith(OWN_PROXIES)) ?? '';
   return line.match(/(?<=proxy )[\da-f.:/]+(?=;)/gi) ?? [];
 }
 
-/** Says so if a format would load and yet let listed clients in, and names what stops them. */
+/** Warns if a list in this format could not block some of its clients, and says what would. */
 export function enforcementNotes(format: BlockListFormat, { proxied }: BlockList): string[] {
   const note = (missed: readonly unknown[], how: string): string[] =>
     missed.length > 0 ? [`Warning: ${counted(missed.length, 'listed client')} came through a proxy, ${how}`] : [];
   const remedy = 'Use --format nginx, which reads X-Forwarded-For, or block them at the proxy.';
   if (format === 'nginx')
     return note(
-      proxied.filter(({ peer, inForwardedFor }) => peer !== null && !(inForwardedFor && isAddress(peer))),
+      proxied.filter(({ peer, in_forwarded_for }) => peer !== null && !(in_forwarded_for && isAddress(peer))),
       'on a Unix socket or with no X-Forwarded-For in the log. Have it send that header over TCP, or set up real_ip in nginx.',
     );
   if (format === 'nginx-deny')
@@ -108,7 +108,7 @@ export function enforcementNotes(format: BlockListFormat, { proxied }: BlockList
   return note(proxied, `so a firewall behind that proxy cannot block them. ${remedy}`);
 }
 
-/** For one who has not loaded a list in this format before. */
+/** What a user must do the first time that they load a list in this format. */
 export function setUpNotes(format: BlockListFormat): string[] {
   return format === 'nginx' ? [`This list blocks nobody until each server block starts with: ${NGINX_TEST}`] : [];
 }

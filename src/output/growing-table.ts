@@ -8,7 +8,7 @@ import { type Style, styled, widthOf } from './terminal-text.js';
 /** What these columns nearly always fit in, so that they line up from the first row. */
 const USUAL_WIDTHS: Readonly<Record<string, number>> = { client: 15, bytes: 9, duration_ms: 8, rule: 18, url: 32 };
 const NUMERIC = new Set(['id', 'line', 'status', 'bytes', 'duration_ms', 'time_ms']);
-/** A longer value sticks out, and leaves the rows after it as they were. */
+/** A longer value sticks out of its column, and does not widen it for later rows. An IPv6 address just fits. */
 const WIDEST = 39;
 
 function styleOf(column: string, cell: Cell): Style | undefined {

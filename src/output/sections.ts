@@ -1,9 +1,10 @@
 import { printable } from '../text/printable.js';
 import { jsonCell, markdownCell } from './cells.js';
 import type { OutputFormat } from './format.js';
+import { writeLines } from './lines.js';
 import { type Fields, writeRecords } from './rows.js';
 import type { Sink } from './sink.js';
-import { styled, wrap } from './terminal-text.js';
+import { styled } from './terminal-text.js';
 
 /** One table of a result that has several. */
 export interface Section {
@@ -20,17 +21,6 @@ export interface Section {
 
 function rowsOf({ rows }: Section): readonly Fields[] {
   return Array.isArray(rows) ? rows : [rows as Fields];
-}
-
-/** Writes sentences, broken at the terminal's edge. */
-export function writeLines(sink: Sink, lines: readonly string[], indent = ''): Promise<void> {
-  const broken = lines.flatMap((line) => wrap(printable(line), Math.max(20, sink.width - indent.length)));
-  return sink.write(
-    broken
-      .map((line) => `${indent}${line}`.trimEnd())
-      .map((line) => `${line}\n`)
-      .join(''),
-  );
 }
 
 async function writeForPeople(sink: Sink, format: 'table' | 'markdown', sections: readonly Section[]): Promise<void> {

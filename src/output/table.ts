@@ -8,9 +8,11 @@ import { styled, widthOf, wrap } from './terminal-text.js';
 export const MOST_LAID_OUT_ROWS = 300;
 const MOST_LAID_OUT_LINES = 1000;
 const GAP = '  ';
+/** No column is narrowed below this. */
 const NARROWEST = 6;
+/** Text that would be wrapped in a narrower column than this goes under its row instead. */
 const READABLE = 12;
-/** Where lines may be any length, one long URL must not pad every other row. */
+/** In a table that is never wrapped, a column is padded to at most this width, so that one long URL does not widen every row. */
 const WIDEST_PADDING = 100;
 
 /** The names of cli-table3's border characters, all of which are left out. */
@@ -20,7 +22,7 @@ const BORDERS =
 /** An address, a network or a time is of no use in pieces. */
 const UNBREAKABLE = /^(?:[\d.]{7,15}|(?=.*:.*:)[\da-f:.]{2,45})(?:\/\d+)?$|^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)$/;
 
-/** Takes columns from the widest text until the table fits, leaving each column its `least`. */
+/** Narrows the widest column again and again until the table fits. No column gets narrower than its `least`. */
 function fit(natural: readonly number[], least: readonly number[], available: number): number[] {
   const widths = natural.map((width, i) =>
     Math.max(least[i], Math.min(width, available === Infinity ? WIDEST_PADDING : available)),

@@ -9,11 +9,11 @@ export interface Scope extends QueryContext {
   readonly engine: Engine;
   readonly selection: Selection;
   readonly zone: Zone;
-  /** Where the user takes the requests to be. By default in a database. */
+  /** What messages call the place where the requests are: with `--from`, the logs. By default the database. */
   readonly holder?: 'database' | 'logs';
   /** Whether lines were pruned, which importing them again would not bring back. */
   readonly wasPruned?: () => boolean;
-  /** Takes what a person should know beside the answer. */
+  /** Is told what a person should know beside the answer. */
   readonly note: (message: string) => void;
 }
 
@@ -23,6 +23,11 @@ export function within(scope: Scope, ...conditions: Expression[]): Scope {
 
 export function during(scope: Scope, since: number | undefined, until: number | undefined): Scope {
   return { ...scope, selection: { ...scope.selection, since, until } };
+}
+
+/** Every stored request, whatever the filters. */
+export function unfiltered(scope: Scope): Scope {
+  return { ...scope, selection: { conditions: [] } };
 }
 
 export async function countRequests({ engine, selection }: Scope): Promise<number> {
@@ -55,8 +60,8 @@ function whyEmpty({ holder, wasPruned }: Scope): string {
     : 'The database holds no requests yet. Add some with "logsieve import FILE...".';
 }
 
-/** For an empty answer: says what there is instead. */
-export async function noteStoredRange(scope: Scope, lead = 'No requests match.'): Promise<void> {
+/** Explains an empty answer, by saying which period is stored or why nothing is. */
+export async function noteEmptyAnswer(scope: Scope, lead = 'No requests match.'): Promise<void> {
   const { engine, zone, note, holder } = scope;
   const range = await engine.storedRange();
   if (!range) return note(whyEmpty(scope));

@@ -8,8 +8,8 @@ import type { Zone } from '../time/zone.js';
 import { countRequests, during, type Scope, selectedRange } from './scope.js';
 
 /*
- * When the stored requests happened. A wrong clock can date a line 1970 or 9999, so the first and last time say little
- * about where the data is.
+ * A wrong clock can date a line 1970 or 9999. Such requests are strays. They would stretch every chart, so reports that
+ * choose their own period use the main range: from the first to the last request that is no stray.
  */
 
 interface Day {
@@ -18,9 +18,11 @@ interface Day {
   readonly requests: number;
 }
 
+/** A shorter gap in a log is an ordinary pause. */
 const NEAR_DAYS = 14;
+/** A longer gap is nearly always a wrong clock. */
 const FAR_DAYS = 5 * 365;
-/** More requests than this, at a time that is possible, are a log that went on after a pause. */
+/** More requests than this, dated in the past, are a log that went on after a pause. */
 const HANDFUL = 10;
 
 async function daysWithRequests(engine: Engine): Promise<Day[]> {
@@ -32,7 +34,7 @@ async function daysWithRequests(engine: Engine): Promise<Day[]> {
   return rows.map(({ day, requests }) => ({ day: Number(day), requests: Number(requests) }));
 }
 
-/** The clocks of a zone over the stored requests. Empty centuries are not searched for changes of offset. */
+/** A zone's offsets for the days that have requests. A stray from 9999 must not make us search centuries for them. */
 export async function localTimeOver(engine: Engine, zone: Zone): Promise<LocalTime> {
   const stored = zone.isFixed ? undefined : await engine.storedRange();
   if (!stored || stored.last - stored.first < FAR_DAYS * DAY) return new LocalTime(zone, stored && [stored]);
@@ -43,14 +45,14 @@ export async function localTimeOver(engine: Engine, zone: Zone): Promise<LocalTi
   );
 }
 
-/** The requests beyond a gap are strays if they are a hundredth of all, or beyond a gap of years, a few more. */
+/** Whether the requests beyond a gap are few enough to be strays. Beyond a gap of years, more of them can be. */
 function areStrays(requests: number, total: number, gapDays: number, areFuture = false): boolean {
   if (gapDays > FAR_DAYS) return requests <= Math.min(total / 2, Math.max(HANDFUL, total / 10));
   return gapDays > NEAR_DAYS && requests <= total / 100 && (areFuture || requests <= HANDFUL);
 }
 
-/** The times of the first and last stored request, strays aside. Filters play no part: rare requests are no strays. */
-async function bulkRange(scope: Scope, stored: TimeRange): Promise<TimeRange> {
+/** The times of the first and last stored request, strays aside. Filters are ignored, since matches may just be rare. */
+async function mainRangeOf(scope: Scope, stored: TimeRange): Promise<TimeRange> {
   if (stored.last - stored.first <= NEAR_DAYS * DAY) return stored;
   const days = await daysWithRequests(scope.engine);
   const total = days.reduce((sum, { requests }) => sum + requests, 0);
@@ -65,21 +67,23 @@ async function bulkRange(scope: Scope, stored: TimeRange): Promise<TimeRange> {
   return (await selectedRange({ ...scope, selection: { since, until, conditions: [] } })) ?? stored;
 }
 
-/** The selected requests without the strays, at each end that the user left open; and a sentence if there were any. */
-export async function withoutStrays(scope: Scope): Promise<{ scope: Scope; bulk?: TimeRange; strays?: string }> {
+/** Drops the strays at each end of the period that the user left open. If there were any, `strays` is a note about them. */
+export async function withoutStrays(scope: Scope): Promise<{ scope: Scope; mainRange?: TimeRange; strays?: string }> {
   const { selection, zone } = scope;
   const stored = await scope.engine.storedRange();
   if (!stored) return { scope };
-  const bulk = await bulkRange(scope, stored);
-  if (bulk === stored) return { scope, bulk };
-  const kept = during(scope, selection.since ?? bulk.first, selection.until ?? bulk.last + 1);
+  const mainRange = await mainRangeOf(scope, stored);
+  if (mainRange === stored) return { scope, mainRange };
+  const kept = during(scope, selection.since ?? mainRange.first, selection.until ?? mainRange.last + 1);
   const [all, left] = [await countRequests(scope), await countRequests(kept)];
   // Someone who selected nothing but strays wants to see them.
-  if (left === all || left === 0) return { scope, bulk };
+  if (left === all || left === 0) return { scope, mainRange };
   const { first, last } = (await selectedRange(scope)) ?? stored;
-  const ends = [first, last].filter((time) => time < bulk.first || time > bulk.last).map((time) => zone.iso(time));
+  const ends = [first, last]
+    .filter((time) => time < mainRange.first || time > mainRange.last)
+    .map((time) => zone.iso(time));
   const strays =
     `Left out: ${counted(all - left, 'stray request')} dated far from the rest, as far as ${ends.join(' and ')}. ` +
     'Give --since and --until to choose the period yourself.';
-  return { scope: kept, bulk, strays };
+  return { scope: kept, mainRange, strays };
 }

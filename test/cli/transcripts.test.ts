@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { COMMANDS } from '../../src/cli/invocation/command.js';
+import { COMMANDS } from '../../src/cli/command-table.js';
 import { importedSamples, workspace } from '../support/fixtures.js';
 import { ROOT } from '../support/workspace.js';
 

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { COMMANDS, loadCommand } from '../../dist/cli/invocation/command.js';
+import { COMMANDS, loadCommand } from '../../dist/cli/command-table.js';
 import { sharedWorkspace } from '../support/fixtures.js';
 import { numbered } from '../support/logs.js';
 

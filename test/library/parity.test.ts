@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { COMMANDS } from '../../src/cli/invocation/command.js';
+import { COMMANDS } from '../../src/cli/command-table.js';
 import { Logsieve } from '../../src/index.js';
 import { collect, sharedWorkspace } from '../support/fixtures.js';
 import { ROOT } from '../support/workspace.js';
@@ -80,6 +80,32 @@ test.each(Object.entries(CASES))("%s prints the library's answer", async (name, 
   cpSync(pristine, space.db);
   expect(Object.keys(printed)).not.toEqual([]);
   expect(asJson(await ask(new Logsieve({ db: space.db })))).toEqual(printed);
+});
+
+/** The keys of an answer, at every depth. */
+const keysIn = (value) =>
+  value && typeof value === 'object' ? Object.entries(value).flatMap(([key, each]) => [key, ...keysIn(each)]) : [];
+
+test('every answer spells its keys in lower case, with underscores', async () => {
+  cpSync(pristine, space.db);
+  const sieve = new Logsieve({ db: space.db });
+  const stopped = { filters: { since: '2026-11-20', until: '2026-11-21' } };
+  const answers = [
+    await sieve.triage(),
+    await sieve.campaigns(),
+    await sieve.blockList(),
+    await sieve.report(),
+    await sieve.changes({ explain: true }),
+    await sieve.silences(stopped),
+    await collect(sieve.findings()),
+    await sieve.previewCharsets(),
+    await sieve.inspect(SAMPLES),
+  ];
+  await sieve.import(SAMPLES, { label: 'other', onProgress: (progress) => answers.push(progress) });
+  for (const [, ask] of Object.values(CASES)) answers.push(await ask(sieve));
+  const keys = new Set(keysIn(answers));
+  expect([...keys]).toEqual(expect.arrayContaining(['answered_2xx', 'before_end', 'silent_ms', 'total_steps']));
+  expect([...keys].filter((key) => /[A-Z]/.test(key))).toEqual([]);
 });
 
 test('every command has a case', () => {

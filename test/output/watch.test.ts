@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../src/index.js';
-import { reading } from '../../src/library/source/snapshot.js';
+import { withSnapshot } from '../../src/library/source/snapshot.js';
 import { widthOf } from '../../src/output/terminal-text.js';
 import { frameLines } from '../../src/output/watch/frame.js';
 import { windowEnd } from '../../src/reports/monitoring/activity.js';
@@ -52,7 +52,8 @@ test('the window of an old log ends with its last request, and its figures are t
 
 test('the window of a live log keeps to the clock, so an outage shows and a wrong date does not move it', async () => {
   const { space } = await imported(logLine() + logLine({ time: T0 + 120 * MINUTE }));
-  const endAt = (now, wasLive) => reading({ db: space.db }, {}, (scope) => windowEnd(scope, 5 * MINUTE, now, wasLive));
+  const endAt = (now, wasLive) =>
+    withSnapshot({ db: space.db }, {}, (scope) => windowEnd(scope, 5 * MINUTE, now, wasLive));
   expect(await endAt(T0 + MINUTE, false)).toEqual({ anchor: 'clock', until: T0 + MINUTE + 1000, lastRequest: T0 });
   expect(await endAt(T0 + 30 * MINUTE, true)).toMatchObject({ anchor: 'clock', until: T0 + 30 * MINUTE + 1000 });
   expect(await endAt(T0 - 20_000, false)).toMatchObject({ anchor: 'clock', until: T0 + 1000 });

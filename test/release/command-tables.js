@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { COMMANDS, loadCommand } from '../../dist/cli/invocation/command.js';
+import { COMMANDS, loadCommand } from '../../dist/cli/command-table.js';
 import { ROOT } from '../support/workspace.js';
 
 // node test/release/command-tables.js writes the tables of docs/commands.md anew.

@@ -163,7 +163,7 @@ test.each(['1d', '2026-03-01', '2026-03-01 14:05', '2026-03-01T14:05..2026-03-01
     const timeOf = (some) => some.reduce((sum, { ms }) => sum + ms, 0);
     const [before, after] = windows.map((some) => timeOf(some.filter(({ route }) => route === '/products/:id')));
     const found = await over(records).changes({ against, measure: 'time', filters });
-    expect(found).toMatchObject({ start: '2026-03-01T14:05:00Z', beforeEnd: '2026-03-01T14:20:00Z', caveats: [] });
+    expect(found).toMatchObject({ start: '2026-03-01T14:05:00Z', before_end: '2026-03-01T14:20:00Z', caveats: [] });
     expect(found.rows[0]).toMatchObject({ before: windows[0].length, after: windows[1].length });
     expect(found.explanations[0].causes[0]).toMatchObject({
       before,

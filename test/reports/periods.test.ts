@@ -40,7 +40,7 @@ test('a log that began in the evening shows no rise', async () => {
 
 test('a busy log that stops an hour early is incomplete, and a whole one has no caveat', async () => {
   const cut = await regular('2026-03-01T00:00Z', 47, { step: 60_000 });
-  expect((await cut.sieve.changes()).dataUntil).toBe('2026-03-02T22:59:00Z');
+  expect((await cut.sieve.changes()).data_until).toBe('2026-03-02T22:59:00Z');
   const whole = await regular('2026-03-01T00:00Z', 48, { step: 60_000 });
   expect((await whole.sieve.changes()).caveats).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Envelope } from '../../serve/api/route.js';
 import type { Asking } from '../state/use-answer.js';
-import { visible } from '../text.js';
+import { visible } from '../text/wording.js';
 
 /** Says plainly that there is nothing to show, and why. */
 export function Empty({ children }: { children: ComponentChildren }): JSX.Element {

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Value } from '../../query/question.js';
 import type { Finding } from '../../triage/evidence.js';
 import { useScreen } from '../state/screen.js';
-import { shortened, statusClass, visible } from '../text.js';
+import { shortened, statusClass, visible } from '../text/wording.js';
 
 export function Status({ status, named }: { status: Value | undefined; named?: boolean }): JSX.Element {
   const name = useScreen().about.statuses[String(status)];

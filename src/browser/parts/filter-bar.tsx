@@ -4,7 +4,7 @@ import { adding, go, removing, setting } from '../state/address.js';
 import { between, type Chip, chipsIn, inverted, unfiltered } from '../state/filters.js';
 import type { Live } from '../state/live.js';
 import { useScreen } from '../state/screen.js';
-import { shortened } from '../text.js';
+import { shortened } from '../text/wording.js';
 import { Icon, IconButton } from './icon.js';
 import { Menu } from './menu.js';
 import { periodText } from './period-menu.js';

@@ -4,7 +4,7 @@ import { spanMs } from '../../time/moment.js';
 import { type Change, go } from '../state/address.js';
 import { between } from '../state/filters.js';
 import { type Screen, useScreen } from '../state/screen.js';
-import { spanText, timeText, visible } from '../text.js';
+import { spanText, timeText, visible } from '../text/wording.js';
 import { Icon } from './icon.js';
 import { Menu } from './menu.js';
 

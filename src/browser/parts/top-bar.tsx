@@ -4,7 +4,7 @@ import { go, setting, viewing } from '../state/address.js';
 import type { Live } from '../state/live.js';
 import { useScreen } from '../state/screen.js';
 import { switchTheme } from '../state/theme.js';
-import { visible } from '../text.js';
+import { visible } from '../text/wording.js';
 import { Icon, IconButton } from './icon.js';
 import { Link } from './link.js';
 import { PeriodMenu } from './period-menu.js';

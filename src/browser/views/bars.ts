@@ -1,5 +1,5 @@
 import type { AnswerOf } from '../../serve/api/routes.js';
-import { statusClass } from '../text.js';
+import { statusClass } from '../text/wording.js';
 
 /** From the bottom of a bar up. `style` is the class of its colour. */
 export const SERIES = [

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Value } from '../../query/question.js';
-import type { ChangeMeasure, Explanation } from '../../reports/changes/causes.js';
 import type { Change as ChangeRow, Changes } from '../../reports/changes/changes.js';
+import type { ChangeMeasure, Explanation } from '../../reports/changes/measure-change.js';
 import { groupDigits, humanDuration, humanShare } from '../../text/numbers.js';
 import { Answered, Card, Empty, Notes, Refresh } from '../parts/card.js';
 import { Clipped } from '../parts/clipped.js';
@@ -12,7 +12,7 @@ import { type Change, go, viewing } from '../state/address.js';
 import { between, only, statusFrom } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
 import { useAnswer } from '../state/use-answer.js';
-import { labelOf, shortened, spanText } from '../text.js';
+import { labelOf, shortened, spanText } from '../text/wording.js';
 import { Timeline } from './timeline.js';
 
 const LISTS: readonly { change: ChangeRow['change']; title: string; dimension: string; also?: Change }[] = [
@@ -47,7 +47,7 @@ interface ComparisonProps {
 
 function Comparison({ found, rows, show = groupDigits, also = () => {} }: ComparisonProps): JSX.Element {
   const isCauses = rows[0].explains !== undefined;
-  const periods = { before: between(found.start, found.beforeEnd), after: between(found.middle, found.end) };
+  const periods = { before: between(found.start, found.before_end), after: between(found.middle, found.end) };
   const most = Math.max(...rows.map(({ before, after }) => Math.abs(after - before)), 1e-9);
   return (
     <table class="values" onKeyDown={moveAmongRows}>
@@ -123,12 +123,12 @@ function Causes({ found, explanation }: { found: Changes; explanation: Explanati
 }
 
 function Verdict({ found }: { found: Changes }): JSX.Element {
-  const { start, beforeEnd, middle, end, caveats, explanations = [] } = found;
+  const { start, before_end, middle, end, caveats, explanations = [] } = found;
   const total = found.rows.find(({ change }) => change === 'total');
   return (
     <>
       <p class="periods">
-        <b>{spanText(middle, end)}</b> <span class="soft">against</span> {spanText(start, beforeEnd)}
+        <b>{spanText(middle, end)}</b> <span class="soft">against</span> {spanText(start, before_end)}
       </p>
       <Notes notes={caveats} />
       {explanations.map((explanation) => (

@@ -5,7 +5,7 @@ import { useHeld } from '../state/attention.js';
 import { between } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
 import { useIsDark } from '../state/theme.js';
-import { measureText, spanText } from '../text.js';
+import { measureText, spanText } from '../text/wording.js';
 import { type Bar, SERIES, sum } from './bars.js';
 import { drawBars, MARGINS } from './plot.js';
 

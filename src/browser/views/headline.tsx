@@ -6,7 +6,7 @@ import { adding, type Change, setting, viewing } from '../state/address.js';
 import { statusFrom } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
 import { useAnswer } from '../state/use-answer.js';
-import { measureText } from '../text.js';
+import { measureText } from '../text/wording.js';
 
 const listed = (sort?: string): Change[] => [viewing('requests'), setting({ sort, reverse: undefined })];
 const anyFlag: Change = (address) => address.has('flag') || adding('flag', 'any')(address);

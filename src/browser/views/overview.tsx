@@ -4,7 +4,7 @@ import { Icon } from '../parts/icon.js';
 import { Menu } from '../parts/menu.js';
 import { adding, type Change, go, removing } from '../state/address.js';
 import { useScreen } from '../state/screen.js';
-import { labelOf } from '../text.js';
+import { labelOf } from '../text/wording.js';
 import { Headline } from './headline.js';
 import { Panel, type PanelPlan } from './panel.js';
 import { Timeline } from './timeline.js';

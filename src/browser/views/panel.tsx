@@ -8,7 +8,7 @@ import { TakeAway } from '../parts/take-away.js';
 import { type Change, go, setting } from '../state/address.js';
 import { useScreen } from '../state/screen.js';
 import { useAnswer } from '../state/use-answer.js';
-import { labelOf, visible } from '../text.js';
+import { labelOf, visible } from '../text/wording.js';
 import { ValueTable } from './value-table.js';
 
 export interface PanelPlan {

@@ -2,7 +2,7 @@ import uPlot from 'uplot';
 import { humanBytes } from '../../text/numbers.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../time/calendar.js';
 import type { Zone } from '../../time/zone.js';
-import { clockText, compact, dayText } from '../text.js';
+import { clockText, compact, dayText } from '../text/wording.js';
 import { type Bar, SERIES, sum } from './bars.js';
 
 /** The room around the bars, in pixels. What lies over them is placed by the same figures. */

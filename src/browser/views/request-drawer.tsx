@@ -11,7 +11,7 @@ import { type Change, go, setting } from '../state/address.js';
 import { only, without } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
 import { useAnswer } from '../state/use-answer.js';
-import { labelOf, measureText, shortened, visible } from '../text.js';
+import { labelOf, measureText, shortened, visible } from '../text/wording.js';
 
 /** A URL made of one fault repeated needs no sentence for each. */
 const MOST_MARKS = 20;

@@ -9,7 +9,7 @@ import { go, setting } from '../state/address.js';
 import { useAttention, useHeld } from '../state/attention.js';
 import { useScreen } from '../state/screen.js';
 import { usePages } from '../state/use-pages.js';
-import { measureText, shortened, timeText, visible } from '../text.js';
+import { measureText, shortened, timeText, visible } from '../text/wording.js';
 
 /** Rows beyond those in sight that are drawn, and that are loaded. */
 const DRAWN_AHEAD = 20;

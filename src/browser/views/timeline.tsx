@@ -10,7 +10,7 @@ import { type Change, go, viewing } from '../state/address.js';
 import { between, only } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
 import { useAnswer } from '../state/use-answer.js';
-import { measureText, spanText } from '../text.js';
+import { measureText, spanText } from '../text/wording.js';
 import { barsOf, SERIES, sum } from './bars.js';
 import { Chart } from './chart.js';
 

@@ -8,7 +8,7 @@ import { moveAmongRows } from '../parts/row-keys.js';
 import { type Change, go, setting, viewing } from '../state/address.js';
 import { useAttention, useHeld } from '../state/attention.js';
 import { only, statusFrom, without } from '../state/filters.js';
-import { labelOf, measureText, shortened, unitOf } from '../text.js';
+import { labelOf, measureText, shortened, unitOf } from '../text/wording.js';
 
 interface ValueTableProps {
   readonly dimension: string;

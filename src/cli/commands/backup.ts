@@ -1,11 +1,11 @@
 import { UsageError } from '../../errors.js';
 import { counted, humanBytes } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { waitingNotice, writeOutcome, writingOptions } from '../printing/outcome.js';
 
 export const command: Command = {
   operands: 'FILE',
-  options: changingOptions(),
+  options: writingOptions(),
   notes:
     'It copies the database that --db names to FILE, which gets its owner and permissions. It is safe at any time.\nOnly an earlier backup is replaced, and only by a whole one. Use the copy with --db FILE.',
   examples: [['backup /backup/logs.db --quiet', 'The nightly line for cron']],

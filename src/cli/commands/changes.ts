@@ -1,12 +1,12 @@
 import { changesTable } from '../../output/change-rows.js';
 import { type Fields, writeRecords } from '../../output/rows.js';
 import { type Section, writeSections } from '../../output/sections.js';
-import { CHANGE_MEASURES, type ChangeMeasure, type Explanation } from '../../reports/changes/causes.js';
 import type { Change, Changes } from '../../reports/changes/changes.js';
+import { CHANGE_MEASURES, type ChangeMeasure, type Explanation } from '../../reports/changes/measure-change.js';
 import { groupDigits, humanDuration } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { tell } from '../invocation/invocation.js';
 import { filtersOf, readingOptions } from '../options/filter-options.js';
+import { tell } from '../terminal/messages.js';
 
 const SECTIONS: readonly (readonly [change: Change['change'], title: string, column: string])[] = [
   ['status', 'Statuses', 'status'],
@@ -16,8 +16,8 @@ const SECTIONS: readonly (readonly [change: Change['change'], title: string, col
   ['new-client', 'New heavy clients', 'client'],
 ];
 
-function periodLines({ start, beforeEnd, middle, end, caveats }: Changes): string[] {
-  return [`before: ${start} to ${beforeEnd}`, `after:  ${middle} to ${end}`, ...caveats];
+function periodLines({ start, before_end, middle, end, caveats }: Changes): string[] {
+  return [`before: ${start} to ${before_end}`, `after:  ${middle} to ${end}`, ...caveats];
 }
 
 const TITLES: Readonly<Record<ChangeMeasure, readonly [title: string, show: (amount: number) => string]>> = {

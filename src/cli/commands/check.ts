@@ -1,15 +1,15 @@
 import { Logsieve } from '../../library/logsieve.js';
 import type { NamedResult } from '../../library/reporting/check.js';
 import { humanCell } from '../../output/humanise.js';
+import { writeLines } from '../../output/lines.js';
 import { measureSamples, prometheusText, type Sample } from '../../output/prometheus.js';
 import { writeRecords } from '../../output/rows.js';
-import { writeLines } from '../../output/sections.js';
 import { groupDigits } from '../../text/numbers.js';
 import { humanSpan } from '../../time/span-text.js';
 import { type Command, EXIT } from '../invocation/command.js';
-import { tell } from '../invocation/invocation.js';
 import { readingOptions } from '../options/filter-options.js';
 import { checksOf } from '../options/named-checks.js';
+import { tell } from '../terminal/messages.js';
 
 type LimitResult = NamedResult & { readonly measure: Exclude<NamedResult['measure'], 'silence'> };
 
@@ -83,13 +83,15 @@ export const command: Command = {
   ],
   async run(invocation) {
     const onNote = invocation.switch('quiet') ? undefined : tell;
-    const results = await new Logsieve({ ...invocation.settings, onNote }).check(checksOf(invocation));
+    const results = await new Logsieve({ ...invocation.settings, onNote }).check(
+      checksOf(invocation, invocation.operands),
+    );
     const crossed = results.filter(isAboutLimit).filter((result) => result.crossed);
     const silent = results.filter((result) => !isAboutLimit(result));
     for (const { check, reason } of silent) tell(`${check === null ? '' : `${check}: `}Cannot check. ${reason}`);
     const { format } = invocation;
     if (invocation.text('format') === 'prometheus') {
-      // Of two limits on one measure, a crossed one must be the one that is kept.
+      // Two limits can give the same series, and only the first is kept. So crossed limits come first.
       await invocation.publicSink.write(prometheusText([...crossed, ...results].flatMap(samplesOf)));
     } else if (format === 'table') {
       await writeLines(invocation.sink, crossed.flatMap(crossedLines));

@@ -7,7 +7,8 @@ import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
 import { toBuffer } from '../../text/bytes.js';
 import { printable } from '../../text/printable.js';
-import { type Command, commonOptions } from '../invocation/command.js';
+import type { Command } from '../invocation/command.js';
+import { commonOptions } from '../options/option.js';
 
 /** A URL made of one fault repeated needs no sentence for each. */
 const MOST_MARKS = 20;

@@ -2,9 +2,9 @@ import { UsageError } from '../../errors.js';
 import { EXPORT_FORMATS } from '../../library/reporting/export.js';
 import { counted } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { tell } from '../invocation/invocation.js';
 import { filtersOf, readingOptions } from '../options/filter-options.js';
 import { interruptibly } from '../terminal/interruption.js';
+import { tell } from '../terminal/messages.js';
 
 export const command: Command = {
   options: {

@@ -1,8 +1,8 @@
 import { counted } from '../../text/numbers.js';
 import { type Command, EXIT } from '../invocation/command.js';
-import { tell } from '../invocation/invocation.js';
 import { withFileValues } from '../options/value-files.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { waitingNotice, writeOutcome, writingOptions } from '../printing/outcome.js';
+import { tell } from '../terminal/messages.js';
 
 export const command: Command = {
   options: {
@@ -10,7 +10,7 @@ export const command: Command = {
     user: { type: 'list', about: 'erase the requests of this logged-in user', ownSection: true },
     'trusted-proxy': { type: 'list', about: 'also erase what this proxy or network forwarded for them' },
     'dry-run': { type: 'switch', about: 'count what would be erased, and change nothing' },
-    ...changingOptions(),
+    ...writingOptions(),
   },
   notes:
     'Rejected lines that name them go too. It cannot be undone, and importing the same logs does not bring them back.\nThe next push erases them from ClickHouse. The logs themselves, backups and exports are left alone.',
@@ -41,7 +41,7 @@ export const command: Command = {
       dryRun ? `Dry run, nothing changed: would erase ${lines}.` : `Erased ${lines}.`,
       result,
     );
-    // Anybody can forge a few such claims. Where they are the greater part, the site is probably behind that proxy.
+    // Anybody can forge a few such claims. If they outnumber the erased requests, the site is probably behind that proxy.
     return doubtful > result.removed ? EXIT.failed : 0;
   },
 };

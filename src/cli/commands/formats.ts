@@ -1,13 +1,15 @@
 import { WRAPPERS } from '../../formats/wrappers/wrappers.js';
 import type { FileInspection } from '../../library/importing/formats.js';
+import { writeLines } from '../../output/lines.js';
 import { writeRecords } from '../../output/rows.js';
-import { writeLines } from '../../output/sections.js';
 import { counted, groupDigits } from '../../text/numbers.js';
 import { printable, printableLines } from '../../text/printable.js';
-import { type Command, commonOptions, EXIT } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import { type Command, EXIT } from '../invocation/command.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { LOG_OPTIONS, parseOptionsOf } from '../options/log-options.js';
+import { commonOptions } from '../options/option.js';
 import { exampleText, inferredText } from '../printing/layout.js';
+import { tell } from '../terminal/messages.js';
 
 async function listFormats({ core, sink, format }: Invocation): Promise<void> {
   const rows = await core.formats();

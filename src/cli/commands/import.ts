@@ -1,16 +1,18 @@
 import { UsageError } from '../../errors.js';
 import type { ImportProgress } from '../../ingest/import-options.js';
 import type { FileSummary, ImportSummary, LineCounts } from '../../ingest/summary.js';
-import type { ImportSettings } from '../../library/importing/import.js';
+import type { ImportOptions } from '../../library/importing/import.js';
 import { jsonCell } from '../../output/cells.js';
+import { linesText } from '../../output/lines.js';
 import { counted, groupDigits } from '../../text/numbers.js';
 import { printable, printableLines } from '../../text/printable.js';
 import { type Command, EXIT } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { LOG_OPTIONS, parseOptionsOf } from '../options/log-options.js';
 import { inferredText } from '../printing/layout.js';
-import { changingOptions, waitingNotice } from '../printing/outcome.js';
+import { waitingNotice, writingOptions } from '../printing/outcome.js';
 import { interruptibly } from '../terminal/interruption.js';
+import { tell } from '../terminal/messages.js';
 import { ProgressLine } from '../terminal/progress.js';
 
 /** Returns a test for whether a summary has too many rejected lines. A percentage is of the lines that were new. */
@@ -66,20 +68,22 @@ async function writeSummary(invocation: Invocation, summary: ImportSummary): Pro
   const skipped = summary.skipped > 0 ? `; ${counted(summary.skipped, 'blank or header line')}` : '';
   const reread = summary.reread === undefined ? '' : `; ${counted(summary.reread, 'known request')} read again`;
   const pruned = summary.pruned ? `; ${counted(summary.pruned, 'request')} pruned` : '';
-  const notes = summary.notes.map((note) => `${note}\n`);
   // A flag is a fact about a URL's encoding, so "0 flagged" alone would read as all clear.
   const suspicious = summary.suspicious === undefined ? '' : `, ${groupDigits(summary.suspicious)} suspicious`;
   const lead = invocation.switch('dry-run') ? 'Dry run, nothing written' : `Import run ${summary.run}`;
   await sink.write(
     [
       ...read.map((file) => fileText(file, summary.files.length > 1)),
-      ...notes,
+      linesText(
+        sink,
+        summary.notes.flatMap((note) => note.split('\n')),
+      ),
       `${lead}: ${countsText(summary)}${suspicious}${skipped}${reread}${pruned}.\n`,
     ].join(''),
   );
 }
 
-function optionsOf(invocation: Invocation): ImportSettings {
+function optionsOf(invocation: Invocation): ImportOptions {
   return {
     label: invocation.text('label'),
     ...parseOptionsOf(invocation),
@@ -142,7 +146,7 @@ export const command: Command = {
     keep: { type: 'text', about: 'prune requests older than this as it goes: 90d, 12w, 1y', ownSection: true },
     'max-rejected': { type: 'text', about: 'exit 3 above N, or N%, rejected lines' },
     'dry-run': { type: 'switch', about: 'count what would be added, and write nothing' },
-    ...changingOptions(),
+    ...writingOptions(),
   },
   notes:
     'A PATH is a file, a directory, a quoted glob, or - for standard input. Files may be compressed.\nLines are known by their content, so importing the same ones again adds nothing.\nPasswords and tokens are blanked. --anonymize and --redact-param are remembered for the label.\nTo apply any of that to what is already stored, run "logsieve redact".',

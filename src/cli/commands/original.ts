@@ -2,8 +2,8 @@ import { writeRecords } from '../../output/rows.js';
 import { counted, groupDigits } from '../../text/numbers.js';
 import { printable } from '../../text/printable.js';
 import { type Command, EXIT } from '../invocation/command.js';
-import { tell } from '../invocation/invocation.js';
 import { filtersOf, readingOptions } from '../options/filter-options.js';
+import { tell } from '../terminal/messages.js';
 
 const { clickhouse: _, ...localReadingOptions } = readingOptions();
 

@@ -1,15 +1,15 @@
 import { counted, humanBytes } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { tell } from '../invocation/invocation.js';
 import { TIMEZONE_OPTION } from '../options/filter-options.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { waitingNotice, writeOutcome, writingOptions } from '../printing/outcome.js';
+import { tell } from '../terminal/messages.js';
 
 export const command: Command = {
   options: {
     before: { type: 'text', about: 'delete requests before this date or time' },
     keep: { type: 'text', about: 'delete requests older than this: 90d, 12w, 1y' },
     timezone: TIMEZONE_OPTION,
-    ...changingOptions(),
+    ...writingOptions(),
   },
   notes: 'Pruned lines stay known, so they do not return with the next import. ClickHouse is left alone.',
   examples: [

@@ -1,6 +1,6 @@
 import { counted, groupDigits } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { waitingNotice, writeOutcome, writingOptions } from '../printing/outcome.js';
 import { interruptibly } from '../terminal/interruption.js';
 import { ProgressLine } from '../terminal/progress.js';
 
@@ -10,7 +10,7 @@ export const command: Command = {
     cluster: { type: 'text', about: 'spread the table over the shards and replicas of this cluster' },
     shard: { type: 'list', about: 'URL of each other shard, for the first push where ON CLUSTER does not work' },
     all: { type: 'switch', about: 'send everything again; nothing is doubled' },
-    ...changingOptions(),
+    ...writingOptions(),
   },
   notes:
     'Credentials come from LOGSIEVE_CLICKHOUSE_USER and LOGSIEVE_CLICKHOUSE_PASSWORD, or from the config file.\nA server that is down is tried again for 16 seconds, or as long as --wait if that is less.',

@@ -7,10 +7,12 @@ import type { Value } from '../../query/question.js';
 import { savedText } from '../../text/saved-text.js';
 import { SECOND } from '../../time/calendar.js';
 import { spanMs } from '../../time/moment.js';
-import { type Command, commonOptions } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Command } from '../invocation/command.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { CLICKHOUSE_OPTION } from '../options/filter-options.js';
 import { FROM_OPTIONS } from '../options/log-options.js';
+import { commonOptions } from '../options/option.js';
+import { tell } from '../terminal/messages.js';
 import { readStdin } from '../terminal/stdin.js';
 
 const MISSING =
@@ -41,12 +43,10 @@ function timeoutOf(given: string | undefined): number | undefined {
 
 /** `name=value` binds `:name`; anything else binds the next `?`. A value spelled as a number is one. */
 function bindings(sql: string, params: readonly string[]): QueryOptions['params'] {
-  const typed = (text: string): Value =>
-    /^-?(?:0|[1-9]\d{0,17})$/.test(text)
-      ? BigInt(text)
-      : /^-?\d+\.\d+$/.test(text) && String(Number(text)) === text
-        ? Number(text)
-        : text;
+  const typed = (text: string): Value => {
+    if (/^-?(?:0|[1-9]\d{0,17})$/.test(text)) return BigInt(text);
+    return /^-?\d+\.\d+$/.test(text) && String(Number(text)) === text ? Number(text) : text;
+  };
   const byName: Record<string, Value> = {};
   const inOrder: Value[] = [];
   for (const param of params) {

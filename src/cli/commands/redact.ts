@@ -1,6 +1,6 @@
 import { counted } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { waitingNotice, writeOutcome, writingOptions } from '../printing/outcome.js';
 
 export const command: Command = {
   options: {
@@ -8,7 +8,7 @@ export const command: Command = {
     anonymize: { type: 'switch', about: 'mask addresses to /24 or /48' },
     'keep-secrets': { type: 'switch', about: 'leave passwords and tokens, and take out only what is named' },
     'dry-run': { type: 'switch', about: 'count what would change, and change nothing' },
-    ...changingOptions(),
+    ...writingOptions(),
   },
   notes:
     'It does to the stored requests and rejected lines what an import with these options does, and cannot be undone.\nTheir logs stay known, the next push carries the change, and later imports keep to these options.',

@@ -2,10 +2,11 @@ import { UsageError } from '../../errors.js';
 import type { Filters } from '../../query/filters.js';
 import { counted } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { filterOptions, filtersOf } from '../options/filter-options.js';
 import { writePreview } from '../printing/charset-preview.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { waitingNotice, writeOutcome, writingOptions } from '../printing/outcome.js';
+import { tell } from '../terminal/messages.js';
 
 /** The filters of a config file are meant for reports, and must not leave some requests out here unnoticed. */
 function givenFilters(invocation: Invocation): Filters {
@@ -45,7 +46,7 @@ export const command: Command = {
     preview: { type: 'switch', about: 'show the affected URLs in the likely charsets, and change nothing' },
     limit: { type: 'count', about: 'URLs to preview; 0 for all (default: 10)' },
     ...filterOptions(),
-    ...changingOptions(),
+    ...writingOptions(),
   },
   notes:
     'Text, flags and findings are recomputed from the stored bytes. Without filters, later imports use this charset by default.\nWithout --fallback, each site gets the charset that "fallbacks" in the config file gives its host or label.',

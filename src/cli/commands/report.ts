@@ -1,5 +1,4 @@
 import type { Report } from '../../library/reporting/report.js';
-import type { OutputFormat } from '../../output/format.js';
 import { humanCell } from '../../output/humanise.js';
 import { measureSamples, rowSamples, type Sample } from '../../output/prometheus.js';
 import { type Section, writeSections } from '../../output/sections.js';
@@ -15,7 +14,7 @@ function inOneLine(label: string, rows: readonly Row[], name: string): string[] 
   ];
 }
 
-function sectionsOf(report: Report, format: OutputFormat): Section[] {
+function sectionsOf(report: Report): Section[] {
   const { totals, triage: findings } = report;
   const headline = [
     `${counted(totals.requests, 'request')} from ${totals.first_seen} to ${totals.last_seen}`,
@@ -23,21 +22,16 @@ function sectionsOf(report: Report, format: OutputFormat): Section[] {
   ];
   if (findings?.requests)
     headline.push(
-      `${counted(findings.requests, 'suspicious request')}, ${groupDigits(findings.answered2xx)} answered 2xx: see "logsieve triage"`,
+      `${counted(findings.requests, 'suspicious request')}, ${groupDigits(findings.answered_2xx)} answered 2xx: see "logsieve triage"`,
     );
-  const highlights = [
-    { id: 'slowest_routes', title: 'Slowest routes', rows: report.slowest_routes },
-    { id: 'bot_kinds', title: 'Bots', rows: report.bot_kinds },
-  ];
-  // These formats put every section into one list, whose rows and columns scripts rely on.
-  const isFlat = format === 'csv' || format === 'tsv' || format === 'jsonl';
   return [
     { id: 'totals', title: 'Totals', rows: { ...totals, suspicious: findings?.requests ?? null }, summary: headline },
     { id: 'status_classes', title: 'Status classes', rows: report.status_classes },
     { id: 'paths', title: 'Top paths', rows: report.paths },
     { id: 'clients', title: 'Top clients', rows: report.clients },
     { id: 'not_found', title: 'Not found', rows: report.not_found },
-    ...(isFlat ? [] : highlights),
+    { id: 'slowest_routes', title: 'Slowest routes', rows: report.slowest_routes },
+    { id: 'bot_kinds', title: 'Bots', rows: report.bot_kinds },
     {
       id: 'encodings',
       title: 'URL encodings',
@@ -94,6 +88,6 @@ export const command: Command = {
     if (invocation.text('format') === 'prometheus')
       await writeMetrics(invocation, invocation.publicSink, samplesOf(report));
     else if (report.totals.requests > 0 || invocation.format !== 'table')
-      await writeSections(invocation.sink, invocation.format, sectionsOf(report, invocation.format));
+      await writeSections(invocation.sink, invocation.format, sectionsOf(report));
   },
 };

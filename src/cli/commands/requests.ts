@@ -52,6 +52,8 @@ export const command: Command = {
       ...(sort === 'time' ? { order: reverse ? 'newest' : 'time' } : { sort, ascending: reverse }),
       filters: filtersOf(invocation),
     });
-    await writeRecords(invocation.sink, format, columns, inBatches(rows));
+    // In a pipe, each request stays on one line, as in the log, so that grep finds all of it.
+    const { sink } = invocation;
+    await writeRecords(sink.hasOwnWidth ? sink : { ...sink, width: Infinity }, format, columns, inBatches(rows));
   },
 };

@@ -1,5 +1,6 @@
 import { writeRecords } from '../../output/rows.js';
-import { type Command, commonOptions } from '../invocation/command.js';
+import type { Command } from '../invocation/command.js';
+import { commonOptions } from '../options/option.js';
 
 export const command: Command = {
   options: commonOptions(),

@@ -1,6 +1,7 @@
 import { writeRecords } from '../../output/rows.js';
 import { writeSections } from '../../output/sections.js';
-import { type Command, commonOptions } from '../invocation/command.js';
+import type { Command } from '../invocation/command.js';
+import { commonOptions } from '../options/option.js';
 
 export const command: Command = {
   options: commonOptions(),

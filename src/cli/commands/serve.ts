@@ -4,11 +4,12 @@ import type { Filters } from '../../query/filters.js';
 import { DEFAULT_ADDRESS, exposureWarning, parseAddress, parsePublicUrl } from '../../serve/address.js';
 import { counted } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
-import { configuredFor, sourceOf } from '../invocation/served-source.js';
+import type { Invocation } from '../invocation/invocation.js';
+import { sourceOf } from '../invocation/served-source.js';
 import { filtersOf, readingOptions } from '../options/filter-options.js';
 import { parseOptionsOf } from '../options/log-options.js';
 import { interruptibly } from '../terminal/interruption.js';
+import { tell } from '../terminal/messages.js';
 import { ProgressLine } from '../terminal/progress.js';
 
 const USUAL_TIMEOUT_S = 30;
@@ -27,9 +28,9 @@ function startingQuery(token: string, filters: Filters): URLSearchParams {
   return new URLSearchParams([['token', token], ...pairs]);
 }
 
-/** Under another label than that of the nightly import, the same lines would be stored twice. */
-async function keepingOf(invocation: Invocation): Promise<{ label?: string; keep?: string }> {
-  const usual = await configuredFor('import', invocation);
+/** `--follow` uses the config file's label for `import`. Under another label, the same lines would be stored twice. */
+async function labelAndKeep(invocation: Invocation): Promise<{ label?: string; keep?: string }> {
+  const usual = await invocation.configuredFor('import');
   const [label = usual.text('label'), ...others] = invocation.isGiven('label') ? invocation.list('label') : [];
   if (others.length > 0) throw new UsageError('With --follow, --label names the label to import under. Give one.');
   return { label, keep: usual.text('keep') };
@@ -48,13 +49,11 @@ async function run(invocation: Invocation): Promise<undefined> {
   };
   const { settings } = invocation;
   const filters = filtersOf(invocation);
-  const keeping = follow.length > 0 && !settings.from ? await keepingOf(invocation) : {};
-  const [{ withLastingSource }, { checkFilters }, { startExplorer }] = await Promise.all([
+  const keeping = follow.length > 0 && !settings.from ? await labelAndKeep(invocation) : {};
+  const [{ withServedDatabase }, { startExplorer }] = await Promise.all([
     import('../../library/live/served-database.js'),
-    import('../../library/source/snapshot.js'),
     import('../../serve/server.js'),
   ]);
-  checkFilters(settings, filters);
   const progress = new ProgressLine(false);
   await interruptibly((signal) => {
     const importing = {
@@ -63,11 +62,11 @@ async function run(invocation: Invocation): Promise<undefined> {
       signal,
       onProgress: ({ new: added }: { new: number }) => progress.show(`Read ${counted(added, 'request')}`),
     };
-    return withLastingSource(settings, { follow, importing }, async (lasting) => {
+    return withServedDatabase(settings, { filters, follow, importing }, async (served) => {
       progress.clear();
-      // What cannot be read is said here, and not on every panel.
-      await new Logsieve(lasting.settings).revision();
-      const explorer = await startExplorer(await sourceOf(invocation, lasting), options);
+      // If the source cannot be read, this fails once, before every panel would.
+      await new Logsieve(served.settings).revision();
+      const explorer = await startExplorer(await sourceOf(invocation, served), options);
       try {
         const query = startingQuery(explorer.token, filters);
         const urls = [explorer.url, ...(options.publicUrl ? [options.publicUrl] : [])];
@@ -75,7 +74,7 @@ async function run(invocation: Invocation): Promise<undefined> {
         const warning = exposureWarning(explorer.address);
         if (warning) tell(warning);
         tell('Open that URL in a browser. Whoever has it can read these logs. Ctrl-C stops the server.');
-        await lasting.untilStopped();
+        await served.untilStopped();
       } finally {
         explorer.close();
       }
@@ -90,6 +89,7 @@ export const command: Command = {
     listen: {
       type: 'text',
       about: `ADDRESS:PORT; port 0 picks one (default: ${DEFAULT_ADDRESS.host}:${DEFAULT_ADDRESS.port}, or any port if that is taken)`,
+      guesses: ['port', 'p', 'bind', 'address', 'addr', 'ip'],
     },
     follow: { type: 'list', about: 'also import this log as lines arrive, across rotations', ownSection: true },
     'public-url': { type: 'text', about: 'the URL under which your TLS proxy offers the explorer' },

@@ -1,10 +1,11 @@
+import type { Checked } from '../../options.js';
 import { writeRecords, writeRows } from '../../output/rows.js';
 import type { Sink } from '../../output/sink.js';
 import { bar } from '../../output/terminal-text.js';
 import { INTERVAL_NAMES } from '../../query/intervals.js';
 import { measureNamed } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import { type TimelineOptions, timelineMeasures } from '../../reports/traffic/timeline.js';
+import { type IntervalText, type TIMELINE, timelineMeasures } from '../../reports/traffic/timeline.js';
 import type { Command } from '../invocation/command.js';
 import { filtersOf, readingOptions } from '../options/filter-options.js';
 
@@ -12,7 +13,11 @@ import { filtersOf, readingOptions } from '../options/filter-options.js';
  * For people: one line for each bucket, with a column for each value of `by` or else for each measure, and a bar. The
  * bar shows the first measure that was asked for and is a number.
  */
-function writeBars(sink: Sink, rows: readonly Row[], { by, measures: asked = [] }: TimelineOptions): Promise<number> {
+function writeBars(
+  sink: Sink,
+  rows: readonly Row[],
+  { by, measures: asked = [] }: Checked<typeof TIMELINE>,
+): Promise<number> {
   const perBucket = by === undefined ? 1 : rows.filter(({ time }) => time === rows[0].time).length;
   const buckets = Array.from({ length: rows.length / perBucket }, (_, i) =>
     rows.slice(i * perBucket, (i + 1) * perBucket),
@@ -59,7 +64,7 @@ export const command: Command = {
     const by = invocation.text('by');
     const options = {
       by,
-      interval: invocation.text('interval') as TimelineOptions['interval'],
+      interval: invocation.text('interval') as IntervalText | undefined,
       limit: invocation.count('limit'),
       measures: invocation.names('measure').map(measureNamed),
     };

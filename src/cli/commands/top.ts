@@ -7,9 +7,10 @@ import { DIMENSIONS, dimensionUsage } from '../../query/dimensions.js';
 import { MEASURE_NAMES, MEASURES, measureNamed } from '../../query/measures.js';
 import { DEFAULT_LIMIT, topMeasures } from '../../reports/traffic/top.js';
 import type { Command } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf, readingOptions } from '../options/filter-options.js';
 import { writeMetrics } from '../printing/metrics.js';
+import { tell } from '../terminal/messages.js';
 
 function glossary(title: string, entries: readonly (readonly [string, string])[]): string {
   return `${title}:\n${entries.map(([name, about]) => `  ${name.padEnd(19)}${about}`).join('\n')}`;
@@ -59,7 +60,7 @@ export const command: Command = {
         'Name what to count, as in "logsieve top path". "logsieve top --help" lists the dimensions.',
       );
     const isMetrics = invocation.text('format') === 'prometheus';
-    // Prometheus adds series up, and takes one that is missing for one that has ended.
+    // Prometheus gets every group, because a missing series would make its sums wrong.
     const limit = invocation.count('limit') ?? (isMetrics ? 0 : DEFAULT_LIMIT);
     const options = {
       measures: invocation.names('measure').map(measureNamed),

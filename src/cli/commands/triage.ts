@@ -1,22 +1,23 @@
-import type { FindingsView, ReadFindingsOptions } from '../../library/triage/findings.js';
+import type { FindingsView } from '../../library/triage/findings-view.js';
 import { BLOCK_LIST_FORMATS } from '../../output/firewall.js';
 import { TRIAGE_GROUPINGS } from '../../reports/triage/groups.js';
 import { proxyNote } from '../../triage/proxy-signs.js';
 import { SEVERITIES } from '../../triage/rule.js';
 import { type Command, EXIT } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
 import { writeBlockList } from '../printing/block-list.js';
 import { writeCampaigns } from '../printing/campaigns.js';
 import { followTriage } from '../printing/followed-findings.js';
 import { FOLLOW_OPTIONS, isFollowing } from '../printing/following.js';
 import { writeDetails, writeGroups } from '../printing/triage-groups.js';
+import { tell } from '../terminal/messages.js';
 
 const BLOCK_LIST = `Block lists (--format ${BLOCK_LIST_FORMATS.join(', ')})`;
 const GROUPINGS = ['campaign', ...TRIAGE_GROUPINGS] as const;
 
 async function writeFindings(invocation: Invocation, view: FindingsView): Promise<void> {
-  // Scripts that read plain `triage --format json` expect a row for each client.
+  // People read campaigns more easily. Scripts get a row for each client, with one address in it.
   const by = invocation.choice('by', GROUPINGS) ?? (invocation.format === 'table' ? 'campaign' : 'client');
   if (invocation.switch('details')) return writeDetails(invocation, view);
   await (by === 'campaign' ? writeCampaigns(invocation, view) : writeGroups(invocation, view, by));
@@ -27,7 +28,7 @@ async function writeFindings(invocation: Invocation, view: FindingsView): Promis
 async function run(invocation: Invocation): Promise<number> {
   const failOn = invocation.choice('fail-on', SEVERITIES);
   const listFormat = BLOCK_LIST_FORMATS.find((name) => name === invocation.text('format'));
-  const options: ReadFindingsOptions = {
+  const options = {
     minSeverity: invocation.choice('min-severity', SEVERITIES) ?? (failOn === 'low' ? failOn : 'medium'),
     ruleIds: invocation.names('rule'),
     suppress: suppressionsOf(invocation),

@@ -1,11 +1,11 @@
 import { UsageError } from '../../errors.js';
 import { counted } from '../../text/numbers.js';
 import type { Command } from '../invocation/command.js';
-import { changingOptions, waitingNotice, writeOutcome } from '../printing/outcome.js';
+import { waitingNotice, writeOutcome, writingOptions } from '../printing/outcome.js';
 
 export const command: Command = {
   operands: 'RUN',
-  options: changingOptions(),
+  options: writingOptions(),
   notes:
     'RUN is a number from "logsieve status", or "last" for the latest run that added anything.\nIts lines count as new again, so the next import of the same files brings them back.',
   examples: [['undo last', 'Take back the latest import']],

@@ -1,11 +1,12 @@
 import type { Verification } from '../../library/maintenance/verify.js';
 import { jsonCell } from '../../output/cells.js';
+import { writeLines } from '../../output/lines.js';
 import { writeRecords } from '../../output/rows.js';
-import { writeLines } from '../../output/sections.js';
 import { counted } from '../../text/numbers.js';
 import { type Command, EXIT } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
-import { changingOptions, waitingNotice } from '../printing/outcome.js';
+import type { Invocation } from '../invocation/invocation.js';
+import { waitingNotice, writingOptions } from '../printing/outcome.js';
+import { tell } from '../terminal/messages.js';
 
 async function write(invocation: Invocation, result: Verification): Promise<void> {
   const { sink, format } = invocation;
@@ -27,7 +28,7 @@ async function write(invocation: Invocation, result: Verification): Promise<void
 export const command: Command = {
   options: {
     repair: { type: 'switch', about: 'build the packed columns, indexes and findings again from the rows' },
-    ...changingOptions(),
+    ...writingOptions(),
   },
   notes:
     "It checks SQLite's own structures, the hashes by which lines are known, and the packed columns against the rows.\nThe exit code is 1 if the database is damaged.",

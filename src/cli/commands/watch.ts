@@ -8,20 +8,19 @@ import type { Activity } from '../../reports/monitoring/activity.js';
 import { shellCommand } from '../../text/shell.js';
 import { SEVERITIES } from '../../triage/rule.js';
 import type { Command } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
 import { refuseOutputFile } from '../printing/following.js';
 import { interruptibly } from '../terminal/interruption.js';
+import { tell } from '../terminal/messages.js';
 import { hasScreen, Screen } from '../terminal/screen.js';
 
-const PIPE_WIDTH = 120;
 /** Enough to fill a tall terminal, which may be resized between two answers. */
 const SCREEN_ROWS = 60;
 
 function snapshotText({ sink }: Invocation, activity: Activity, options: WatchOptions): string {
   const filters = shellCommand(filterArguments(options.filters ?? {}));
-  const width = sink.width === Infinity ? PIPE_WIDTH : sink.width;
-  return `${frameLines(activity, { width, height: Infinity, colour: sink.colour, filters }).join('\n')}\n`;
+  return `${frameLines(activity, { width: sink.width, height: Infinity, colour: sink.colour, filters }).join('\n')}\n`;
 }
 
 async function print(invocation: Invocation, options: WatchOptions): Promise<void> {
@@ -38,7 +37,7 @@ async function print(invocation: Invocation, options: WatchOptions): Promise<voi
   if (format === 'json') await sink.write(count > 0 ? '\n]\n' : '[]\n');
 }
 
-/** Notes would tear the picture, so the latest is shown in its last line, and all are repeated at the end. */
+/** A note on stderr would garble the screen. So the latest is shown in its last line, and all are printed at the end. */
 async function show(invocation: Invocation, options: WatchOptions & { signal: AbortSignal }): Promise<void> {
   const { colour } = invocation.sink;
   const filters = shellCommand(filterArguments(options.filters ?? {}));
@@ -66,7 +65,7 @@ async function show(invocation: Invocation, options: WatchOptions & { signal: Ab
     screen.close();
     notes.forEach(tell);
   }
-  // The pipe has ended, and its last picture went with the screen.
+  // The pipe has ended. Leaving the alternate screen erased the last picture, so it is printed again.
   if (latest && !quit.signal.aborted) {
     const [width, height] = [process.stdout.columns || 80, (process.stdout.rows || 24) - 1];
     await invocation.sink.write(`${frameLines(latest, { width, height, colour, filters }).join('\n')}\n`);

@@ -1,24 +1,12 @@
 import { basename, resolve } from 'node:path';
-import type { LastingSource } from '../../library/live/served-database.js';
+import type { ServedDatabase } from '../../library/live/served-database.js';
 import type { Source } from '../../serve/api/source.js';
-import { loadConfig } from '../config.js';
 import { suppressionsOf } from '../options/filter-options.js';
 import { LOG_OPTIONS } from '../options/log-options.js';
-import { loadCommand } from './command.js';
-import { Invocation } from './invocation.js';
-
-/** What the config file says for another command. `serve` does the work of `import` and `triage`, and must agree with them. */
-export async function configuredFor(name: 'import' | 'triage', invocation: Invocation): Promise<Invocation> {
-  const config = await loadConfig(
-    invocation.isGiven('config') ? invocation.text('config') : undefined,
-    name,
-    process.env,
-  );
-  return new Invocation((await loadCommand(name)).options, {}, [], config);
-}
+import type { Invocation } from './invocation.js';
 
 /** The options that make another command read what the server shows, from any directory. */
-function commandOptions(invocation: Invocation, { settings, isGrowing }: LastingSource): string[] {
+function commandOptions(invocation: Invocation, { settings, isGrowing }: ServedDatabase): string[] {
   const as = (name: string, values: readonly string[]): string[] => values.flatMap((value) => [`--${name}`, value]);
   const given = (name: string): string[] => as(name, invocation.list(name));
   const files = (name: string): string[] =>
@@ -41,9 +29,9 @@ function commandOptions(invocation: Invocation, { settings, isGrowing }: Lasting
   return [...source, ...given('timezone'), ...files('geoip'), ...files('config')];
 }
 
-export async function sourceOf(invocation: Invocation, lasting: LastingSource): Promise<Source> {
-  const triage = await configuredFor('triage', invocation);
-  const { onNote: _, from: __, ...settings } = lasting.settings;
+export async function sourceOf(invocation: Invocation, served: ServedDatabase): Promise<Source> {
+  const triage = await invocation.configuredFor('triage');
+  const { onNote: _, from: __, ...settings } = served.settings;
   const logs = invocation.settings.from ? [...invocation.list('from'), ...invocation.list('follow')] : [];
   const names = logs.map((path) => (path === '-' ? 'standard input' : basename(resolve(path))));
   return {
@@ -55,7 +43,7 @@ export async function sourceOf(invocation: Invocation, lasting: LastingSource): 
       cdnRanges: triage.names('cdn-range'),
     },
     name: [...new Set(names)].join(', ') || (settings.clickhouse ? 'ClickHouse' : basename(String(settings.db))),
-    commandOptions: commandOptions(invocation, lasting),
-    growth: lasting.isGrowing ? 'following' : logs.length > 0 ? 'none' : 'possible',
+    commandOptions: commandOptions(invocation, served),
+    growth: served.isGrowing ? 'following' : logs.length > 0 ? 'none' : 'possible',
   };
 }

@@ -1,8 +1,8 @@
 import { FILTER_NAMES, FILTERS, type Filters, SWITCH_NAMES, SWITCHES } from '../../query/filters.js';
 import type { Suppression } from '../../reports/triage/finding-filters.js';
-import { commonOptions, type Option, type Options } from '../invocation/command.js';
-import type { Invocation } from '../invocation/invocation.js';
 import { FROM_OPTIONS } from './log-options.js';
+import { commonOptions, type Option, type Options } from './option.js';
+import type { OptionValues } from './option-values.js';
 import { withFileValues } from './value-files.js';
 
 /* What the commands that read requests have in common. */
@@ -11,6 +11,7 @@ export const CLICKHOUSE_OPTION: Option = {
   type: 'text',
   about: 'read from this ClickHouse server: http://HOST:8123',
   group: 'General',
+  hidden: true,
 };
 export const TIMEZONE_OPTION: Option = {
   type: 'text',
@@ -43,18 +44,18 @@ export function readingOptions(...formats: string[]): Options {
   return { ...filterOptions(), ...FROM_OPTIONS, clickhouse: CLICKHOUSE_OPTION, ...commonOptions(...formats) };
 }
 
-export function filtersOf(invocation: Invocation): Filters {
+export function filtersOf(values: OptionValues): Filters {
   const lists = FILTER_NAMES.flatMap((name) => [name, `not-${name}`]).map(
-    (name) => [name, withFileValues(name, invocation.list(name))] as const,
+    (name) => [name, withFileValues(name, values.list(name))] as const,
   );
   return {
-    since: invocation.text('since'),
-    until: invocation.text('until'),
-    ...Object.fromEntries(lists.filter(([, values]) => values.length > 0)),
-    ...Object.fromEntries(SWITCH_NAMES.map((name) => [name, invocation.switch(name)])),
+    since: values.text('since'),
+    until: values.text('until'),
+    ...Object.fromEntries(lists.filter(([, list]) => list.length > 0)),
+    ...Object.fromEntries(SWITCH_NAMES.map((name) => [name, values.switch(name)])),
   };
 }
 
-export function suppressionsOf({ config }: Invocation): readonly Suppression[] {
+export function suppressionsOf({ config }: OptionValues): readonly Suppression[] {
   return Array.isArray(config.suppress) ? config.suppress : [];
 }

@@ -1,7 +1,7 @@
 import { UsageError } from '../../errors.js';
 import type { ParseOptions } from '../../parse/options.js';
-import type { Options } from '../invocation/command.js';
-import type { Invocation } from '../invocation/invocation.js';
+import type { Options } from './option.js';
+import type { OptionValues } from './option-values.js';
 
 /** How to read a log: for `import`, and for the commands that take `--from`. */
 export const LOG_OPTIONS: Options = {
@@ -30,33 +30,33 @@ export const FROM_OPTIONS: Options = {
   ...Object.fromEntries(Object.entries(LOG_OPTIONS).map(([name, option]) => [name, { ...option, group }])),
 };
 
-export function parseOptionsOf(invocation: Invocation): ParseOptions {
+export function parseOptionsOf(values: OptionValues): ParseOptions {
   return {
-    logFormat: invocation.text('log-format'),
-    dateFormat: invocation.text('date-format'),
-    timeFormat: invocation.text('time-format'),
-    datetimeFormat: invocation.text('datetime-format'),
-    logTimezone: invocation.text('log-timezone'),
-    ...invocation.fallbacks,
-    trustedProxies: invocation.names('trusted-proxy'),
-    anonymize: invocation.switch('anonymize'),
-    redactParams: invocation.isNegated('redact-param') ? false : invocation.names('redact-param'),
-    keepSecrets: invocation.switch('keep-secrets'),
+    logFormat: values.text('log-format'),
+    dateFormat: values.text('date-format'),
+    timeFormat: values.text('time-format'),
+    datetimeFormat: values.text('datetime-format'),
+    logTimezone: values.text('log-timezone'),
+    ...values.fallbacks,
+    trustedProxies: values.names('trusted-proxy'),
+    anonymize: values.switch('anonymize'),
+    redactParams: values.isNegated('redact-param') ? false : values.names('redact-param'),
+    keepSecrets: values.switch('keep-secrets'),
   };
 }
 
-/** The logs that `--from` names, with how to read them. What is typed overrules the config file's choice of source. */
-export function logsOf(invocation: Invocation): (ParseOptions & { paths: string[] }) | undefined {
-  if (!invocation.takes('from')) return undefined;
-  const other = ['db', 'clickhouse'].find((name) => invocation.isGiven(name));
-  if (other && invocation.isGiven('from'))
+/** The logs that `--from` names, with how to read them. A `--db` on the command line overrides a `from` in the config file. */
+export function logsOf(values: OptionValues): (ParseOptions & { paths: string[] }) | undefined {
+  if (!values.takes('from')) return undefined;
+  const other = ['db', 'clickhouse'].find((name) => values.isGiven(name));
+  if (other && values.isGiven('from'))
     throw new UsageError(`--from reads logs in place of --${other}. Give one of the two.`);
-  const paths = other ? [] : invocation.list('from');
-  if (paths.length > 0) return { paths, ...parseOptionsOf(invocation) };
+  const paths = other ? [] : values.list('from');
+  if (paths.length > 0) return { paths, ...parseOptionsOf(values) };
   // These also say how to read the logs that `serve --follow` imports.
-  if (invocation.takes('listen') && invocation.list('follow').length > 0) return undefined;
-  const isForBlockList = (name: string): boolean => name === 'trusted-proxy' && invocation.takes('cdn-range');
-  const idle = Object.keys(LOG_OPTIONS).find((name) => invocation.isGiven(name) && !isForBlockList(name));
-  if (idle) throw new UsageError(`--${idle} says how to read the logs of --from. Name some, or leave it out.`);
+  if (values.takes('listen') && values.list('follow').length > 0) return undefined;
+  const isForBlockList = (name: string): boolean => name === 'trusted-proxy' && values.takes('cdn-range');
+  const unused = Object.keys(LOG_OPTIONS).find((name) => values.isGiven(name) && !isForBlockList(name));
+  if (unused) throw new UsageError(`--${unused} says how to read the logs of --from. Name some, or leave it out.`);
   return undefined;
 }

@@ -3,8 +3,8 @@ import type { CheckOptions } from '../../library/reporting/check.js';
 import { isRecord } from '../../options.js';
 import type { Filters } from '../../query/filters.js';
 import { oneOf } from '../../text/names.js';
-import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf } from './filter-options.js';
+import type { OptionValues } from './option-values.js';
 import { withFileValues } from './value-files.js';
 
 /** A check in the config file has the command line's keys: its limits beside its filters. */
@@ -20,21 +20,21 @@ function namedCheck(name: string, written: unknown, general: Filters, typed: Fil
 }
 
 /** The limits that were typed, and the checks that were named; with neither, every check of the config file. */
-export function checksOf(invocation: Invocation): CheckOptions[] {
-  const filters = filtersOf(invocation);
+export function checksOf(values: OptionValues, operands: readonly string[]): CheckOptions[] {
+  const filters = filtersOf(values);
   const given = {
-    max: invocation.names('max'),
-    min: invocation.names('min'),
-    maxAge: invocation.text('max-age'),
+    max: values.names('max'),
+    min: values.names('min'),
+    maxAge: values.text('max-age'),
     filters,
   };
   const hasLimits = given.max.length + given.min.length > 0 || given.maxAge !== undefined;
-  const written = isRecord(invocation.config.checks) ? invocation.config.checks : {};
-  const names = invocation.operands.length > 0 || hasLimits ? invocation.operands : Object.keys(written);
+  const written = isRecord(values.config.checks) ? values.config.checks : {};
+  const names = operands.length > 0 || hasLimits ? operands : Object.keys(written);
   if (names.length > 0 && Object.keys(written).length === 0)
     throw new UsageError(`There is no check "${names[0]}": the config file has no "checks".`);
-  // A check's own filters replace the config file's general ones, and give way to those that were typed.
-  const typed = Object.fromEntries(Object.entries(filters).filter(([name]) => invocation.isGiven(name)));
+  // Filters on the command line come first, then the check's own, and then the config file's general ones.
+  const typed = Object.fromEntries(Object.entries(filters).filter(([name]) => values.isGiven(name)));
   const named = names.map((name) =>
     namedCheck(name, written[oneOf('check', name, Object.keys(written))], filters, typed),
   );

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { fileProblem, UsageError } from '../../errors.js';
 import { isAddress } from '../../net/address.js';
 import { savedText } from '../../text/saved-text.js';
-import { tell } from '../invocation/invocation.js';
+import { tell } from '../terminal/messages.js';
 
 /** Filters in which a value may well start with `@`, as in `--user-agent @example.com`. */
 const FREE_TEXT = /^(?:not-)?(?:search|user-agent|referer|label)$/;

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { fileProblem, LogsieveError, UsageError } from '../../errors.js';
-import type { FindingsView } from '../../library/triage/findings.js';
+import type { FindingsView } from '../../library/triage/findings-view.js';
 import {
   type BlockListFormat,
   blockedIn,
@@ -10,7 +10,8 @@ import {
   setUpNotes,
 } from '../../output/firewall.js';
 import { sparedNotes } from '../../reports/blocking/block-list.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
+import { tell } from '../terminal/messages.js';
 import { tellLeftOut } from './triage-groups.js';
 
 /** The text of the file that the output replaces: empty if it is yet to be made, and undefined for a pipe or device. */
@@ -30,7 +31,7 @@ export async function writeBlockList(
   view: FindingsView,
   format: BlockListFormat,
 ): Promise<void> {
-  // Opening the output refuses the database and the logs, so that comes before reading it.
+  // The sink is opened before the old list is read, because it refuses an --output that names the database or a log.
   const { sink, output } = invocation;
   const onlyNew = invocation.switch('new') ?? false;
   const replaced = replacedText(output);

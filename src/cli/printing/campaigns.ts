@@ -1,14 +1,14 @@
-import type { FindingsView } from '../../library/triage/findings.js';
+import type { FindingsView } from '../../library/triage/findings-view.js';
 import { plainCell } from '../../output/cells.js';
 import { labelled, severityTag } from '../../output/evidence-text.js';
 import { CAMPAIGN_COLUMNS } from '../../output/finding-rows.js';
+import { writeLines } from '../../output/lines.js';
 import { writeRecords } from '../../output/rows.js';
-import { writeLines } from '../../output/sections.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
 import type { Breach } from '../../reports/triage/breaches.js';
 import type { Campaign } from '../../reports/triage/campaigns.js';
-import { leftOutNotes } from '../../reports/triage/groups.js';
+import { leftOutNotes } from '../../reports/triage/totals.js';
 import { counted, groupDigits, humanBytes } from '../../text/numbers.js';
 import { printable } from '../../text/printable.js';
 import type { Invocation } from '../invocation/invocation.js';
@@ -56,7 +56,7 @@ export function campaignText(campaign: Campaign, sink: Sink, mostAddresses = MOS
   const { addresses, agents, sought, paths, distinct_paths } = campaign;
   const who =
     addresses.length > 1 ? `${groupDigits(addresses.length)} addresses` : printable(shortened(addresses[0] ?? '-'));
-  const counts = `${counted(campaign.requests, 'request')}${answeredText(campaign, campaign, sink)}`;
+  const counts = `${counted(campaign.requests, 'request')}${answeredText(campaign, sink)}`;
   return [
     `${severityTag(campaign.severity, sink)} ${styled(who, 'bold', sink.colour)}: ${counts}\n`,
     addresses.length > 1 ? labelled('from', someOf(addresses, mostAddresses), sink) : '',
@@ -67,7 +67,7 @@ export function campaignText(campaign: Campaign, sink: Sink, mostAddresses = MOS
       ? labelled('agent', `${shortened(agents[0], 150)}${agents.length > 1 ? ' and others' : ''}`, sink)
       : '',
     labelled('status', `${plainCell(campaign.statuses)}; ${period(campaign)}`, sink),
-    exampleText(campaign, campaign, sink),
+    exampleText(campaign, sink),
   ].join('');
 }
 
@@ -81,7 +81,7 @@ export async function writeCampaigns(invocation: Invocation, view: FindingsView)
   }
   await writeLines(
     sink,
-    headline(found, `${counted(found.totalClients, 'client')} in ${counted(found.totalCampaigns, 'campaign')}`),
+    headline(found, `${counted(found.total_clients, 'client')} in ${counted(found.total_campaigns, 'campaign')}`),
   );
   const breaches = await view.breaches();
   await writeBreaches(sink, breaches, limit === 0 ? Infinity : undefined);
@@ -89,7 +89,7 @@ export async function writeCampaigns(invocation: Invocation, view: FindingsView)
   await sink.write(
     found.campaigns.map((each) => campaignText(each, sink, limit === 0 ? Infinity : undefined)).join(''),
   );
-  const left = found.totalCampaigns - found.campaigns.length;
+  const left = found.total_campaigns - found.campaigns.length;
   await writeLines(sink, [
     '',
     ...(left > 0 ? [`${counted(left, 'more campaign')}; --limit 0 shows all, with every address.`] : []),

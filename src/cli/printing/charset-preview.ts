@@ -15,7 +15,7 @@ function readingRows(readings: Readonly<Record<string, string>>): { reads_as: st
   return [...charsets].map(([text, names]) => ({ reads_as: text, charset: names.join(', ') }));
 }
 
-/** A row for each URL and a column for each charset; or for people and many charsets, a small table for each URL. */
+/** Writes a row for each URL and a column for each charset. If a table would be too wide, each URL gets a small table. */
 export async function writePreview(
   sink: Sink,
   format: OutputFormat,

@@ -2,10 +2,11 @@ import { UsageError } from '../../errors.js';
 import type { TailOptions } from '../../library/live/tail.js';
 import { writeGrowingTable } from '../../output/growing-table.js';
 import { type Fields, writeRecords } from '../../output/rows.js';
-import type { Options } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf } from '../options/filter-options.js';
+import type { Options } from '../options/option.js';
 import { interruptibly } from '../terminal/interruption.js';
+import { tell } from '../terminal/messages.js';
 
 /* What `requests --follow` and `triage --follow` have in common. */
 
@@ -14,20 +15,20 @@ export const FOLLOW_OPTIONS: Options = {
   tail: { type: 'count', about: 'with --follow, start with this many earlier ones (default: 10; with --since, all)' },
 };
 
-/** A file of results appears only when it is whole, which here would be never. */
+/** An `--output` file appears only when it is complete, and a command that follows is never complete. */
 export function refuseOutputFile(invocation: Invocation, what: string): void {
   if (invocation.output !== undefined)
     throw new UsageError(`${what} cannot write to --output, since it has no end. Use > FILE instead.`);
 }
 
-/** A `follow` in the config file is meant for `import`: it must not keep a script's `requests` from ending. */
-export function isFollowing(invocation: Invocation, ...unfitting: string[]): boolean {
+/** Only `--follow` on the command line counts. In the config file it is meant for `import`, and would keep scripts from ending. */
+export function isFollowing(invocation: Invocation, ...incompatible: string[]): boolean {
   if (!invocation.isGiven('follow') || !invocation.switch('follow')) {
     if (invocation.isGiven('tail'))
       throw new UsageError('--tail says where --follow starts. Add --follow, or use --limit.');
     return false;
   }
-  const clash = unfitting.find((name) => invocation.isGiven(name));
+  const clash = incompatible.find((name) => invocation.isGiven(name));
   if (clash) throw new UsageError(`--follow prints one by one, in the order of arrival. Leave --${clash} out.`);
   refuseOutputFile(invocation, '--follow');
   return true;

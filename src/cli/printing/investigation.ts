@@ -1,6 +1,6 @@
 import { plainCell } from '../../output/cells.js';
 import { labelled, severityTag } from '../../output/evidence-text.js';
-import { writeLines } from '../../output/sections.js';
+import { writeLines } from '../../output/lines.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
 import type { Step } from '../../reports/triage/client-steps.js';
@@ -31,7 +31,7 @@ function relatedText({ client, paths, agents }: RelatedClient): string {
 /** `source` holds the options that say which database is meant, so that the commands can be pasted as they are. */
 export async function writeInvestigation(sink: Sink, story: Investigation, source: readonly string[]): Promise<void> {
   const heading = (text: string): Promise<void> => sink.write(`${styled(text, 'bold', sink.colour)}\n`);
-  const { severity, agents, steps, totalSteps, related } = story;
+  const { severity, agents, steps, total_steps, related } = story;
   await sink.write(
     [
       `${severity ? `${severityTag(severity, sink)} ` : ''}${styled(printable(story.client), 'bold', sink.colour)}: `,
@@ -52,7 +52,7 @@ export async function writeInvestigation(sink: Sink, story: Investigation, sourc
   );
   await writeBreaches(sink, story.breaches);
   const part =
-    steps.length < totalSteps ? ` (${steps.length} of ${groupDigits(totalSteps)} steps; --limit 0 shows all)` : '';
+    steps.length < total_steps ? ` (${steps.length} of ${groupDigits(total_steps)} steps; --limit 0 shows all)` : '';
   await heading(`What it tried and got${part}`);
   await sink.write(`${steps.map((step) => stepText(step, sink)).join('')}\n`);
   if (story.campaigns.length > 0) {

@@ -1,9 +1,10 @@
 import { prometheusText, type Sample } from '../../output/prometheus.js';
 import type { Sink } from '../../output/sink.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf } from '../options/filter-options.js';
+import { tell } from '../terminal/messages.js';
 
-/** Writes counts for Prometheus. Those of a log that has stopped look healthy, so it gets a gauge of its own. */
+/** Writes counts for Prometheus. A log that has stopped would look healthy, so it gets a gauge that says so. */
 export async function writeMetrics(invocation: Invocation, sink: Sink, samples: readonly Sample[]): Promise<void> {
   // The logs of --from would have to be read a second time, which a pipe does not allow.
   const silent = invocation.settings.from ? [] : await invocation.core.silences({ filters: filtersOf(invocation) });

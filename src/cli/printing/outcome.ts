@@ -2,12 +2,13 @@ import { jsonCell } from '../../output/cells.js';
 import type { Fields } from '../../output/rows.js';
 import type { WaitOptions } from '../../store/sqlite/waiting.js';
 import { printable } from '../../text/printable.js';
-import { commonOptions, type Options } from '../invocation/command.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
+import { commonOptions, type Options } from '../options/option.js';
+import { tell } from '../terminal/messages.js';
 
 /* What the commands that change something have in common. */
 
-export function changingOptions(): Options {
+export function writingOptions(): Options {
   const common = commonOptions();
   return {
     quiet: { type: 'switch', about: 'print nothing on success' },

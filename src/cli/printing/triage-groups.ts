@@ -1,25 +1,21 @@
-import type { FindingsView, GroupOptions } from '../../library/triage/findings.js';
+import type { FindingsView } from '../../library/triage/findings-view.js';
 import type { RuleRow } from '../../library/triage/rules.js';
 import { plainCell } from '../../output/cells.js';
 import { findingText, labelled, severityTag } from '../../output/evidence-text.js';
-import { DETAIL_COLUMNS, detailRecord } from '../../output/finding-rows.js';
+import { DETAIL_COLUMNS, detailRecord, GROUP_COLUMNS } from '../../output/finding-rows.js';
+import { writeLines } from '../../output/lines.js';
 import { type Fields, inBatches, writeRecords } from '../../output/rows.js';
-import { writeLines } from '../../output/sections.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
 import type { FindingDetail } from '../../reports/triage/finding-details.js';
-import type { Described, Standing } from '../../reports/triage/finding-sums.js';
-import {
-  ANSWERED_CAVEAT,
-  type LeftOut,
-  leftOutNotes,
-  type TriageGroup,
-  type TriageTotals,
-} from '../../reports/triage/groups.js';
+import type { GroupSummary } from '../../reports/triage/group-summary.js';
+import type { GroupOptions, TriageGroup } from '../../reports/triage/groups.js';
+import { ANSWERED_CAVEAT, type LeftOut, leftOutNotes, type TriageTotals } from '../../reports/triage/totals.js';
 import { counted, groupDigits } from '../../text/numbers.js';
 import { printable } from '../../text/printable.js';
 import { CLIENT_PLACE } from '../../triage/rule.js';
-import { type Invocation, tell } from '../invocation/invocation.js';
+import type { Invocation } from '../invocation/invocation.js';
+import { tell } from '../terminal/messages.js';
 
 const SCREENFUL = 10;
 const LONGEST_EXAMPLE = 300;
@@ -32,12 +28,8 @@ export function period({ first_seen, last_seen }: Record<'first_seen' | 'last_se
   return `${first_seen}${last_seen === first_seen ? '' : ` to ${last_seen}`}`;
 }
 
-/** Only an answer of its own is worth the colour. */
-export function answeredText(
-  { answered_2xx }: Described,
-  { unusual_2xx, may_have_worked }: Standing,
-  sink: Sink,
-): string {
+/** How a group's requests were answered. Only unusual answers are coloured. */
+export function answeredText({ answered_2xx, unusual_2xx, may_have_worked }: GroupSummary, sink: Sink): string {
   const worked =
     may_have_worked > 0 ? `, ${styled(`${groupDigits(may_have_worked)} may have worked`, 'high', sink.colour)}` : '';
   const answered = `${groupDigits(answered_2xx)} answered 2xx`;
@@ -46,21 +38,21 @@ export function answeredText(
   return `, ${styled(`${answered} (${groupDigits(unusual_2xx)} unusual)`, 'high', sink.colour)}${worked}`;
 }
 
-export function exampleText({ example, steps }: Described, { example_status }: Standing, sink: Sink): string {
+export function exampleText({ example, example_status, steps }: GroupSummary, sink: Sink): string {
   const text =
     example === null ? '' : labelled('example', `${shortened(example)} (status ${example_status ?? '-'})`, sink);
   return text + (steps ? labelled('disguise', steps, sink) : '');
 }
 
-function groupText(group: TriageGroup, standing: Standing, by: string, rules: readonly RuleRow[], sink: Sink): string {
+function groupText(group: TriageGroup, by: string, rules: readonly RuleRow[], sink: Sink): string {
   const from = by === 'client' ? '' : ` from ${counted(group.clients, 'client')}`;
   const name = styled(printable(shortened(group.name ?? '-')), 'bold', sink.colour);
   const rule = by === 'rule' ? rules.find(({ rule: id }) => id === group.name) : undefined;
   return [
-    `${severityTag(group.severity, sink)} ${name}: ${counted(group.requests, 'request')}${from}${answeredText(group, standing, sink)}\n`,
+    `${severityTag(group.severity, sink)} ${name}: ${counted(group.requests, 'request')}${from}${answeredText(group, sink)}\n`,
     rule ? labelled('why', `${rule.summary} ${rule.reference}`, sink) : labelled('rules', plainCell(group.rules), sink),
     labelled('status', `${plainCell(group.statuses)}; ${period(group)}`, sink),
-    exampleText(by === 'target' ? { ...group, example: null } : group, standing, sink),
+    exampleText(by === 'target' ? { ...group, example: null } : group, sink),
   ].join('');
 }
 
@@ -69,14 +61,14 @@ export function tellLeftOut(invocation: Invocation, found: TriageTotals & LeftOu
   if (found.requests > 0 || !invocation.switch('new')) leftOutNotes(found).forEach(tell);
 }
 
-/** A mail from cron should hold all that is new. */
+/** A table shows a screenful by default. With `--new` it shows all, since cron's mail must hold everything that is new. */
 export function limitOf(invocation: Invocation): number {
   return invocation.count('limit') ?? (invocation.format === 'table' && !invocation.switch('new') ? SCREENFUL : 0);
 }
 
-export function headline({ requests, answered2xx }: TriageTotals, groups: string): string[] {
-  const counts = `${counted(requests, 'suspicious request')}, ${groups}; ${groupDigits(answered2xx)} answered 2xx.`;
-  return [counts, ...(answered2xx > 0 ? [ANSWERED_CAVEAT] : []), ''];
+export function headline({ requests, answered_2xx }: TriageTotals, groups: string): string[] {
+  const counts = `${counted(requests, 'suspicious request')}, ${groups}; ${groupDigits(answered_2xx)} answered 2xx.`;
+  return [counts, ...(answered_2xx > 0 ? [ANSWERED_CAVEAT] : []), ''];
 }
 
 export async function writeGroups(
@@ -87,27 +79,17 @@ export async function writeGroups(
   const { sink, format } = invocation;
   const found = await view.groups({ by, limit: limitOf(invocation) });
   if (format !== 'table' || found.requests === 0) {
-    const columns = [
-      by,
-      'severity',
-      'requests',
-      'answered_2xx',
-      'clients',
-      'rules',
-      'statuses',
-      'first_seen',
-      'last_seen',
-      'example',
-      'steps',
-    ];
-    await writeRecords(sink, format, columns, [found.groups.map((group) => ({ [by]: group.name, ...group }))]);
+    await writeRecords(
+      sink,
+      format,
+      [by, ...GROUP_COLUMNS],
+      [found.groups.map((group) => ({ [by]: group.name, ...group }))],
+    );
     return tellLeftOut(invocation, found);
   }
-  await writeLines(sink, headline(found, counted(found.totalGroups, by)));
-  await sink.write(
-    found.groups.map((group, i) => groupText(group, found.standings[i], by, view.rules(), sink)).join(''),
-  );
-  const left = found.totalGroups - found.groups.length;
+  await writeLines(sink, headline(found, counted(found.total_groups, by)));
+  await sink.write(found.groups.map((group) => groupText(group, by, view.rules(), sink)).join(''));
+  const left = found.total_groups - found.groups.length;
   const more = left > 0 ? [`${counted(left, `more ${by}`)}; --limit 0 shows all.`] : [];
   await writeLines(sink, [
     '',

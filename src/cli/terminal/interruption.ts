@@ -1,7 +1,7 @@
 import { LogsieveError } from '../../errors.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-/** A terminal that closes may send this twice, so it never ends the process at once. */
+/** A terminal that closes may send SIGHUP twice, so a second one must not end the process at once. */
 const HANG_UP = 'SIGHUP';
 
 /** Runs work that can stop cleanly. A first Ctrl-C, SIGTERM or SIGHUP asks it to; a second ends the process at once. */

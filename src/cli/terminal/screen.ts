@@ -6,7 +6,7 @@ import { isatty, ReadStream } from 'node:tty';
 /** The alternate screen, no cursor, and no wrapping: a character that the terminal draws wider must not shift the rest. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
 const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
-/** Terminals that know these show what comes between them all at once. */
+/** Synchronized output: terminals that support it draw everything between these two codes at once. */
 const [BEGIN_UPDATE, END_UPDATE] = ['\x1b[?2026h', '\x1b[?2026l'];
 const [CTRL_C, CTRL_L, CTRL_Z] = ['\x03', '\x0c', '\x1a'];
 /** To `process.kill`, all the processes of this job. */
@@ -19,7 +19,7 @@ export function hasScreen(): boolean {
   return process.stdout.isTTY === true && process.env.TERM !== 'dumb';
 }
 
-/** Standard input may be the log. */
+/** Standard input may be the log, and then keys are read from the terminal itself. */
 function openKeyboard(): ReadStream | undefined {
   if (isatty(0)) return process.stdin;
   try {
@@ -99,7 +99,7 @@ export class Screen {
     this.#keyboard?.setRawMode(false);
   }
 
-  /** With no listener, the signal stops this process inside `kill`, which returns when it is continued. */
+  /** The listener is taken off so that the signal really stops this process. `kill` returns when the process is continued. */
   #suspend(whom: number): void {
     this.#leave();
     process.off('SIGTSTP', this.#onStop);
@@ -108,7 +108,10 @@ export class Screen {
     this.#resume();
   }
 
-  /** `kill %1` continues a job in order to end it. Touching the terminal before that is heard would stop it again. */
+  /**
+   * `kill %1` sends a stopped job SIGTERM and SIGCONT. If we touched the terminal at once, from the background, we would
+   * be stopped again before handling SIGTERM. So the screen comes back after a short delay.
+   */
   #resume(): void {
     clearTimeout(this.#resuming);
     this.#resuming = setTimeout(() => this.#enter(), RESUME_MS);

@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 
-/** All of standard input. `missing` is the error for when a person would be left waiting at a silent prompt. */
+/** All of standard input. If that is a terminal, it throws the message `missing`, and leaves nobody waiting. */
 export async function readStdin(missing: string, mostBytes: number): Promise<Buffer> {
   if (process.stdin.isTTY) throw new UsageError(missing);
   const pieces: Buffer[] = [];

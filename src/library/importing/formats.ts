@@ -2,7 +2,7 @@ import { UsageError } from '../../errors.js';
 import { FORMATS } from '../../formats/servers/catalog.js';
 import { InputError } from '../../input/input-error.js';
 import { findSources, readSource } from '../../input/sources.js';
-import { checked, texts } from '../../options.js';
+import { checked, checkedArgument, texts } from '../../options.js';
 import { inspectLog, type LogInspection } from '../../parse/inspect-log.js';
 import { checkedParseOptions, type ParseOptions } from '../../parse/options.js';
 import { PARSE } from '../source/settings.js';
@@ -44,7 +44,7 @@ const NOTHING_READ: LogInspection = {
 
 export async function inspectFiles(paths: string | readonly string[], given?: ParseOptions): Promise<FileInspection[]> {
   const options = checkedParseOptions(checked(PARSE, given));
-  const sources = await findSources(texts(paths, 'paths'));
+  const sources = await findSources(checkedArgument(texts, paths, 'paths'));
   if (sources.length === 0) throw new UsageError('Name a log to look at.');
   const inspections: FileInspection[] = [];
   for (const source of sources) {

@@ -1,48 +1,52 @@
 import { UsageError } from '../../errors.js';
-import type { FollowOptions } from '../../ingest/follow.js';
 import { importLogs } from '../../ingest/import-logs.js';
-import type { ImportOptions } from '../../ingest/import-options.js';
+import type { ImportProgress } from '../../ingest/import-options.js';
 import type { ImportSummary } from '../../ingest/summary.js';
-import { abortSignal, boolean, callback, checked, count, type Shape, text, texts } from '../../options.js';
-import { databasePath, type LogsieveOptions, PARSE } from '../source/settings.js';
+import { abortSignal, boolean, callback, checked, checkedArgument, type Given, text, texts } from '../../options.js';
+import { databasePath, PARSE, type Settings, WAIT } from '../source/settings.js';
 
-/** How logs are imported. The database and the rules are the `Logsieve`'s. */
-export type ImportSettings = Omit<ImportOptions, 'db' | 'rules'>;
-export type FollowSettings = Omit<FollowOptions, 'db' | 'rules'>;
-
-export const IMPORT: Shape<ImportSettings> = {
+const IMPORT = {
   ...PARSE,
+  /** Keeps these logs apart from those of other servers. */
   label: text,
+  /** Replaces the stored requests of these logs with a reading under the options now given: all of them, or none. */
   reread: boolean,
+  /** Prunes requests older than this as it goes, such as `90d`. */
   keep: text,
+  /** Counts what would be imported, and writes nothing. */
   dryRun: boolean,
+  onProgress: callback<(progress: ImportProgress) => void>(),
+  ...WAIT,
+  /** Stops the import between chunks. What was read is kept, and the summary says `stopped`. */
   signal: abortSignal,
-  onProgress: callback,
-  onWait: callback,
-  waitMs: count,
 };
 
-const FOLLOW: Shape<FollowSettings> = { ...IMPORT, onProblem: callback };
+const FOLLOW = {
+  ...IMPORT,
+  /** Is told of a log that cannot be read. The other logs are still followed. */
+  onProblem: callback<(message: string) => void>(),
+};
+
+export type ImportOptions = Given<typeof IMPORT>;
+export type FollowOptions = Given<typeof FOLLOW> & { readonly signal: AbortSignal };
 
 export function runImport(
-  settings: LogsieveOptions,
+  settings: Settings,
   paths: string | readonly string[],
-  given?: ImportSettings,
+  given?: ImportOptions,
 ): Promise<ImportSummary> {
-  return importLogs(texts(paths, 'paths'), {
-    ...checked(IMPORT, given),
-    db: databasePath(settings),
-    rules: settings.rules,
-  });
+  const options = { ...checked(IMPORT, given), db: databasePath(settings), rules: settings.rules };
+  return importLogs(checkedArgument(texts, paths, 'paths'), options);
 }
 
 export async function runFollow(
-  settings: LogsieveOptions,
+  settings: Settings,
   paths: string | readonly string[],
-  given: FollowSettings,
+  given: FollowOptions,
 ): Promise<ImportSummary> {
-  const options = checked(FOLLOW, given);
-  if (!options.signal) throw new UsageError('follow needs a "signal" that tells it when to stop.');
+  const { signal, ...others } = checked(FOLLOW, given);
+  if (!signal) throw new UsageError('follow needs a "signal" that tells it when to stop.');
+  const options = { ...others, signal, db: databasePath(settings), rules: settings.rules };
   const { followLogs } = await import('../../ingest/follow.js');
-  return followLogs(texts(paths, 'paths'), { ...options, db: databasePath(settings), rules: settings.rules });
+  return followLogs(checkedArgument(texts, paths, 'paths'), options);
 }

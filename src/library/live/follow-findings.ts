@@ -1,27 +1,22 @@
-import { checked, choice, listOf, record, type Shape, texts } from '../../options.js';
+import { LRUCache } from 'lru-cache';
+import { checked, type Given } from '../../options.js';
 import { attribute, concat, expression } from '../../query/expression.js';
 import { within } from '../../reports/scope.js';
 import { type FindingDetail, findingDetails, findingListing } from '../../reports/triage/finding-details.js';
-import { type FindingFilters, findingScopes } from '../../reports/triage/finding-filters.js';
+import { FINDING_FILTERS, type FindingFilters, findingScopes } from '../../reports/triage/finding-filters.js';
 import { type ArrivedFinding, findingsSince, unfinishedLines } from '../../store/findings/finding-arrivals.js';
 import { lastSerial } from '../../store/sqlite/settings.js';
-import { SEVERITIES } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
-import { currentRules, findingsOf, renewIfDue } from '../source/current-findings.js';
-import type { LogsieveOptions } from '../source/settings.js';
-import { reading } from '../source/snapshot.js';
-import { follow, type Local, lastOf, picked, TAIL, type TailOptions, type Trail } from './tail.js';
+import { currentRules, findingsState, renewIfDue } from '../source/current-findings.js';
+import type { Settings } from '../source/settings.js';
+import { withSnapshot } from '../source/snapshot.js';
+import { type DatabaseSnapshot, follow, newestKeys, TAIL, type Tailed, withIds } from './tail.js';
 
-export interface FollowFindingsOptions extends TailOptions, FindingFilters {}
+const FOLLOW_FINDINGS = { ...FINDING_FILTERS, ...TAIL };
 
-const FOLLOW_FINDINGS: Shape<FollowFindingsOptions> = {
-  minSeverity: choice(SEVERITIES),
-  ruleIds: texts,
-  suppress: listOf(record),
-  ...TAIL,
-};
+export type FollowFindingsOptions = Given<typeof FOLLOW_FINDINGS>;
 
-/** The findings that are withdrawn and made again are recent ones, so older ones need not be remembered. */
+/** Only recent findings are ever withdrawn and made again, so older ones need not be remembered. */
 const MOST_REMEMBERED = 200_000;
 
 function nameOf(id: unknown, { rule, place }: { readonly rule?: unknown; readonly place?: unknown }): string {
@@ -30,29 +25,31 @@ function nameOf(id: unknown, { rule, place }: { readonly rule?: unknown; readonl
 
 const NAME = concat(attribute('id'), ' ', attribute('rule'), ' ', attribute('place'));
 
-/** A writer always has requests that it is about to judge, which is no news to someone who follows it. */
-function quiet<Snapshot>(snapshot: Snapshot): Snapshot {
+/** Drops the note that an import is running and its findings are incomplete. Someone who follows it knows that. */
+function withoutNotes<Snapshot>(snapshot: Snapshot): Snapshot {
   return { ...snapshot, note: () => {} };
 }
 
-/** Rules about a client's conduct judge a day again as it grows, and may withdraw a finding and then make it again. */
-class FindingTrail implements Trail<ArrivedFinding, FindingDetail> {
-  readonly #settings: LogsieveOptions;
+/**
+ * Rules about a client's conduct judge a day again as it grows, and may withdraw a finding and then make it again. So
+ * this remembers which findings it has yielded, and yields none twice.
+ */
+class TailedFindings implements Tailed<ArrivedFinding, FindingDetail> {
+  readonly #settings: Settings;
   readonly #chosen: FindingFilters;
   #serial = 0;
   #unfinished: number[] = [];
-  #given = new Set<string>();
-  #givenBefore = new Set<string>();
+  readonly #yielded = new LRUCache<string, true>({ max: MOST_REMEMBERED });
 
-  constructor(settings: LogsieveOptions, chosen: FindingFilters) {
+  constructor(settings: Settings, chosen: FindingFilters) {
     this.#settings = settings;
     this.#chosen = chosen;
   }
 
-  async start(snapshot: Local, limit: number | undefined): Promise<ArrivedFinding[]> {
+  async start(snapshot: DatabaseSnapshot, limit: number | undefined): Promise<ArrivedFinding[]> {
     this.#mark(snapshot);
     const { shown } = findingScopes(snapshot, await this.#rules(snapshot), this.#chosen);
-    return lastOf(shown, snapshot.db, { findings: true, limit }, ({ id, rule, place }) => ({
+    return newestKeys(shown, snapshot.db, { findings: true, limit }, ({ id, rule, place }) => ({
       id: Number(id),
       firstId: Number(id),
       rule: String(rule),
@@ -60,48 +57,47 @@ class FindingTrail implements Trail<ArrivedFinding, FindingDetail> {
     }));
   }
 
-  advance(snapshot: Local): ArrivedFinding[] {
+  advance(snapshot: DatabaseSnapshot): ArrivedFinding[] {
     if (lastSerial(snapshot.db) === this.#serial) return [];
     const arrived = findingsSince(snapshot.db, this.#serial, this.#unfinished);
     this.#mark(snapshot);
     return arrived.filter(({ id }) => !this.#unfinished.includes(id));
   }
 
-  async *fetch(snapshot: Local, keys: readonly ArrivedFinding[]): AsyncGenerator<FindingDetail[]> {
+  async *fetch(snapshot: DatabaseSnapshot, keys: readonly ArrivedFinding[]): AsyncGenerator<FindingDetail[]> {
     const firstNames = new Map(keys.map((key) => [nameOf(key.id, key), nameOf(key.firstId, key)]));
-    const values = [...firstNames].flatMap(([name, first]) =>
-      this.#given.has(first) || this.#givenBefore.has(first) ? [] : name,
-    );
+    const values = [...firstNames].flatMap(([name, first]) => (this.#yielded.has(first) ? [] : name));
     const ids = keys.map(({ id }) => id);
-    const scope = within(picked(snapshot, ids), expression('among', { values }, NAME));
+    const scope = within(withIds(snapshot, ids), expression('among', { values }, NAME));
     const rules = await this.#rules(snapshot);
-    // One that the filters leave out now may yet pass them, when its severity rises.
+    // Only findings that pass the filters are remembered. Another may pass them later, when its severity rises.
     const passing = findingListing(scope, rules, this.#chosen);
     for await (const batch of scope.engine.list({ ...passing, attributes: ['id', 'rule', 'place'] }))
-      for (const row of batch) this.#given.add(firstNames.get(nameOf(row.id, row)) ?? '');
-    if (this.#given.size > MOST_REMEMBERED) [this.#given, this.#givenBefore] = [new Set(), this.#given];
+      for (const row of batch) this.#yielded.set(firstNames.get(nameOf(row.id, row)) ?? '', true);
     yield* findingDetails(scope, rules, this.#chosen);
   }
 
-  #mark({ db }: Local): void {
+  #mark({ db }: DatabaseSnapshot): void {
     this.#serial = lastSerial(db);
     this.#unfinished = unfinishedLines(db);
   }
 
-  #rules(snapshot: Local): Promise<RuleSet> {
-    return currentRules(quiet(snapshot), this.#settings);
+  #rules(snapshot: DatabaseSnapshot): Promise<RuleSet> {
+    return currentRules(withoutNotes(snapshot), this.#settings);
   }
 }
 
 export async function* followFindings(
-  settings: LogsieveOptions,
+  settings: Settings,
   given?: FollowFindingsOptions,
 ): AsyncGenerator<FindingDetail[]> {
   const { minSeverity, ruleIds, suppress, ...options } = checked(FOLLOW_FINDINGS, given);
   if (!settings.from && !settings.clickhouse) {
-    // Only findings of other rules are renewed. Judging new requests is left to their writer, which must not wait.
-    const { stale } = await reading(settings, options.filters, (snapshot) => findingsOf(quiet(snapshot), settings));
-    if (stale) await renewIfDue(settings);
+    // Renew only if other rules made the findings. The running import judges its new requests, and must not wait for us.
+    const { staleReason } = await withSnapshot(settings, options.filters, (snapshot) =>
+      findingsState(withoutNotes(snapshot), settings),
+    );
+    if (staleReason) await renewIfDue(settings);
   }
-  yield* follow(settings, options, new FindingTrail(settings, { minSeverity, ruleIds, suppress }));
+  yield* follow(settings, options, new TailedFindings(settings, { minSeverity, ruleIds, suppress }));
 }

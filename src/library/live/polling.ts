@@ -2,43 +2,48 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogsieveError } from '../../errors.js';
 import type { Feed } from '../../ingest/feed.js';
+import { abortSignal } from '../../options.js';
 import type { Filters } from '../../query/filters.js';
 import { besideDatabase } from '../../store/sqlite/files.js';
 import { holdTemporaryDatabase } from '../../store/sqlite/temporary-files.js';
 import { parseMoment } from '../../time/moment.js';
-import { databasePath, type Logs, type LogsieveOptions } from '../source/settings.js';
-import { checkFilters } from '../source/snapshot.js';
+import { checkFilters } from '../source/filter-options.js';
+import { databasePath, type Settings } from '../source/settings.js';
 
 /*
- * The live operations look at a database again and again. Each look is an ordinary short snapshot, and nothing stays
- * open between two, so a writer is never held up, not even while the caller is stalled.
+ * The live operations poll a database. Each poll reads one short snapshot, and nothing stays open between polls. So a
+ * writer is never held up, even while the caller is stalled.
  */
 
-export interface Stoppable {
+export const STOPPABLE = {
   /** Ends the operation, with no error. Leaving the loop over it does the same. */
-  readonly signal?: AbortSignal;
-}
+  signal: abortSignal,
+};
 
-export interface Look {
-  /** For `reading`. With `from`, they name the temporary database that the logs are fed to. */
-  readonly settings: LogsieveOptions;
-  /** The source is a pipe, so even what the first look finds is new. */
+export interface Poll {
+  /** The settings to open the snapshot with. With `from`, they name the temporary database that the logs go into. */
+  readonly settings: Settings;
+  /** The source is a pipe, so even what the first poll finds is new. */
   readonly isStream: boolean;
-  /** False only if nothing has been written since the last look. */
+  /** False only if nothing has been written since the last poll. */
   readonly mayHaveChanged: boolean;
 }
 
-export interface Pacing extends Stoppable {
+interface Pacing {
   readonly everyMs: number;
+  readonly signal: AbortSignal | undefined;
 }
 
-/** A commit shows a moment after its file was written to, and some file systems keep times in whole seconds. */
+/**
+ * A file counts as changed for this long after its last write. A commit becomes visible a moment after that write, and
+ * some file systems keep times in whole seconds.
+ */
 const SETTLING_MS = 2000;
 const READY_POLL_MS = 25;
-/** Waiting as long as a look took, up to this, keeps a costly one from taking a whole core. */
+/** After a slow poll we wait as long as it took, up to this, so that polling does not take a whole core. */
 const LONGEST_EXTRA_WAIT_MS = 2000;
 
-/** Tells from the database's files whether it is worth opening. */
+/** Tells from the sizes and times of the database's files whether it may have changed. */
 class ChangeDetector {
   readonly #path: string;
   #inode: bigint | undefined;
@@ -67,12 +72,12 @@ class ChangeDetector {
 
 async function pause(ms: number, signal: AbortSignal | undefined, feed?: Feed): Promise<void> {
   const end = performance.now() + ms;
-  // In short naps, so that the end of a pipe is not sat out.
+  // The wait is split up, so that the end of a pipe is noticed at once.
   while (performance.now() < end && !signal?.aborted && !feed?.hasEnded)
     await sleep(Math.min(end - performance.now(), 250), undefined, { signal }).catch(() => {});
 }
 
-async function* looksAt(settings: LogsieveOptions, { everyMs, signal }: Pacing, feed?: Feed): AsyncGenerator<Look> {
+async function* pollsOf(settings: Settings, { everyMs, signal }: Pacing, feed?: Feed): AsyncGenerator<Poll> {
   const detector = settings.clickhouse ? undefined : new ChangeDetector(databasePath(settings));
   for (let isLast = false; !isLast && !signal?.aborted; ) {
     const start = performance.now();
@@ -87,20 +92,20 @@ async function* looksAt(settings: LogsieveOptions, { everyMs, signal }: Pacing, 
   }
 }
 
-/** The moments to look at the source, until the signal says to stop or a pipe ends. */
-export async function* looks(settings: LogsieveOptions, pacing: Pacing): AsyncGenerator<Look> {
+/** Yields whenever it is time to poll, until the signal says to stop or a pipe ends. */
+export async function* polls(settings: Settings, pacing: Pacing): AsyncGenerator<Poll> {
   const { from, rules, onNote = () => {} } = settings;
-  if (!from) return yield* looksAt(settings, pacing);
-  const { paths, onProblem: _, ...parsing } = from as Logs;
+  if (!from) return yield* pollsOf(settings, pacing);
+  const { paths, onProblem: _, ...parsing } = from;
   const { Feed } = await import('../../ingest/feed.js');
   const temporary = holdTemporaryDatabase();
   let feed: Feed | undefined;
   try {
-    feed = new Feed({ paths: [paths ?? []].flat(), options: { ...parsing, rules, db: temporary.path } }, onNote);
+    feed = new Feed({ paths: [...paths], options: { ...parsing, rules, db: temporary.path } }, onNote);
     while (!feed.isReady && !pacing.signal?.aborted) await pause(READY_POLL_MS, pacing.signal);
     // What a pipe gave before it failed is still shown.
     if (!feed.isStream || !statSync(temporary.path, { throwIfNoEntry: false })) feed.throwIfFailed();
-    yield* looksAt({ ...settings, from: undefined, db: temporary.path }, pacing, feed);
+    yield* pollsOf({ ...settings, from: undefined, db: temporary.path }, pacing, feed);
     feed.throwIfFailed();
   } finally {
     await feed?.close();
@@ -108,8 +113,8 @@ export async function* looks(settings: LogsieveOptions, pacing: Pacing): AsyncGe
   }
 }
 
-/** The filters with `1h` or `today` fixed to what they mean now, so that they do not drift from look to look. */
-export function pinned(settings: LogsieveOptions, filters: Filters = {}): Filters {
+/** The filters with `1h` or `today` fixed to what they mean now, so that they do not drift from look to poll. */
+export function withFixedTimes(settings: Settings, filters: Filters = {}): Filters {
   const zone = checkFilters(settings, filters);
   const [since, until] = [filters.since, filters.until].map((time) =>
     typeof time === 'string' ? new Date(parseMoment(time, zone, Date.now())) : time,

@@ -5,45 +5,49 @@ import { Feed } from '../../ingest/feed.js';
 import { importLogs } from '../../ingest/import-logs.js';
 import type { ImportOptions } from '../../ingest/import-options.js';
 import { isStream } from '../../input/sources.js';
+import type { Filters } from '../../query/filters.js';
 import { closeReader } from '../../store/sessions/reader.js';
 import { writing } from '../../store/sessions/session.js';
 import { withTemporaryDatabase } from '../../store/sqlite/temporary-files.js';
 import { renewIfDue } from '../source/current-findings.js';
-import { accountFor } from '../source/from-logs.js';
-import { databasePath, type Logs, type LogsieveOptions, waitingOf } from '../source/settings.js';
+import { checkFilters } from '../source/filter-options.js';
+import { reportUnread } from '../source/from-logs.js';
+import { checkedSettings, databasePath, type LogsieveOptions, type Settings, waitingOf } from '../source/settings.js';
 
-/* A server answers for hours, so the logs of `from` are imported once, and not for each answer. */
+/* Prepares the database that `serve` reads. A server answers for hours, so the logs of `from` are imported only once. */
 
-export interface LastingOptions {
+export interface ServingOptions {
+  /** The filters that the screen starts with. They are only checked. */
+  readonly filters: Filters;
   /** Logs whose new lines are imported all the while. */
   readonly follow: readonly string[];
   /** How logs are imported. The signal ends everything. */
   readonly importing: Omit<ImportOptions, 'db' | 'rules'> & { readonly signal: AbortSignal };
 }
 
-export interface LastingSource {
-  /** They name a database or a server, never logs. */
-  readonly settings: LogsieveOptions;
+export interface ServedDatabase {
+  /** These name a database or a ClickHouse server, and never have `from`. */
+  readonly settings: Settings;
   readonly isGrowing: boolean;
   /** Resolves when the signal says to stop, and rejects if the logs can no longer be read. */
   untilStopped(): Promise<void>;
 }
 
-type Use = (source: LastingSource) => Promise<void>;
+type Use = (source: ServedDatabase) => Promise<void>;
 
-const LOOK_MS = 50;
+const POLL_MS = 50;
 
-/** Feeds the database from each list of paths while `use` runs, which starts when what they hold now is stored. */
-async function feeding(
-  settings: LogsieveOptions,
+/** Follows each list of logs into the database. Once their present lines are stored, it runs `use`. */
+async function whileFollowing(
+  settings: Settings,
   lists: string[][],
-  { importing }: LastingOptions,
+  { importing }: ServingOptions,
   use: Use,
 ): Promise<void> {
   const { signal, onProgress: _, ...options } = importing;
   const feeds: Feed[] = [];
   const until = async (isDone: () => boolean): Promise<void> => {
-    for (; !signal.aborted; await sleep(LOOK_MS)) {
+    for (; !signal.aborted; await sleep(POLL_MS)) {
       for (const feed of feeds) feed.throwIfFailed();
       if (isDone()) return;
     }
@@ -55,25 +59,22 @@ async function feeding(
     }
     await until(() => feeds.every(({ isReady }) => isReady));
     if (signal.aborted) return;
-    // Judging all requests again takes longer than a query may.
+    // Judging all requests again would run past a query's time limit, so it is done before the first query.
     await renewIfDue(settings);
     await use({ settings, isGrowing: feeds.length > 0, untilStopped: () => until(() => false) });
   } finally {
     const haveFinished = await Promise.all(feeds.map((feed) => feed.finish()));
-    // An import that was killed has left its changes in the WAL, and a stop that is no failure must not.
+    // An import that had to be killed left its changes in the WAL. Opening the database for writing moves them into the file.
     if (signal.aborted && haveFinished.includes(false))
       await writing(databasePath(settings), { create: true, waitMs: 0 }, () => {});
   }
 }
 
-/** A user who may not upgrade a database of an earlier release reads a copy, which must not be made for each answer. */
-async function withReadable(
-  settings: LogsieveOptions,
-  use: (settings: LogsieveOptions) => Promise<void>,
-): Promise<void> {
+/** A user who may not migrate an earlier release's database reads a migrated copy. This makes that copy just once. */
+async function withReadable(settings: Settings, use: (settings: Settings) => Promise<void>): Promise<void> {
   const path = databasePath(settings);
   const reader = await openUpgraded(path, waitingOf(settings));
-  // A copy goes by the original's name, but its connection could write.
+  // Only the connection to the original file is read-only. The connection to a copy is not.
   if (reader.readonly) {
     closeReader(reader);
     return use(settings);
@@ -87,23 +88,25 @@ async function withReadable(
   });
 }
 
-export async function withLastingSource(settings: LogsieveOptions, options: LastingOptions, use: Use): Promise<void> {
+export async function withServedDatabase(given: LogsieveOptions, options: ServingOptions, use: Use): Promise<void> {
+  const settings = checkedSettings(given);
+  checkFilters(settings, options.filters);
   const followed = options.follow.length > 0 ? [[...options.follow]] : [];
   if (settings.clickhouse && followed.length > 0)
     throw new UsageError('--follow imports into a database, so it cannot be used with --clickhouse.');
   if (!settings.from && !settings.clickhouse && followed.length === 0)
-    return withReadable(settings, (readable) => feeding(readable, [], options, use));
-  if (!settings.from) return feeding(settings, followed, options, use);
-  const logs = settings.from as Logs;
-  const paths = [logs.paths].flat();
+    return withReadable(settings, (readable) => whileFollowing(readable, [], options, use));
+  if (!settings.from) return whileFollowing(settings, followed, options, use);
+  const logs = settings.from;
+  const { paths } = logs;
   const files = paths.filter((path) => !isStream(path));
   const pipes = paths.filter(isStream).map((path) => [path]);
   return withTemporaryDatabase(async (db) => {
     if (files.length > 0) {
       const summary = await importLogs(files, { ...options.importing, db, rules: settings.rules });
       if (options.importing.signal.aborted) return;
-      accountFor(summary, logs, settings.onNote ?? (() => {}));
+      reportUnread(summary, logs, settings.onNote ?? (() => {}));
     }
-    await feeding({ ...settings, from: undefined, db }, [...pipes, ...followed], options, use);
+    await whileFollowing({ ...settings, from: undefined, db }, [...pipes, ...followed], options, use);
   });
 }

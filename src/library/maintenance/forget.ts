@@ -1,7 +1,7 @@
 import { renewFindings, rulesFor } from '../../analysis/freshness.js';
 import { linesOfSubject } from '../../ingest/identity/lines-of-subject.js';
 import { TrustedProxies } from '../../net/forwarding.js';
-import { boolean, checked, type Shape, texts } from '../../options.js';
+import { boolean, checked, type Given, texts } from '../../options.js';
 import { Subject } from '../../parse/subject.js';
 import { hasMaskedClients, storedTrustedProxies } from '../../store/chunks/chunk-options.js';
 import { destinations } from '../../store/pushes/pushes.js';
@@ -10,37 +10,36 @@ import { forgetLines, sourcesNaming } from '../../store/removal/forgetting.js';
 import { closeReader, openReader } from '../../store/sessions/reader.js';
 import { writing } from '../../store/sessions/session.js';
 import type { Database } from '../../store/sqlite/database.js';
-import type { WaitOptions } from '../../store/sqlite/waiting.js';
 import { toByteString } from '../../text/bytes.js';
 import { type CustomRule, type RuleSet, ruleSet } from '../../triage/rule-set.js';
-import { databasePath, type LogsieveOptions } from '../source/settings.js';
-import { WAIT } from './prune.js';
+import { databasePath, type Settings, WAIT } from '../source/settings.js';
+
+const FORGET = {
+  /** Addresses or networks, as in the filter. */
+  client: texts,
+  user: texts,
+  /** Proxies whose word on the client is believed, besides the usual ones and those of the imports. */
+  trustedProxies: texts,
+  /** Counts, and changes nothing. */
+  dryRun: boolean,
+  ...WAIT,
+};
 
 /** A request is erased if its client or its user is among these. */
-export interface ForgetOptions extends WaitOptions {
-  /** Addresses or networks, as in the filter. */
-  readonly client?: string | readonly string[];
-  readonly user?: string | readonly string[];
-  /** Proxies whose word on the client is believed, besides the usual ones and those of the imports. */
-  readonly trustedProxies?: readonly string[];
-  /** Counts, and changes nothing. */
-  readonly dryRun?: boolean;
-}
+export type ForgetOptions = Given<typeof FORGET>;
 
 export type ForgetResult = {
   readonly removed: number;
-  /** The rejected lines that named them, and went too. */
+  /** The rejected lines that named the person, which are erased too. */
   readonly rejected: number;
-  /** The requests of others that name them in a URL, a proxy's list or another field. Those stay. */
+  /** Other people's requests that name the person in a URL, a proxy's list or another field. They stay. */
   readonly mentions: number;
-  /** Those of the mentions that may be their own, if there are any: an untrusted address says that it forwarded them. */
+  /** Mentions that may be the person's own requests, because an untrusted sender claims to have forwarded them. */
   readonly unverified?: { readonly requests: number; readonly senders: string[] };
 };
 
-const FORGET: Shape<ForgetOptions> = { client: texts, user: texts, trustedProxies: texts, dryRun: boolean, ...WAIT };
-
-/** The database keeps the user's own rules, so it cannot go on with one that names the subject. */
-function rulesWithout(subject: Subject, { definitions }: RuleSet, { onNote }: LogsieveOptions): RuleSet {
+/** Custom rules are stored in the database, so a rule that names the person must go too. */
+function rulesWithout(subject: Subject, { definitions }: RuleSet, { onNote }: Settings): RuleSet {
   const isNaming = ({ id, pattern, summary, reference }: CustomRule): boolean => {
     const plain = pattern.replace(/\\\.|\[\.\]/g, '.').replace(/\\b|[$^]/g, ' ');
     return subject.isNamedIn(toByteString([id, plain, summary, reference].join(' ')));
@@ -50,10 +49,10 @@ function rulesWithout(subject: Subject, { definitions }: RuleSet, { onNote }: Lo
   return ruleSet(definitions.filter((rule) => !isNaming(rule)));
 }
 
-export async function forgetRequests(settings: LogsieveOptions, given: ForgetOptions): Promise<ForgetResult> {
+export async function forgetRequests(settings: Settings, given: ForgetOptions): Promise<ForgetResult> {
   const options = checked(FORGET, given);
-  const clients = [options.client ?? []].flat().flatMap((value) => value.split(',').map((part) => part.trim()));
-  const subject = new Subject(clients, [options.user ?? []].flat());
+  const clients = (options.client ?? []).flatMap((value) => value.split(',').map((part) => part.trim()));
+  const subject = new Subject(clients, options.user ?? []);
   const path = databasePath(settings);
   const find = (db: Database): [ReturnType<typeof linesOfSubject>, ForgetResult] => {
     const trusted = new TrustedProxies([...storedTrustedProxies(db), ...(options.trustedProxies ?? [])]);
@@ -84,7 +83,7 @@ export async function forgetRequests(settings: LogsieveOptions, given: ForgetOpt
     for (const server of destinations(session.db))
       settings.onNote?.(`What was pushed to ${server} stays there until the next "logsieve push".`);
     renewFindings(session, rulesWithout(subject, rulesFor(session.db, settings.rules), settings));
-    // Even if nothing matched: an earlier attempt may have been cut short just here.
+    // Erase even if nothing matched now, because an earlier run may have been killed before this step.
     eraseDeleted(session);
     return result;
   });

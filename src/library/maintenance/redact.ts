@@ -1,35 +1,33 @@
 import { renewFindings, rulesFor } from '../../analysis/freshness.js';
 import { type Redacted, redact } from '../../analysis/redact.js';
 import { UsageError } from '../../errors.js';
-import { boolean, checked, type Shape, texts } from '../../options.js';
-import { Privacy, type PrivacyOptions } from '../../parse/privacy.js';
+import { boolean, checked, type Given, texts } from '../../options.js';
+import { Privacy } from '../../parse/privacy.js';
 import { notePrivacy } from '../../store/chunks/chunk-options.js';
 import { rememberForAll } from '../../store/chunks/label-privacy.js';
 import { requestPurge } from '../../store/pushes/pushes.js';
 import { eraseDeleted } from '../../store/removal/erase.js';
 import { writing } from '../../store/sessions/session.js';
-import type { WaitOptions } from '../../store/sqlite/waiting.js';
-import { databasePath, type LogsieveOptions } from '../source/settings.js';
-import { WAIT } from './prune.js';
+import { databasePath, type Settings, WAIT } from '../source/settings.js';
 
-/** The options mean what they mean for an import. With none, secrets are blanked. */
-export interface RedactOptions extends PrivacyOptions, WaitOptions {
-  /** Counts what would change, and changes nothing. */
-  readonly dryRun?: boolean;
-}
-
-/** `erased` is false after a dry run, which leaves the old bytes in the files. */
-export type RedactResult = Redacted & { readonly erased: boolean };
-
-const REDACT: Shape<RedactOptions> = {
+const REDACT = {
+  /** Masks addresses to /24 or /48 wherever they appear. */
   anonymize: boolean,
+  /** Parameters whose values are blanked, besides secrets. */
   redactParams: texts,
+  /** Leaves passwords and tokens, and takes out only what the other options name. */
   keepSecrets: boolean,
+  /** Counts what would change, and changes nothing. */
   dryRun: boolean,
   ...WAIT,
 };
 
-export async function redactStored(settings: LogsieveOptions, given?: RedactOptions): Promise<RedactResult> {
+export type RedactOptions = Given<typeof REDACT>;
+
+/** `erased` is false after a dry run, which leaves the old bytes in the files. */
+export type RedactResult = Redacted & { readonly erased: boolean };
+
+export async function redactStored(settings: Settings, given?: RedactOptions): Promise<RedactResult> {
   const { anonymize, redactParams, keepSecrets, dryRun, ...waiting } = checked(REDACT, given);
   const privacy = { anonymize, redactParams, keepSecrets };
   if (keepSecrets && !new Privacy(privacy).hidesMore)
@@ -46,7 +44,7 @@ export async function redactStored(settings: LogsieveOptions, given?: RedactOpti
     rememberForAll(session.db, privacy);
     if (redacted.requests > 0) requestPurge(session.db);
     renewFindings(session, rules, { fromScratch: redacted.requests > 0 });
-    // Even if nothing changed now: an earlier run may have been killed before it got here.
+    // Erase even if nothing changed now, because an earlier run may have been killed before this step.
     eraseDeleted(session);
     return { ...redacted, erased: true };
   });

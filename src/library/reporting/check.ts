@@ -1,5 +1,6 @@
+import * as v from 'valibot';
 import { LogsieveError, UsageError } from '../../errors.js';
-import { checked, isRecord, listOf, type Shape, text, texts } from '../../options.js';
+import { type Checked, checked, type Given, isRecord, text, texts, word } from '../../options.js';
 import { asksAboutDurations, type Filters, selectionOf } from '../../query/filters.js';
 import { parseLimit } from '../../query/limits.js';
 import { measureNamed } from '../../query/measures.js';
@@ -8,40 +9,41 @@ import { type Silence, silences } from '../../reports/monitoring/silence.js';
 import { lacksDurations, NO_DURATIONS } from '../../reports/scope.js';
 import { lastImports } from '../../store/chunks/runs.js';
 import { spanMs } from '../../time/moment.js';
-import type { LogsieveOptions } from '../source/settings.js';
-import { checkFilters, FILTERED, type Filtered, reading, type Snapshot } from '../source/snapshot.js';
+import { checkFilters, FILTERED, type Filtered } from '../source/filter-options.js';
+import type { Settings } from '../source/settings.js';
+import { type Snapshot, withSnapshot } from '../source/snapshot.js';
+
+const limitsByMeasure = v.pipe(
+  v.record(v.string(), word),
+  v.transform((limits) => Object.entries(limits).map(([measure, limit]) => `${measure}=${limit}`)),
+);
 
 /** Limits by measure, as `{ p95: 800, error_rate: '5%' }` or as `['p95=800']`. */
-export type Limits = Readonly<Record<string, string | number>> | readonly string[];
+const limitList = v.lazy((value) => (isRecord(value) ? limitsByMeasure : texts));
 
-export interface CheckOptions extends Filtered {
+const CHECK = {
   /** Tells its results from those of other checks. */
-  readonly name?: string;
-  readonly max?: Limits;
-  readonly min?: Limits;
-  /** How old the newest request may be, such as `26h`. */
-  readonly maxAge?: string;
-}
-
-export type NamedResult = { readonly check: string | null } & CheckResult;
-
-const CHECK: Shape<CheckOptions> = {
   name: text,
   max: limitList,
   min: limitList,
-  maxAge: text,
+  /** How old the newest request may be, such as `26h`. */
+  maxAge: word,
   ...FILTERED,
 };
 
-function limitList(value: unknown, name: string): string[] {
-  return isRecord(value)
-    ? Object.entries(value).map(([measure, limit]) => `${measure}=${text(limit, measure)}`)
-    : texts(value, name);
+export type CheckOptions = Given<typeof CHECK>;
+export type NamedResult = { readonly check: string | null } & CheckResult;
+
+interface Check {
+  readonly name: string | null;
+  readonly filters: Filters;
+  readonly limits: readonly Limit[];
+  readonly ageLimit: number | undefined;
 }
 
-function limitsOf(options: CheckOptions): Limit[] {
+function limitsOf(options: Checked<typeof CHECK>): Limit[] {
   return (['max', 'min'] as const).flatMap((bound) =>
-    ((options[bound] ?? []) as readonly string[]).map((given) => {
+    (options[bound] ?? []).map((given) => {
       const [, name, typed] = /^([^=]+)=(.+)$/.exec(given) ?? [];
       if (!name) throw new UsageError(`Write --${bound} as MEASURE=VALUE, such as error_rate=5%, not "${given}".`);
       const measure = measureNamed(name.trim());
@@ -50,19 +52,18 @@ function limitsOf(options: CheckOptions): Limit[] {
   );
 }
 
-function prepare(settings: LogsieveOptions, given: unknown): CheckOptions & { limits: Limit[]; ageLimit?: number } {
-  const options = checked(CHECK, given as CheckOptions);
-  const { name, maxAge, filters } = options;
+function parsedCheck(settings: Settings, given: CheckOptions): Check {
+  const options = checked(CHECK, given);
+  const { name = null, maxAge, filters = {} } = options;
   const limits = limitsOf(options);
   const ageLimit = maxAge === undefined ? undefined : spanMs(maxAge);
   if (ageLimit !== undefined && !(ageLimit > 0))
     throw new UsageError(`--max-age takes a length such as 90m or 26h, not "${maxAge}".`);
+  const problem = name ? `The check "${name}" tests nothing` : 'There is nothing to check';
   if (limits.length === 0 && ageLimit === undefined)
-    throw new UsageError(
-      `${name ? `The check "${name}" tests` : 'There is'} nothing${name ? '' : ' to check'}. Give a limit, such as --max error_rate=5%, --min requests=100 or --max-age 26h.`,
-    );
+    throw new UsageError(`${problem}. Give a limit, such as --max error_rate=5%, --min requests=100 or --max-age 26h.`);
   checkFilters(settings, filters);
-  return { ...options, limits, ageLimit };
+  return { name, filters, limits, ageLimit };
 }
 
 function silencesIn(scope: Snapshot, filters: Filters): Promise<Silence[]> {
@@ -71,21 +72,21 @@ function silencesIn(scope: Snapshot, filters: Filters): Promise<Silence[]> {
   return silences(scope, { conditions, lastImports: scope.db ? lastImports(scope.db) : new Map() }, Date.now());
 }
 
-export function findSilences(settings: LogsieveOptions, given?: Filtered): Promise<Silence[]> {
+export function findSilences(settings: Settings, given?: Filtered): Promise<Silence[]> {
   const { filters = {} } = checked(FILTERED, given);
-  return reading(settings, filters, (snapshot) => silencesIn(snapshot, filters));
+  return withSnapshot(settings, filters, (snapshot) => silencesIn(snapshot, filters));
 }
 
 /** Every check sees the same snapshot. */
 export async function runChecks(
-  settings: LogsieveOptions,
+  settings: Settings,
   given: CheckOptions | readonly CheckOptions[],
 ): Promise<NamedResult[]> {
-  const checks = listOf((each) => prepare(settings, each))(given, 'checks');
-  return reading(settings, {}, async (snapshot) => {
+  const checks = [given].flat().map((each) => parsedCheck(settings, each));
+  return withSnapshot(settings, {}, async (snapshot) => {
     const results: NamedResult[] = [];
-    for (const { name = null, filters = {}, limits, ageLimit } of checks) {
-      // Such a check could never fail.
+    for (const { name, filters, limits, ageLimit } of checks) {
+      // Without durations, --slower-than matches nothing, so the check could never fail.
       if (asksAboutDurations(filters) && (await lacksDurations(snapshot.engine)))
         throw new LogsieveError(`--slower-than cannot be checked. ${NO_DURATIONS}`);
       const scope = { ...snapshot, selection: selectionOf(filters, snapshot) };

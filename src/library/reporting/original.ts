@@ -4,36 +4,43 @@ import { UsageError } from '../../errors.js';
 import { findLines, wantedLines } from '../../ingest/identity/find-lines.js';
 import { InputError } from '../../input/input-error.js';
 import { findSources, readSource } from '../../input/sources.js';
-import { checked, count, listOf, type Shape, texts } from '../../options.js';
+import { type Checked, checked, checkedArgument, count, type Given, listOf, texts } from '../../options.js';
 import { among, attribute } from '../../query/expression.js';
 import { requests } from '../../reports/requests/request-list.js';
-import { noteStoredRange, type Scope, within } from '../../reports/scope.js';
+import { noteEmptyAnswer, type Scope, within } from '../../reports/scope.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { printableBytes, readBytes } from '../../text/bytes.js';
 import { groupDigits } from '../../text/numbers.js';
-import type { LogsieveOptions } from '../source/settings.js';
-import { FILTERED, type Filtered, reading } from '../source/snapshot.js';
+import { FILTERED } from '../source/filter-options.js';
+import type { Settings } from '../source/settings.js';
+import { withSnapshot } from '../source/snapshot.js';
 
-export interface OriginalOptions extends Filtered {
+const ORIGINAL = {
   /** Ids of the `requests` view. */
-  readonly ids?: readonly number[];
+  ids: listOf(count),
   /** The first so many requests, by time. By default all. */
-  readonly limit?: number;
-}
+  limit: count,
+  ...FILTERED,
+};
+
+export type OriginalOptions = Given<typeof ORIGINAL>;
 
 export type OriginalLine = {
   readonly id: number;
-  /** Where the line is now. Null, as its content is, if it is in none of the logs. */
+  /** Where the line is now. If it is in none of the logs, `file` and `content` are null. */
   readonly file: string | null;
   readonly line: number;
   /** The line as it was logged, with bytes that are not UTF-8 as `%XX`. */
   readonly content: string | null;
 };
 
-const ORIGINAL: Shape<OriginalOptions> = { ids: listOf(count), limit: count, ...FILTERED };
+/** The lines that are found are held in memory, so that they can be given in time order. */
 const MOST_LINES = 100_000;
 
-async function selected(scope: Scope, { ids, limit }: OriginalOptions): Promise<[id: number, line: number][]> {
+async function selectedLines(
+  scope: Scope,
+  { ids, limit }: Checked<typeof ORIGINAL>,
+): Promise<[id: number, line: number][]> {
   const chosen = ids?.length ? within(scope, among(attribute('id'), ids)) : scope;
   const found: [number, number][] = [];
   for await (const batch of requests(chosen, {
@@ -43,22 +50,22 @@ async function selected(scope: Scope, { ids, limit }: OriginalOptions): Promise<
     for (const { id, line } of batch) found.push([Number(id), Number(line)]);
   if (found.length > MOST_LINES)
     throw new UsageError(`More than ${groupDigits(MOST_LINES)} requests match. Narrow the filters, or give --limit.`);
-  if (found.length === 0) await noteStoredRange(scope);
+  if (found.length === 0) await noteEmptyAnswer(scope);
   return found;
 }
 
 /** One row for each selected request, in time order. */
 export async function findOriginals(
-  settings: LogsieveOptions,
+  settings: Settings,
   paths: string | readonly string[],
   given?: OriginalOptions,
 ): Promise<OriginalLine[]> {
   const options = checked(ORIGINAL, given);
-  const sources = await findSources(texts(paths, 'paths'));
+  const sources = await findSources(checkedArgument(texts, paths, 'paths'));
   if (sources.length === 0) throw new UsageError('Name the logs to look in: files, directories or globs.');
   if (settings.clickhouse) throw refuseOnClickHouse('original');
-  const [chosen, wanted] = await reading(settings, options.filters, async (snapshot) => {
-    const rows = await selected(snapshot, options);
+  const [chosen, wanted] = await withSnapshot(settings, options.filters, async (snapshot) => {
+    const rows = await selectedLines(snapshot, options);
     return [
       rows,
       wantedLines(

@@ -1,33 +1,33 @@
 import { resolve } from 'node:path';
 import { isStream } from '../../input/sources.js';
 import type { Selection } from '../../query/question.js';
-import type { Logs, LogsieveOptions } from '../source/settings.js';
+import type { Logs, Settings } from '../source/settings.js';
 
 type Values = Readonly<Record<string, string | boolean | readonly string[] | undefined>>;
 
-function spelled(values: Values): string[] {
+function asArguments(values: Values): string[] {
   return Object.entries(values).flatMap(([name, value]) =>
     value === true ? `--${name}` : [value || []].flat().flatMap((each) => [`--${name}`, each]),
   );
 }
 
-function exactly(time: number | undefined): string | undefined {
+function exactTime(time: number | undefined): string | undefined {
   return time === undefined ? undefined : new Date(time).toISOString().replace('.000', '');
 }
 
 /**
- * The arguments that make a command look at a page's requests from any directory, and when `24h` has come to mean
- * another day. Undefined if they came through a pipe.
+ * The arguments that every command on a page shares. Paths are absolute and times are exact, so that a command selects
+ * the same requests from any directory and on any later day. Undefined if the requests came through a pipe.
  */
 export function commonArguments(
-  { db, from, clickhouse, timezone, geoip = [], routes }: LogsieveOptions,
+  { db, from, clickhouse, timezone, geoip = [], routes }: Settings,
   { since, until }: Selection,
   config: string | undefined,
 ): string[] | undefined {
-  const logs = (from ?? { paths: [] }) as Logs;
-  const paths = [logs.paths].flat();
+  const logs: Logs = from ?? { paths: [] };
+  const { paths } = logs;
   if (paths.some(isStream)) return undefined;
-  return spelled({
+  return asArguments({
     db: clickhouse || from ? undefined : db && resolve(db),
     clickhouse: clickhouse?.url,
     from: paths.map((path) => resolve(path)),
@@ -44,7 +44,7 @@ export function commonArguments(
     config: routes?.length || logs.fallbacks?.length ? config && resolve(config) : undefined,
     geoip: geoip.map((file) => resolve(file)),
     timezone,
-    since: exactly(since),
-    until: exactly(until),
+    since: exactTime(since),
+    until: exactTime(until),
   });
 }

@@ -1,46 +1,48 @@
 import { renderPage } from '../../html/page.js';
-import { checked, count, listOf, record, type Shape, text } from '../../options.js';
+import { checked, count, type Given, text } from '../../options.js';
 import { dashboard } from '../../reports/page/dashboard.js';
-import { noteStoredRange } from '../../reports/scope.js';
-import type { Suppression } from '../../reports/triage/finding-filters.js';
+import { noteEmptyAnswer } from '../../reports/scope.js';
+import { FINDING_FILTERS } from '../../reports/triage/finding-filters.js';
 import { rejectedByReason } from '../../store/chunks/inventory.js';
 import { groupDigits } from '../../text/numbers.js';
-import { findingsOf, renewIfDue } from '../source/current-findings.js';
-import type { LogsieveOptions } from '../source/settings.js';
-import { FILTERED, type Filtered, reading } from '../source/snapshot.js';
+import { findingsState, renewIfDue } from '../source/current-findings.js';
+import { FILTERED } from '../source/filter-options.js';
+import type { Settings } from '../source/settings.js';
+import { withSnapshot } from '../source/snapshot.js';
 import { commonArguments } from './page-arguments.js';
 
-export interface PageOptions extends Filtered {
+const PAGE = {
   /** Rows in each list. By default 100; 0 for as many as fit. */
-  readonly limit?: number;
-  readonly suppress?: readonly Suppression[];
+  limit: count,
+  suppress: FINDING_FILTERS.suppress,
   /** The path of a config file that the rows' commands should name, because it holds the `routes`. */
-  readonly config?: string;
-}
+  config: text,
+  ...FILTERED,
+};
 
-const PAGE: Shape<PageOptions> = { limit: count, suppress: listOf(record), config: text, ...FILTERED };
+export type PageOptions = Given<typeof PAGE>;
 
 /** More rows than this would not fit the page's size anyway. */
 const MOST_ROWS = 6000;
 
-export async function makePage(settings: LogsieveOptions, given?: PageOptions): Promise<string> {
+export async function makePage(settings: Settings, given?: PageOptions): Promise<string> {
   const { filters = {}, limit = 100, suppress = [], config } = checked(PAGE, given);
   await renewIfDue(settings, filters);
-  return reading(settings, filters, async (snapshot) => {
-    const { rules, stale } = await findingsOf(snapshot, settings);
+  return withSnapshot(settings, filters, async (snapshot) => {
+    const { rules, staleReason } = await findingsState(snapshot, settings);
     const model = await dashboard(snapshot, {
       limit: Math.min(MOST_ROWS, limit || MOST_ROWS),
       hasGeoip: Boolean(settings.geoip?.length),
-      rules: stale ? undefined : rules,
+      rules: staleReason ? undefined : rules,
       suppress,
     });
-    if (model.overview.totals.requests === 0) await noteStoredRange(snapshot);
+    if (model.overview.totals.requests === 0) await noteEmptyAnswer(snapshot);
     const { page, mostRows } = renderPage(model, {
       zoneName: snapshot.zone.name,
       filters,
       commonArguments: commonArguments(settings, snapshot.selection, config),
       rejected: snapshot.db && rejectedByReason(snapshot.db),
-      triageProblem: stale,
+      triageProblem: staleReason,
     });
     if (model.panels.some(({ total }) => Math.min(total, limit) > mostRows))
       snapshot.note(

@@ -1,17 +1,18 @@
-import { checked, count, listOf, record, type Shape } from '../../options.js';
+import { checked, type Given } from '../../options.js';
 import type { Row } from '../../query/question.js';
-import { noteStoredRange, type Scope } from '../../reports/scope.js';
+import { noteEmptyAnswer, type Scope } from '../../reports/scope.js';
 import { botShares, ifAnswerable, slowestRoutes } from '../../reports/traffic/highlights.js';
-import { type Overview, type OverviewOptions, overview } from '../../reports/traffic/overview.js';
-import type { Suppression } from '../../reports/triage/finding-filters.js';
-import { type TriageTotals, triageTotals } from '../../reports/triage/groups.js';
-import { findingsOf, renewIfDue } from '../source/current-findings.js';
-import type { LogsieveOptions } from '../source/settings.js';
-import { FILTERED, type Filtered, reading, type Snapshot } from '../source/snapshot.js';
+import { OVERVIEW, type Overview, type OverviewOptions, overview } from '../../reports/traffic/overview.js';
+import { FINDING_FILTERS, type FindingFilters } from '../../reports/triage/finding-filters.js';
+import { type TriageTotals, triageTotals } from '../../reports/triage/totals.js';
+import { findingsState, renewIfDue } from '../source/current-findings.js';
+import { FILTERED, type Filtered } from '../source/filter-options.js';
+import type { Settings } from '../source/settings.js';
+import { type Snapshot, withSnapshot } from '../source/snapshot.js';
 
-export interface ReportOptions extends OverviewOptions, Filtered {
-  readonly suppress?: readonly Suppression[];
-}
+const REPORT = { ...OVERVIEW, suppress: FINDING_FILTERS.suppress, ...FILTERED };
+
+export type ReportOptions = Given<typeof REPORT>;
 
 export interface Report extends Overview {
   /** The suspicious requests. Null if the stored findings come from other rules. */
@@ -20,39 +21,36 @@ export interface Report extends Overview {
   readonly bot_kinds: Row[];
 }
 
-export const OVERVIEW: Shape<OverviewOptions & Filtered> = { limit: count, ...FILTERED };
-const REPORT: Shape<ReportOptions> = { ...OVERVIEW, suppress: listOf(record) };
-
-async function suspicious(
+async function suspiciousTotals(
   snapshot: Snapshot,
-  settings: LogsieveOptions,
-  { suppress }: ReportOptions,
+  settings: Settings,
+  { suppress }: FindingFilters,
 ): Promise<TriageTotals | null> {
-  const { rules, stale } = await findingsOf(snapshot, settings);
-  if (stale) snapshot.note(`Suspicious requests are not counted. ${stale}`);
-  return stale ? null : triageTotals(snapshot, rules, { suppress });
+  const { rules, staleReason } = await findingsState(snapshot, settings);
+  if (staleReason) snapshot.note(`Suspicious requests are not counted. ${staleReason}`);
+  return staleReason ? null : triageTotals(snapshot, rules, { suppress });
 }
 
-async function notedOverview(scope: Scope, options: OverviewOptions): Promise<Overview> {
+async function overviewOrNote(scope: Scope, options: OverviewOptions): Promise<Overview> {
   const found = await overview(scope, options);
-  if (found.totals.requests === 0) await noteStoredRange(scope);
+  if (found.totals.requests === 0) await noteEmptyAnswer(scope);
   return found;
 }
 
-export function makeOverview(settings: LogsieveOptions, given?: OverviewOptions & Filtered): Promise<Overview> {
-  const options = checked(OVERVIEW, given);
-  return reading(settings, options.filters, (scope) => notedOverview(scope, options));
+export function makeOverview(settings: Settings, given?: OverviewOptions & Filtered): Promise<Overview> {
+  const options = checked({ ...OVERVIEW, ...FILTERED }, given);
+  return withSnapshot(settings, options.filters, (scope) => overviewOrNote(scope, options));
 }
 
-export async function makeReport(settings: LogsieveOptions, given?: ReportOptions): Promise<Report> {
+export async function makeReport(settings: Settings, given?: ReportOptions): Promise<Report> {
   const options = checked(REPORT, given);
   await renewIfDue(settings, options.filters);
-  return reading(settings, options.filters, async (scope) => {
-    const found = await notedOverview(scope, options);
+  return withSnapshot(settings, options.filters, async (scope) => {
+    const found = await overviewOrNote(scope, options);
     const { totals } = found;
     return {
       ...found,
-      triage: await suspicious(scope, settings, options),
+      triage: await suspiciousTotals(scope, settings, options),
       slowest_routes: await ifAnswerable(
         scope,
         'The slowest routes',

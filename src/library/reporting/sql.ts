@@ -1,39 +1,40 @@
+import * as v from 'valibot';
 import type { ClickHouseOptions } from '../../engines/clickhouse/connection.js';
 import { refuseOnClickHouse } from '../../engines/clickhouse/refusal.js';
-import { callback, checked, count, isRecord, type Shape, text, wrongType } from '../../options.js';
+import {
+  callback,
+  checked,
+  checkedArgument,
+  count,
+  type Given,
+  isRecord,
+  listOf,
+  type Schema,
+  text,
+} from '../../options.js';
 import { named, type Row, type Value } from '../../query/question.js';
 import { checkReadOnly, type QueryResult } from '../../query/user-sql.js';
 import { distinctNames } from '../../text/names.js';
 import { SECOND } from '../../time/calendar.js';
 import { routePatterns } from '../../url/route.js';
-import { databasePath, type LogsieveOptions, waitingOf } from '../source/settings.js';
+import { databasePath, type Settings, waitingOf } from '../source/settings.js';
 
-type Named = Readonly<Record<string, Value>>;
+const sqlValue = v.pipe(
+  v.union([v.string(), v.number(), v.bigint(), v.instance(Uint8Array), v.null()], 'text, numbers, bytes or null'),
+  // better-sqlite3 binds every number as a REAL, and a division by that is not rounded down.
+  v.transform((value): Value => (typeof value === 'number' && Number.isSafeInteger(value) ? BigInt(value) : value)),
+) as Schema<Value>;
 
-export interface QueryOptions {
-  /** Values for `:name`, or a list of values for `?`, which may end with the former. */
-  readonly params?: Named | readonly (Value | Named)[];
+const namesValues = (value: unknown): boolean => isRecord(value) && !(value instanceof Date);
+
+const QUERY = {
+  /** Values for `:name`, or a list of values for `?`. The list may end with an object of named values. */
+  params: listOf(v.lazy((value) => (namesValues(value) ? v.record(v.string(), sqlValue) : sqlValue))),
   /** Gives up after this many milliseconds. */
-  readonly timeout?: number;
-}
-
-/** SQLite would take every number for a fraction, and then not round a division down. */
-function sqlValue(value: unknown, name: string): Value {
-  if (typeof value === 'number') return Number.isSafeInteger(value) ? BigInt(value) : value;
-  if (value === null || typeof value === 'string' || typeof value === 'bigint' || value instanceof Uint8Array)
-    return value;
-  throw wrongType(name, 'text, numbers, bytes or null', value);
-}
-
-function parameter(value: unknown, name: string): Value | Named {
-  if (!isRecord(value) || value instanceof Date) return sqlValue(value, name);
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, sqlValue(each, name)]));
-}
-
-const QUERY: Shape<QueryOptions> = {
-  params: (value, name) => [value].flat().map((each) => parameter(each, name)),
   timeout: count,
 };
+
+export type QueryOptions = Given<typeof QUERY>;
 
 async function onClickHouse<Result>(
   server: ClickHouseOptions,
@@ -51,32 +52,32 @@ async function onClickHouse<Result>(
 }
 
 /** The `findings` view must not pass off the results of other rules as current. */
-async function requireCurrentFindings(settings: LogsieveOptions): Promise<void> {
-  const [{ currentRules, renewIfDue }, { reading }] = await Promise.all([
+async function requireCurrentFindings(settings: Settings): Promise<void> {
+  const [{ currentRules, renewIfDue }, { withSnapshot }] = await Promise.all([
     import('../source/current-findings.js'),
     import('../source/snapshot.js'),
   ]);
   await renewIfDue(settings);
-  await reading(settings, {}, (snapshot) => currentRules(snapshot, settings));
+  await withSnapshot(settings, {}, (snapshot) => currentRules(snapshot, settings));
 }
 
 export async function streamQuery<Result>(
-  settings: LogsieveOptions,
+  settings: Settings,
   statement: string,
   given: QueryOptions | undefined,
   read: (result: QueryResult) => Promise<Result>,
 ): Promise<Result> {
-  const sql = text(statement, 'sql');
+  const sql = checkedArgument(text, statement, 'sql');
   const options = checked(QUERY, given);
-  const [params, timeout] = [[options.params ?? []].flat(), options.timeout || undefined];
-  callback(read, 'read');
+  const [params, timeout] = [[...(options.params ?? [])], options.timeout || undefined];
+  checkedArgument(callback(), read, 'read');
   checkReadOnly(sql);
   if (settings.clickhouse && params.length > 0) throw refuseOnClickHouse('--param');
   if (settings.clickhouse) return onClickHouse(settings.clickhouse, sql, timeout, read);
   if (/\bfindings\b/i.test(sql) && !settings.from) await requireCurrentFindings(settings);
   const routes = routePatterns(settings.routes);
   const db = settings.from
-    ? await (await import('../source/from-logs.js')).importFrom(settings)
+    ? await (await import('../source/from-logs.js')).importFrom(settings.from, settings)
     : await (await import('../../analysis/upgraded-reader.js')).openUpgraded(
         databasePath(settings),
         waitingOf(settings),
@@ -91,7 +92,7 @@ export async function streamQuery<Result>(
 }
 
 /** Whole numbers are BigInt only where a number would round them. */
-export function queryRows(settings: LogsieveOptions, sql: string, options?: QueryOptions): Promise<Row[]> {
+export function queryRows(settings: Settings, sql: string, options?: QueryOptions): Promise<Row[]> {
   const plain = (value: Value): Value =>
     typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
   return streamQuery(settings, sql, options, async ({ columns, batches }) => {

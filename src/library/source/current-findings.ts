@@ -8,19 +8,21 @@ import { mayWrite } from '../../store/sqlite/files.js';
 import { LockTimeout } from '../../store/sqlite/waiting.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { ruleSet } from '../../triage/rule-set.js';
-import { databasePath, type LogsieveOptions, waitingOf } from './settings.js';
-import { checkFilters, type Snapshot } from './snapshot.js';
+import { checkFilters } from './filter-options.js';
+import { databasePath, type Settings, waitingOf } from './settings.js';
+import type { Snapshot } from './snapshot.js';
 
 /*
- * Every operation that shows findings goes the same way. They are renewed first, if this user may write. If they are
- * stale all the same, an operation that is all about findings refuses, and any other leaves them out and says why.
+ * Findings are stale when other rules made them. An operation that shows findings first renews them, if this user may
+ * write to the database. If they are still stale, `triage` and the like refuse, and a report leaves them out and says why.
  */
 
 const STALE =
   'The stored findings come from other rules. Run "logsieve triage" once, with the same config file, as a user who may write to the database.';
 const BEHIND = 'An import is running or was cut short, so findings about scanning and logins may be incomplete.';
 
-export async function renewIfDue(settings: LogsieveOptions, filters?: Filters): Promise<void> {
+/** Judges the stored requests again if their findings are out of date, and this user may write. */
+export async function renewIfDue(settings: Settings, filters?: Filters): Promise<void> {
   checkFilters(settings, filters);
   ruleSet(settings.rules);
   if (settings.clickhouse || settings.from || settings.renewFindings === false) return;
@@ -41,31 +43,27 @@ export async function renewIfDue(settings: LogsieveOptions, filters?: Filters): 
   }
 }
 
-export interface Judged {
+export interface FindingsState {
   readonly rules: RuleSet;
-  /** Why the snapshot's findings are not those of these rules, if they are not. */
-  readonly stale: string | undefined;
+  /** If other rules made the snapshot's findings, a message that says so and gives the next step. */
+  readonly staleReason: string | undefined;
 }
 
-export async function findingsOf({ db, engine, note }: Snapshot, settings: LogsieveOptions): Promise<Judged> {
+export async function findingsState({ db, engine, note }: Snapshot, settings: Settings): Promise<FindingsState> {
   if (!db) {
     const rules = ruleSet(settings.rules);
-    return { rules, stale: await (engine as ClickHouseEngine).staleFindings(rules.fingerprint) };
+    return { rules, staleReason: await (engine as ClickHouseEngine).staleFindings(rules.fingerprint) };
   }
   const rules = rulesFor(db, settings.rules);
   const freshness = findingsFreshness(db, rules);
   if (freshness === 'behind') note(BEHIND);
-  return { rules, stale: freshness === 'stale' && (await engine.storedRange()) ? STALE : undefined };
+  return { rules, staleReason: freshness === 'stale' && (await engine.storedRange()) ? STALE : undefined };
 }
 
-/** The rules behind the snapshot's findings. Stale findings are refused, or if they are accepted, noted. */
-export async function currentRules(
-  snapshot: Snapshot,
-  settings: LogsieveOptions,
-  acceptStale = false,
-): Promise<RuleSet> {
-  const { rules, stale } = await findingsOf(snapshot, settings);
-  if (stale && !acceptStale) throw new LogsieveError(stale);
-  if (stale) snapshot.note(`Warning: ${stale}`);
+/** The rules behind the snapshot's findings. Throws if the findings are stale; with `acceptStale`, it only warns. */
+export async function currentRules(snapshot: Snapshot, settings: Settings, acceptStale = false): Promise<RuleSet> {
+  const { rules, staleReason } = await findingsState(snapshot, settings);
+  if (staleReason && !acceptStale) throw new LogsieveError(staleReason);
+  if (staleReason) snapshot.note(`Warning: ${staleReason}`);
   return rules;
 }

@@ -3,10 +3,13 @@ import { choiceNotes, rejectedNote, withoutAdviceForDatabase } from '../../inges
 import { importToScratch } from '../../ingest/scratch-import.js';
 import type { ImportSummary } from '../../ingest/summary.js';
 import type { Database } from '../../store/sqlite/database.js';
-import type { Logs, LogsieveOptions } from './settings.js';
+import type { Logs, Settings } from './settings.js';
 
-/** Says what was not read, since no `status` can be asked afterwards. Throws if that leaves nothing to trust. */
-export function accountFor(summary: ImportSummary, { onProblem }: Logs, note: (message: string) => void): void {
+/**
+ * Tells the user which files and lines of `from` were not read, since there will be no database to ask with `status`.
+ * Throws if no log was read, or if one failed and the caller has no `onProblem`.
+ */
+export function reportUnread(summary: ImportSummary, { onProblem }: Logs, note: (message: string) => void): void {
   const { files } = summary;
   const failures = files.filter(({ state }) => state === 'failed').map(({ file, problem }) => `${file}: ${problem}`);
   const hasRead = files.some((file) => file.state === 'done' || file.new > 0);
@@ -24,12 +27,11 @@ export function accountFor(summary: ImportSummary, { onProblem }: Logs, note: (m
  * Imports the logs of `from` into a database that has no name. The system frees it when the connection closes or the
  * process ends, however it ends.
  */
-export async function importFrom({ from, rules, onNote = () => {} }: LogsieveOptions): Promise<Database> {
-  const logs = from as Logs;
-  const { db, summary } = await importToScratch([logs.paths].flat(), { ...logs, db: '', rules });
+export async function importFrom(logs: Logs, { rules, onNote = () => {} }: Settings): Promise<Database> {
+  const { db, summary } = await importToScratch(logs.paths, { ...logs, db: '', rules });
   try {
     logs.signal?.throwIfAborted();
-    accountFor(summary, logs, onNote);
+    reportUnread(summary, logs, onNote);
     return db;
   } catch (error) {
     db.close();

@@ -1,96 +1,116 @@
 import { statSync } from 'node:fs';
+import * as v from 'valibot';
 import type { ClickHouseOptions } from '../../engines/clickhouse/connection.js';
 import { UsageError } from '../../errors.js';
 import {
   abortSignal,
   boolean,
+  type Checked,
   callback,
   checked,
   count,
+  type Given,
   isRecord,
   listOf,
+  optionsOf,
   record,
-  type Shape,
+  type Schema,
+  type Schemas,
   text,
   texts,
+  withShorthand,
 } from '../../options.js';
+import type { SiteFallback } from '../../parse/fallbacks.js';
 import type { ParseOptions } from '../../parse/options.js';
 import type { WaitOptions } from '../../store/sqlite/waiting.js';
 import type { CustomRule } from '../../triage/rule-set.js';
 
-export interface Logs extends ParseOptions {
-  readonly paths: string | readonly string[];
-  /** Told of a log that cannot be read, and the answer is then of the others. Without this, the call fails. */
-  readonly onProblem?: (message: string) => void;
-  /** Stops the reading of the logs, and the call then fails. */
-  readonly signal?: AbortSignal;
-}
-
-/** What holds for every operation of one `Logsieve`. */
-export interface LogsieveOptions {
-  /** The path of the database. An import creates it if need be. */
-  readonly db?: string;
-  /** Logs to read in place of a database, as `import` takes them. Each call reads them again, and leaves no file behind. */
-  readonly from?: string | readonly string[] | Logs;
-  /** A server to read from instead of the database, and for `push` to send to. */
-  readonly clickhouse?: ClickHouseOptions;
-  /** `.mmdb` files for the `country` and `asn` dimensions. */
-  readonly geoip?: readonly string[];
-  /** The zone in which times are read and shown. By default UTC. */
-  readonly timezone?: string;
-  /** Triage rules of your own. By default those that the database was last judged with; `[]` drops them. */
-  readonly rules?: readonly CustomRule[];
-  /** How long an operation that reads may wait for a writer. The others take this as an option. By default ten minutes. */
-  readonly waitMs?: number;
-  /** The application's own patterns for the `route` dimension, such as `/users/:name`. The first that fits wins. */
-  readonly routes?: readonly string[];
-  /** False keeps the operations that show findings from judging the requests again, so that they never write. */
-  readonly renewFindings?: boolean;
-  /** Told what a person should know beside an answer, such as why it is empty, or what was left out of it. */
-  readonly onNote?: (message: string) => void;
-}
-
 export const DEFAULT_DATABASE = './logsieve.db';
 
-export const PARSE: Shape<ParseOptions> = {
+export const PARSE = {
   logFormat: text,
   dateFormat: text,
   timeFormat: text,
   datetimeFormat: text,
   logTimezone: text,
   fallback: text,
-  fallbacks: listOf(record),
+  fallbacks: listOf(record<SiteFallback>()),
   trustedProxies: texts,
   anonymize: boolean,
-  redactParams: (value, name) => (value === false ? false : texts(value, name)),
+  redactParams: v.union([v.literal(false), texts], 'text or false'),
   keepSecrets: boolean,
-};
+} satisfies Schemas<ParseOptions>;
 
-const LOGS: Shape<Logs> = { paths: texts, ...PARSE, onProblem: callback, signal: abortSignal };
-
-const SERVER: Shape<ClickHouseOptions> = { url: text, user: text, password: text };
-
-export const SETTINGS: Shape<LogsieveOptions> = {
-  db: text,
-  clickhouse: (value) =>
-    checked(SERVER, (typeof value === 'string' ? { url: value } : value) as ClickHouseOptions, 'clickhouse option'),
-  from: (value) =>
-    checked(LOGS, (isRecord(value) ? { paths: [], ...value } : { paths: value }) as Logs, 'option of "from"'),
-  geoip: texts,
-  timezone: text,
-  rules: listOf(record),
+export const WAIT = {
+  signal: abortSignal,
+  onWait: callback<(message: string, isLong: boolean) => void>(),
   waitMs: count,
-  routes: texts,
-  renewFindings: boolean,
-  onNote: callback,
+} satisfies Schemas<WaitOptions>;
+
+const LOGS = {
+  /** Files, directories, globs or `-`, as `import` takes them. */
+  paths: texts,
+  ...PARSE,
+  /** Is told of a log that cannot be read, and the answer then covers the other logs. Without it, the call fails. */
+  onProblem: callback<(message: string) => void>(),
+  /** Stops the reading of the logs. The call then fails. */
+  signal: abortSignal,
 };
 
-/** How an operation waits that is only asked to read. It speaks of a wait once that is long. */
-export function waitingOf({ waitMs, onNote }: LogsieveOptions): WaitOptions {
+/** The logs that `from` names, and how to read them. */
+export type Logs = Checked<typeof LOGS> & { readonly paths: readonly string[] };
+
+const logs = withShorthand(
+  (value: string | readonly string[] | Given<typeof LOGS>) =>
+    isRecord(value) ? { paths: [], ...value } : { paths: value },
+  optionsOf(LOGS, 'option of "from"') as Schema<unknown, Logs>,
+);
+
+const server = withShorthand(
+  (value: string | ClickHouseOptions) => (typeof value === 'string' ? { url: value } : value),
+  optionsOf({ url: text, user: text, password: text }, 'clickhouse option') as Schema<unknown, ClickHouseOptions>,
+);
+
+export const SETTINGS = {
+  /** The path of the database. An import creates it if need be. */
+  db: text,
+  /** A server to read from instead of the database, and for `push` to send to. */
+  clickhouse: server,
+  /** Logs to read in place of a database. Each call reads them again, and leaves no file behind. */
+  from: logs,
+  /** `.mmdb` files for the `country` and `asn` dimensions. */
+  geoip: texts,
+  /** The zone in which times are read and shown. By default UTC. */
+  timezone: text,
+  /** Triage rules of your own. By default those that the database was last judged with; `[]` drops them. */
+  rules: listOf(record<CustomRule>()),
+  /** How long a reading operation may wait for a writer. By default ten minutes. */
+  waitMs: count,
+  /** The application's own patterns for the `route` dimension, such as `/users/:name`. The first that fits wins. */
+  routes: texts,
+  /** With false, the operations that show findings never judge the requests again, and so never write. */
+  renewFindings: boolean,
+  /** Is told what a person should know beside an answer, such as why it is empty or what was left out. */
+  onNote: callback<(message: string) => void>(),
+};
+
+/** What holds for every operation of one `Logsieve`. */
+export type LogsieveOptions = Given<typeof SETTINGS>;
+export type Settings = Checked<typeof SETTINGS>;
+
+export function checkedSettings(options: LogsieveOptions | undefined): Settings {
+  const settings = checked(SETTINGS, options);
+  if (settings.from && (settings.db !== undefined || settings.clickhouse))
+    throw new UsageError('"from" takes the place of "db" and "clickhouse". Give one of them.');
+  return settings;
+}
+
+/** How a reading operation waits for a writer. It mentions the wait only once that has become long. */
+export function waitingOf({ waitMs, onNote }: Settings): WaitOptions {
   return { waitMs, onWait: (message, isLong) => isLong && onNote?.(message) };
 }
 
-export function databasePath({ db, from }: LogsieveOptions): string {
+export function databasePath({ db, from }: Settings): string {
   if (from) throw new UsageError('This needs a database, so it cannot be used with --from. Import the logs first.');
   if (db === undefined) throw new UsageError('Name a database with "db", or a server with "clickhouse".');
   if (db.trim() === '' || db === ':memory:' || statSync(db, { throwIfNoEntry: false })?.isDirectory())

@@ -1,22 +1,28 @@
 import { types } from 'node:util';
-import { boolean, checked, type Shape, text, wrongType } from '../../options.js';
+import * as v from 'valibot';
+import { boolean, checked, checkedArgument, type Given, text } from '../../options.js';
 import { type ByteString, toByteString } from '../../text/bytes.js';
 import { EvidenceFinder, type Finding } from '../../triage/evidence.js';
 import { ruleSet } from '../../triage/rule-set.js';
 import { type CharacterUnits, nonAsciiCharacters } from '../../url/characters.js';
 import { charsetFor } from '../../url/charset.js';
 import { type DecodedTarget, explainTarget } from '../../url/explain.js';
-import type { LogsieveOptions } from '../source/settings.js';
+import type { Settings } from '../source/settings.js';
+import { type LogsieveOptions, SETTINGS } from '../source/settings.js';
 
-export interface DecodeOptions {
+const DECODE = {
   /** The charset of components that are not UTF-8. By default `latin1`. */
-  readonly fallback?: string;
-}
+  fallback: text,
+};
 
-export interface ExplainOptions extends DecodeOptions {
+const EXPLAIN = {
+  ...DECODE,
   /** Also lists the characters outside ASCII. */
-  readonly chars?: boolean;
-}
+  chars: boolean,
+};
+
+export type DecodeOptions = Given<typeof DECODE>;
+export type ExplainOptions = Given<typeof EXPLAIN>;
 
 export interface Explained extends DecodedTarget {
   /** Worst first. */
@@ -24,34 +30,36 @@ export interface Explained extends DecodedTarget {
   readonly characters?: CharacterUnits[];
 }
 
-export const DECODE: Shape<DecodeOptions> = { fallback: text };
-const EXPLAIN: Shape<ExplainOptions> = { ...DECODE, chars: boolean };
+const textOrBytes = v.union(
+  [v.string(), v.pipe(v.instance(URL), v.transform(String)), v.custom<Uint8Array>(types.isUint8Array)],
+  'text or bytes',
+);
 
-/** A string stands for its UTF-8. */
-function targetBytes(target: unknown): ByteString {
-  if (typeof target === 'string' || target instanceof URL) return toByteString(String(target));
-  if (types.isUint8Array(target)) return toByteString(target);
-  if (types.isAnyArrayBuffer(target)) return toByteString(new Uint8Array(target));
-  throw wrongType('target', 'text or bytes', target);
+function targetBytes(target: string | Uint8Array): ByteString {
+  return toByteString(checkedArgument(textOrBytes, target, 'target'));
 }
 
-export function decodeOne(target: string | Uint8Array, options?: DecodeOptions): DecodedTarget {
+/** Decodes a request target or URL. It never fails for any bytes. A string stands for its UTF-8. */
+export function decodeTarget(target: string | Uint8Array, options?: DecodeOptions): DecodedTarget {
   return explainTarget(targetBytes(target), charsetFor(checked(DECODE, options).fallback));
 }
 
-let builtIn: EvidenceFinder | undefined;
+let builtInFinder: EvidenceFinder | undefined;
 
-export function findingsIn({ rules }: LogsieveOptions, target: string | Uint8Array): Finding[] {
-  builtIn ??= new EvidenceFinder(ruleSet());
-  return (rules?.length ? new EvidenceFinder(ruleSet(rules)) : builtIn).findings({ target: targetBytes(target) });
+/** The findings in one request target or URL, worst first. */
+export function triageTarget(target: string | Uint8Array, options?: Pick<LogsieveOptions, 'rules'>): Finding[] {
+  const { rules } = checked({ rules: SETTINGS.rules }, options);
+  builtInFinder ??= new EvidenceFinder(ruleSet());
+  const finder = rules?.length ? new EvidenceFinder(ruleSet(rules)) : builtInFinder;
+  return finder.findings({ target: targetBytes(target) });
 }
 
-export function explain(settings: LogsieveOptions, target: string | Uint8Array, given?: ExplainOptions): Explained {
+export function explain(settings: Settings, target: string | Uint8Array, given?: ExplainOptions): Explained {
   const { fallback, chars } = checked(EXPLAIN, given);
-  const decoded = decodeOne(target, { fallback });
+  const decoded = decodeTarget(target, { fallback });
   return {
     ...decoded,
-    findings: findingsIn(settings, target),
+    findings: triageTarget(target, { rules: settings.rules }),
     ...(chars && { characters: nonAsciiCharacters(decoded.components, charsetFor(fallback)) }),
   };
 }

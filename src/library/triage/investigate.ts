@@ -1,21 +1,24 @@
-import { checked, count, type Shape, text } from '../../options.js';
-import { type InvestigateOptions, type Investigation, investigate } from '../../reports/triage/investigation.js';
+import { checked, checkedArgument, text } from '../../options.js';
+import {
+  INVESTIGATE,
+  type InvestigateOptions,
+  type Investigation,
+  investigate,
+} from '../../reports/triage/investigation.js';
 import { currentRules, renewIfDue } from '../source/current-findings.js';
-import type { LogsieveOptions } from '../source/settings.js';
-import { reading } from '../source/snapshot.js';
-import { FINDINGS, type FindingsOptions } from './findings.js';
-
-const INVESTIGATE: Shape<FindingsOptions & InvestigateOptions> = { ...FINDINGS, limit: count };
+import type { Settings } from '../source/settings.js';
+import { withSnapshot } from '../source/snapshot.js';
+import { FINDINGS, type FindingsOptions } from './read-findings.js';
 
 export async function investigateClient(
-  settings: LogsieveOptions,
+  settings: Settings,
   address: string,
   given?: FindingsOptions & InvestigateOptions,
 ): Promise<Investigation> {
-  const { filters, acceptStale, ...options } = checked(INVESTIGATE, given);
-  const client = String(text(address, 'address'));
+  const { filters, acceptStale, ...options } = checked({ ...FINDINGS, ...INVESTIGATE }, given);
+  const client = checkedArgument(text, address, 'address');
   await renewIfDue(settings, filters);
-  return reading(settings, filters, async (snapshot) =>
+  return withSnapshot(settings, filters, async (snapshot) =>
     investigate(snapshot, await currentRules(snapshot, settings, acceptStale), client, options),
   );
 }

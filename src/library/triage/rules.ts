@@ -1,5 +1,7 @@
 import type { Severity } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { ruleSet } from '../../triage/rule-set.js';
+import type { Settings } from '../source/settings.js';
 
 export type RuleRow = {
   readonly rule: string;
@@ -10,4 +12,8 @@ export type RuleRow = {
 
 export function ruleRows({ all }: RuleSet): RuleRow[] {
   return all.map(({ id, severity, reference, summary }) => ({ rule: id, severity, reference, summary }));
+}
+
+export function listRules(settings: Settings): RuleRow[] {
+  return ruleRows(ruleSet(settings.rules));
 }

@@ -17,7 +17,10 @@ interface ReaderOptions extends FindingFilters {
   readonly reader?: string;
 }
 
-/** Two cron jobs that watch different things must not use up each other's findings. Its hash is stored, so it cannot change. */
+/**
+ * Names a reader by what it asks for, so that two cron jobs with different filters each see their own new findings.
+ * Databases hold hashes of this text: change how it is spelled, and every reader is shown all findings again.
+ */
 function readerKey({ filters = {}, minSeverity = 'medium', ruleIds = [], reader }: ReaderOptions): string {
   return JSON.stringify([filterArguments(filters), minSeverity, ruleIds, reader === 'addresses' || (reader ?? false)]);
 }
@@ -28,13 +31,13 @@ export class UnseenFindings {
   readonly #scope: Scope;
   readonly #reader: string;
   readonly #serial: number;
-  /** All that the reader could be shown, whatever the times, the limit and the suppressions of this run. */
+  /** Every finding that the reader could be shown, whatever the times, the limit and the suppressions of this run. */
   readonly #candidates: Omit<Listing, 'attributes'>;
   readonly #shown = new Map<string, FindingKey>();
 
   constructor(scope: Scope, db: Database, rules: RuleSet, options: ReaderOptions) {
     this.#scope = scope;
-    // Its filters may name a person who is later forgotten.
+    // Only a hash is stored, because the filters may name a person who is later forgotten.
     this.#reader = saltedHash(databaseSalt(db), readerKey(options));
     this.#serial = lastSerial(db);
     this.condition = expression('unseen', { reader: this.#reader, seenUpTo: seenUpTo(db, this.#reader) });
@@ -45,8 +48,8 @@ export class UnseenFindings {
     };
   }
 
-  /** Notes the findings of a listing as shown: all, or those for which `isShown` holds, given the attributes `more`. */
-  async noteShown(
+  /** Marks the findings of a listing as shown, if `isShown` holds for them. It can read the attributes in `more`. */
+  async markShown(
     listing: Omit<Listing, 'attributes'>,
     more: readonly AttributeName[] = [],
     isShown = (_: Row): boolean => true,
@@ -54,7 +57,7 @@ export class UnseenFindings {
     for await (const [key, row] of this.#keys(listing, more)) if (isShown(row)) this.#shown.set(key.join('\n'), key);
   }
 
-  /** What must be written for the next run to go on from here. */
+  /** Returns a function that stores what was shown and what was not, so that the next run goes on from here. */
   async recorder(): Promise<(session: WriteSession) => void> {
     const passedOver: FindingKey[] = [];
     for await (const [key] of this.#keys(this.#candidates, []))

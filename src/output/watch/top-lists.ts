@@ -8,11 +8,11 @@ import { type Line, padded, shortened } from './line.js';
 interface List {
   readonly name: string;
   readonly rows: readonly Row[];
-  /** The columns that its values would like. */
+  /** The width that its longest value needs. */
   readonly wanted: number;
 }
 
-/** Each column with its heading and width. Those after the first are given up from the end. */
+/** Each column with its heading and width. If there is no room for all, the last are dropped first. */
 const COLUMNS = [
   ['requests', 'requests', 10],
   ['share', 'share', 7],

@@ -1,36 +1,40 @@
 import { isAddress, parseNetwork } from '../../net/address.js';
 import { cdnOf, inAnyNetwork, isPrivateAddress, SEARCH_ENGINE_RANGES } from '../../net/address-owner.js';
 import { CDN_RANGES_DATE } from '../../net/cdn-ranges.js';
+import { type Checked, count, type Given, texts } from '../../options.js';
 import type { ClientReading } from '../../store/chunks/readings.js';
 import { counted } from '../../text/numbers.js';
 import { REAL_CLIENT_ADVICE } from '../../triage/proxy-signs.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { groupBy } from '../grouping.js';
 import type { Scope } from '../scope.js';
+import { unfiltered } from '../scope.js';
 import { type FindingFilters, findingScopes } from '../triage/finding-filters.js';
-import { everything } from '../triage/site-proxy.js';
-import { excuses } from './conduct.js';
+import { excuses } from './excuses.js';
 import { maskedSenders } from './masking.js';
-import { DEFAULT_PROXIES, type Route } from './route.js';
+import { DEFAULT_PROXIES, type ProxyChain } from './proxy-chain.js';
 import { SiteProxies } from './site-proxies.js';
-import { suspectRoutes } from './suspects.js';
+import { suspectChains } from './suspect-chains.js';
 
-export interface BlockListOptions {
+export const BLOCK_LIST = {
   /** Addresses and networks that must never be listed. */
-  readonly allow?: readonly string[];
+  allow: texts,
   /** Your proxies, besides those that the imports were told of. They are believed about their clients, and never listed. */
-  readonly trustedProxies?: readonly string[];
-  /** The same for networks of your CDN. */
-  readonly cdnRanges?: readonly string[];
+  trustedProxies: texts,
+  /** Networks of your CDN, which count as such proxies. */
+  cdnRanges: texts,
   /** By default every address. */
-  readonly limit?: number;
+  limit: count,
   /**
    * The addresses of a list that this one replaces. They stay on it unless they are allowed, and the limit is on what is
    * added to them. The list is then whole, even where only new findings are being read.
    */
-  readonly keep?: readonly string[];
-}
+  keep: texts,
+};
 
-/** Why an address is left out, each with how that is said. */
+export type BlockListOptions = Given<typeof BLOCK_LIST>;
+
+/** Each reason for leaving an address out, with its wording. */
 const REASONS = {
   'not-an-address': 'not an address',
   allowed: 'on the allow list',
@@ -57,13 +61,13 @@ export interface Proxied {
   /** The proxy that the server took for its client, or null if the server saw through it. */
   readonly peer: string | null;
   /** Whether the client is known to be in X-Forwarded-For, and not just in another header. */
-  readonly inForwardedFor: boolean;
+  readonly in_forwarded_for: boolean;
 }
 
 export interface BlockList {
   /** Safe to block, worst first. */
   readonly addresses: string[];
-  /** Suspicious clients that are not. */
+  /** Suspicious clients that are not safe to block. */
   readonly spared: Spared[];
   /** How many more the limit cut off. */
   readonly more: number;
@@ -74,8 +78,8 @@ export interface BlockList {
 
 type Reason = Spared['reason'];
 
-/** What an address alone says. A client field can hold anything, so only single hosts on the internet get through. */
-function reasonsByAddress(options: BlockListOptions): (address: string) => Reason | undefined {
+/** The reasons that follow from the address alone. A client field can hold anything, so only single public hosts pass. */
+function reasonsByAddress(options: Checked<typeof BLOCK_LIST>): (address: string) => Reason | undefined {
   const lists = [options.allow, options.trustedProxies, options.cdnRanges, SEARCH_ENGINE_RANGES];
   const [allowed, trusted, ownCdn, searchEngines] = lists.map((list = []) => list.map(parseNetwork));
   return (address) => {
@@ -88,40 +92,41 @@ function reasonsByAddress(options: BlockListOptions): (address: string) => Reaso
   };
 }
 
-function proxiedAmong(routes: readonly Route[]): Proxied[] {
+function proxiedAmong(chains: readonly ProxyChain[]): Proxied[] {
   const proxied = new Map<string, Proxied>();
-  for (const { sender, peer = null, hops, header } of routes) {
+  for (const { sender, peer = null, hops, header } of chains) {
     // The CDNs all send X-Forwarded-For too, whether or not it is logged.
     const inForwardedFor = header === 'x-forwarded-for' || hops.some(cdnOf);
-    if (header && !proxied.get(sender)?.peer) proxied.set(sender, { address: sender, peer, inForwardedFor });
+    if (header && !proxied.get(sender)?.peer)
+      proxied.set(sender, { address: sender, peer, in_forwarded_for: inForwardedFor });
   }
   return [...proxied.values()];
 }
 
-/** The list is fed to a firewall unread. So a suspect is on it only if its address, its route and its conduct all allow that. */
+/** Nobody reads the list before a firewall loads it. So a suspect is listed only if its address, proxy chain and conduct all allow that. */
 export async function blockList(
   scope: Scope,
   rules: RuleSet,
-  options: BlockListOptions & FindingFilters,
+  options: Checked<typeof BLOCK_LIST> & FindingFilters,
   readings: readonly ClientReading[],
 ): Promise<BlockList> {
   const { trustedProxies = [], cdnRanges = [], keep = [], limit, suppress } = options;
   const reasonFor = reasonsByAddress(options);
-  const whole = everything(scope);
-  const routes = await suspectRoutes(findingScopes(scope, rules, options).marked);
-  const masked = await maskedSenders(whole, routes, readings);
+  const whole = unfiltered(scope);
+  const chains = await suspectChains(findingScopes(scope, rules, options).withAnswerMarks);
+  const masked = await maskedSenders(whole, chains, readings);
   const reasons = new Map<string, Reason | undefined>();
-  for (const { sender } of routes)
+  for (const { sender } of chains)
     reasons.set(sender, reasonFor(sender) ?? (masked.has(sender) ? 'anonymized' : undefined));
 
   const named = [...new Set([...trustedProxies, ...cdnRanges])];
-  const proxies = new SiteProxies(whole, named.map(parseNetwork), readings, routes);
-  const vouched: Route[] = [];
-  for (const route of routes) if (!reasons.get(route.sender) && (await proxies.vouchFor(route))) vouched.push(route);
+  const proxies = new SiteProxies(whole, named.map(parseNetwork), readings, chains);
+  const vouched: ProxyChain[] = [];
+  for (const chain of chains) if (!reasons.get(chain.sender) && (await proxies.vouchFor(chain))) vouched.push(chain);
   const minSeverity = options.minSeverity === 'low' ? 'low' : 'medium';
   const excused = await excuses(whole, findingScopes(whole, rules, { minSeverity, suppress }).shown, vouched, proxies);
   const known = new Set(vouched.map(({ sender }) => sender));
-  for (const address of routes.flatMap(({ sender, client }) => [sender, client]))
+  for (const address of chains.flatMap(({ sender, client }) => [sender, client]))
     reasons.set(address, reasons.get(address) ?? (known.has(address) ? excused.get(address) : 'forgeable'));
 
   const kept = new Set(keep.filter((address) => reasonFor(address) !== 'allowed'));
@@ -144,15 +149,13 @@ const MOST_NAMED = 3;
 
 /** What was left out and why, for a person. */
 export function sparedNotes({ spared, more }: BlockList): string[] {
-  const groups = new Map<string, string[]>();
-  for (const { address, reason, cdn } of spared) {
-    const why = reason === 'cdn' && cdn ? `${cdn}, by its ranges as of ${CDN_RANGES_DATE}` : REASONS[reason];
-    if (!groups.get(why)?.push(address)) groups.set(why, [address]);
-  }
+  const groups = groupBy(spared, ({ reason, cdn }) =>
+    reason === 'cdn' && cdn ? `${cdn}, by its ranges as of ${CDN_RANGES_DATE}` : REASONS[reason],
+  );
   const hasAny = (...reasons: Reason[]): boolean => spared.some(({ reason }) => reasons.includes(reason));
   return [
     ...[...groups].map(([why, addresses]) => {
-      const named = addresses.slice(0, MOST_NAMED).map((address) => address.slice(0, 60));
+      const named = addresses.slice(0, MOST_NAMED).map(({ address }) => address.slice(0, 60));
       return `Left out ${counted(addresses.length, 'client')} (${why}): ${named.join(', ')}${addresses.length > MOST_NAMED ? ', …' : ''}`;
     }),
     ...(hasAny('cdn', 'trusted-proxy', 'private', 'shared')

@@ -3,7 +3,7 @@ import { botOf } from '../../agents/names.js';
 import { isAddress } from '../../net/address.js';
 import type { Row } from '../../query/question.js';
 import type { Scope } from '../scope.js';
-import { ROUTE_ATTRIBUTES, type Route, routeOf } from './route.js';
+import { CHAIN_ATTRIBUTES, type ProxyChain, proxyChainOf } from './proxy-chain.js';
 
 /** What one sender did that has a finding. */
 export class Misconduct {
@@ -11,7 +11,7 @@ export class Misconduct {
   readonly #deliberate = new Set<number>();
   /** Targets that a link can lead to. Each counts once, since a browser or crawler may come back to it. */
   readonly #linkable = new Set<string>();
-  /** Those that a browser asked for on behalf of a page on another site. */
+  /** Linkable targets that a browser asked for on behalf of a page on another site. */
   readonly #fromOtherSites = new Set<string>();
   readonly #agents = new Set<string>();
 
@@ -23,17 +23,17 @@ export class Misconduct {
     this.#agents.add(String(user_agent ?? ''));
   }
 
-  /** How many were asked for by another site's page. */
+  /** How many suspicious targets another site's page asked for. */
   get referred(): number {
     return this.#fromOtherSites.size;
   }
 
-  /** How many others there are. */
+  /** How many suspicious requests and targets no other site's page accounts for. */
   get unexplained(): number {
     return this.#deliberate.size + this.#linkable.size;
   }
 
-  /** The crawler that it says it is, if it says so throughout and did nothing that a link cannot cause. */
+  /** The name of the crawler that the sender claims to be, if it always claims that, and only did what links can cause. */
   get crawler(): string | undefined {
     if (this.#deliberate.size > 0) return undefined;
     const names = new Set([...this.#agents].map((agent) => (followsLinks(agent) ? botOf(agent) : undefined)));
@@ -64,21 +64,21 @@ function isFromOtherSite(
   return !isOwn && user_agent !== null && botOf(String(user_agent)) === undefined;
 }
 
-/** Sorts the findings of `scope` by sender. It passes over those whose route `counts` rejects. */
+/** Sorts the findings of `scope` by sender. It skips a finding if `counts` is false for its proxy chain. */
 export async function misconductOf(
   { engine, selection }: Scope,
   ownSites: readonly string[],
-  counts: (route: Route) => Promise<boolean>,
+  counts: (chain: ProxyChain) => Promise<boolean>,
 ): Promise<Map<string, Misconduct>> {
   const request = ['id', 'method', 'target', 'host', 'referer', 'referer_site', 'user_agent'] as const;
-  const attributes = [...ROUTE_ATTRIBUTES, ...request, 'rule', 'place'] as const;
+  const attributes = [...CHAIN_ATTRIBUTES, ...request, 'rule', 'place'] as const;
   const senders = new Map<string, Misconduct>();
   for await (const batch of engine.list({ selection, findings: true, attributes })) {
     for (const finding of batch) {
-      const route = routeOf(finding);
-      if (!(await counts(route))) continue;
-      const misconduct = senders.get(route.sender) ?? new Misconduct();
-      senders.set(route.sender, misconduct);
+      const chain = proxyChainOf(finding);
+      if (!(await counts(chain))) continue;
+      const misconduct = senders.get(chain.sender) ?? new Misconduct();
+      senders.set(chain.sender, misconduct);
       misconduct.add(finding, ownSites);
     }
   }

@@ -1,3 +1,5 @@
+import type { Checked, Given } from '../../options.js';
+import { boolean } from '../../options.js';
 import type { AttributeName } from '../../query/attributes.js';
 import {
   allOf,
@@ -15,16 +17,19 @@ import { counted, groupDigits } from '../../text/numbers.js';
 import { humanSpan } from '../../time/span-text.js';
 import { countRequests, during, type Scope, within } from '../scope.js';
 import { withoutStrays } from '../strays.js';
-import { type CauseOptions, type Explanation, explainChange } from './causes.js';
-import { type Fairness, fairness, inPeriod, lengthOf, NOT_COMPARABLE, type Period } from './comparability.js';
-import { comparedPeriods, type WindowOptions } from './compared-periods.js';
+import { CAUSES, explainChange } from './causes.js';
+import { type Comparability, comparability, inPeriod, lengthOf, NOT_COMPARABLE, type Period } from './comparability.js';
+import { comparedPeriods, PERIODS } from './compared-periods.js';
+import type { Explanation } from './measure-change.js';
 
-export interface ChangesOptions extends WindowOptions, CauseOptions {
-  /** Rows of each kind. By default 10, and 5 causes; 0 for all. */
-  readonly limit?: number;
+export const CHANGES = {
+  ...PERIODS,
+  ...CAUSES,
   /** Also finds the causes of the change. `against`, `measure` and `by` imply it. */
-  readonly explain?: boolean;
-}
+  explain: boolean,
+};
+
+export type ChangesOptions = Given<typeof CHANGES>;
 
 export type Change = {
   readonly change: 'total' | 'status' | 'new-404' | 'riser' | 'faller' | 'new-client';
@@ -36,27 +41,27 @@ export type Change = {
 };
 
 export interface Changes {
-  /** The period runs from `middle` to `end`. It is compared with that from `start` to `beforeEnd`, by default `middle`. */
+  /** The period runs from `middle` to `end`. It is compared with that from `start` to `before_end`, by default `middle`. */
   readonly start: string;
-  readonly beforeEnd: string;
+  readonly before_end: string;
   readonly middle: string;
   readonly end: string;
   /** The time of the last stored request, if the later period is not over by then. */
-  readonly dataUntil: string | null;
-  /** What keeps the two from being alike, and how matching parts of them compare. Empty if nothing does. */
+  readonly data_until: string | null;
+  /** Why the two periods are not comparable, and how their matching parts compare. Empty if they are comparable. */
   readonly caveats: string[];
   readonly rows: Change[];
   /** Only if asked for. */
   readonly explanations?: Explanation[];
 }
 
-async function likeForLike(scope: Scope, { alike }: Fairness): Promise<string> {
-  if (!alike) return NOT_COMPARABLE;
+async function likeForLike(scope: Scope, { matching }: Comparability): Promise<string> {
+  if (!matching) return NOT_COMPARABLE;
   const [before, after] = [
-    await countRequests(inPeriod(scope, alike[0])),
-    await countRequests(inPeriod(scope, alike[1])),
+    await countRequests(inPeriod(scope, matching[0])),
+    await countRequests(inPeriod(scope, matching[1])),
   ];
-  return `Like with like, over the same ${humanSpan(lengthOf(alike[0]))} of each: ${groupDigits(before)} → ${counted(after, 'request')}.`;
+  return `Like with like, over the same ${humanSpan(lengthOf(matching[0]))} of each: ${groupDigits(before)} → ${counted(after, 'request')}.`;
 }
 
 function isIn(period: Period): Expression {
@@ -65,12 +70,12 @@ function isIn(period: Period): Expression {
 }
 
 /** One period against another. Undefined if nothing is stored. */
-export async function changes(scope: Scope, options: ChangesOptions = {}): Promise<Changes | undefined> {
-  const { bulk, strays } = await withoutStrays(scope);
-  const periods = comparedPeriods(scope, options, bulk?.last ?? 0);
+export async function changes(scope: Scope, options: Checked<typeof CHANGES> = {}): Promise<Changes | undefined> {
+  const { mainRange, strays } = await withoutStrays(scope);
+  const periods = comparedPeriods(scope, options, mainRange?.last ?? 0);
   const [{ since: start, until: beforeEnd }, { since: middle, until: end }] = periods;
   const limit = (options.limit ?? 10) || undefined;
-  if (!bulk) return undefined;
+  if (!mainRange) return undefined;
   if (strays && scope.selection.until === undefined) scope.note(strays);
   const span = during(scope, Math.min(start, middle), Math.max(beforeEnd, end));
   const both = beforeEnd === middle ? span : within(span, anyOf(periods.map(isIn)));
@@ -95,18 +100,20 @@ export async function changes(scope: Scope, options: ChangesOptions = {}): Promi
     });
   };
   const isNew = { having: binary(before, '=', 0), order: [{ by: after }] } satisfies Partial<Question>;
-  const fair = await fairness(scope, bulk, ...periods);
+  const comparable = await comparability(scope, mainRange, ...periods);
   const { against, measure, by, explain = Boolean(against ?? measure ?? by?.length) } = options;
   return {
     start: scope.zone.iso(start),
-    beforeEnd: scope.zone.iso(beforeEnd),
+    before_end: scope.zone.iso(beforeEnd),
     middle: scope.zone.iso(middle),
     end: scope.zone.iso(end),
-    dataUntil: fair.dataUntil,
-    caveats: fair.caveats.length > 0 ? [...fair.caveats, await likeForLike(scope, fair)] : [],
-    // Causes are sought in the parts that are alike, or a log that stops early would be the cause of everything.
+    data_until: comparable.dataUntil,
+    caveats: comparable.caveats.length > 0 ? [...comparable.caveats, await likeForLike(scope, comparable)] : [],
+    // Causes are sought in the matching parts only. Otherwise, if the log stops early, every value would seem to have fallen.
     ...(explain && {
-      explanations: fair.alike ? await explainChange(scope, fair.isCovered ? periods : fair.alike, options) : [],
+      explanations: comparable.matching
+        ? await explainChange(scope, comparable.isCovered ? periods : comparable.matching, options)
+        : [],
     }),
     rows: [
       ...(await compare('total', undefined, both, {})),

@@ -10,7 +10,7 @@ export interface Period {
   readonly until: number;
 }
 
-export interface Fairness {
+export interface Comparability {
   /** The time of the last request, if the later period is not over by then. */
   readonly dataUntil: string | null;
   /** Whether the log covers both from end to end. */
@@ -18,7 +18,7 @@ export interface Fairness {
   /** Why the periods are not alike; empty if they are. */
   readonly caveats: string[];
   /** The longest matching parts of the two that the log covers. Undefined if they are too short to tell anything. */
-  readonly alike: readonly [before: Period, after: Period] | undefined;
+  readonly matching: readonly [before: Period, after: Period] | undefined;
 }
 
 /** A log may be silent for this share of a period by chance, unless the other period was busy at that time. */
@@ -33,30 +33,39 @@ export function inPeriod(scope: Scope, { since, until }: Period): Scope {
   return during(scope, since, until);
 }
 
-/** Whether the log's silence during `twin`'s counterpart means that it does not cover it. `twin` lies in `whole`. */
-async function isMissed(scope: Scope, twin: Period, whole: Period): Promise<boolean> {
-  if (lengthOf(twin) <= 0) return false;
-  if (lengthOf(twin) > QUIET_SHARE * lengthOf(whole)) return true;
-  const requests = await countRequests(inPeriod(scope, twin));
+/**
+ * The log is silent for a part of one period. `stretch` is the same part of the other period, `whole`. If that stretch
+ * is long or busy, the silence is no chance, and the log does not cover that part.
+ */
+async function wouldHaveRequests(scope: Scope, stretch: Period, whole: Period): Promise<boolean> {
+  if (lengthOf(stretch) <= 0) return false;
+  if (lengthOf(stretch) > QUIET_SHARE * lengthOf(whole)) return true;
+  const requests = await countRequests(inPeriod(scope, stretch));
   return requests >= BUSY.requests && requests > BUSY.share * (await countRequests(inPeriod(scope, whole)));
 }
 
-/** `bulk` is when the stored requests happened. */
-export async function fairness(scope: Scope, bulk: TimeRange, before: Period, after: Period): Promise<Fairness> {
+/** `mainRange` runs from the first stored request to the last, strays aside. */
+export async function comparability(
+  scope: Scope,
+  mainRange: TimeRange,
+  before: Period,
+  after: Period,
+): Promise<Comparability> {
   if (before.since > after.since) {
-    const swapped = await fairness(scope, bulk, after, before);
-    return { ...swapped, alike: swapped.alike && [swapped.alike[1], swapped.alike[0]] };
+    const swapped = await comparability(scope, mainRange, after, before);
+    return { ...swapped, matching: swapped.matching && [swapped.matching[1], swapped.matching[0]] };
   }
   const { zone } = scope;
   // One server's log may begin later than the others'.
   const conditions = scope.selection.conditions.filter((condition) => onlySourceOf(condition) === 'chunk');
   const logs = { ...scope, selection: { conditions } };
-  const own = conditions.length > 0 ? await selectedRange(during(logs, bulk.first, bulk.last + 1)) : undefined;
-  const { first, last } = own ?? bulk;
+  const own =
+    conditions.length > 0 ? await selectedRange(during(logs, mainRange.first, mainRange.last + 1)) : undefined;
+  const { first, last } = own ?? mainRange;
   const late = first - before.since;
   const early = after.until - (last + 1);
-  const beginsLate = await isMissed(logs, { since: after.since, until: after.since + late }, after);
-  const stopsEarly = await isMissed(logs, { since: before.until - early, until: before.until }, before);
+  const beginsLate = await wouldHaveRequests(logs, { since: after.since, until: after.since + late }, after);
+  const stopsEarly = await wouldHaveRequests(logs, { since: before.until - early, until: before.until }, before);
   const from = beginsLate ? late : 0;
   const to = Math.min(lengthOf(before), lengthOf(after) - (stopsEarly ? early : 0));
   const part = ({ since }: Period): Period => ({ since: since + from, until: since + to });
@@ -71,7 +80,7 @@ export async function fairness(scope: Scope, bulk: TimeRange, before: Period, af
     dataUntil: stopsEarly ? zone.iso(last) : null,
     isCovered: !beginsLate && !stopsEarly,
     caveats,
-    alike: to - from > lengthOf(after) / 100 ? [part(before), part(after)] : undefined,
+    matching: to - from > lengthOf(after) / 100 ? [part(before), part(after)] : undefined,
   };
 }
 

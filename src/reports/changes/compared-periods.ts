@@ -1,4 +1,5 @@
 import { UsageError } from '../../errors.js';
+import { type Checked, text } from '../../options.js';
 import { INTERVAL_NAMES, INTERVALS, type Interval } from '../../query/intervals.js';
 import { unknownName } from '../../text/names.js';
 import { DAY } from '../../time/calendar.js';
@@ -42,11 +43,11 @@ function boundaries(
 
 const DAY_ALONE = /^(?:today|yesterday|\d{4}-\d\d-\d\d)$/i;
 
-/** `against` is how long before the other period this one starts, or when it starts, or `START..END`. */
+/** The period that `against` names: by how much earlier than `after` it starts, by its start, or as `START..END`. */
 function periodAgainst(against: string, after: Period, zone: Zone): Period {
   const [start, end] = against.split('..');
   const back = end === undefined ? spanMs(start.trim()) : Number.NaN;
-  // Whole days go by the wall clock, so that 14:05 is compared with 14:05. So does a day that is named without a time.
+  // Going back whole days, or to a date without a time, keeps the time of day: 14:05 is compared with 14:05.
   const wall = zone.wallAt(after.since);
   const named = (): number => {
     const moment = parseMoment(start, zone, Date.now());
@@ -61,17 +62,17 @@ function periodAgainst(against: string, after: Period, zone: Zone): Period {
   return { since, until };
 }
 
-export interface WindowOptions {
+export const PERIODS = {
   /** `hour`, `day`, `week` or `month` of the calendar, or a length such as `6h`. By default `day`. */
-  readonly period?: string;
+  period: text,
   /** What to compare with, if not the period before: a length back such as `1w`, a start, or `START..END`. */
-  readonly against?: string;
-}
+  against: text,
+};
 
 /** `last` is the time of the last request. */
 export function comparedPeriods(
   scope: Scope,
-  { period, against }: WindowOptions,
+  { period, against }: Checked<typeof PERIODS>,
   last: number,
 ): [before: Period, after: Period] {
   const [start, middle, end] = boundaries(scope, period, last);

@@ -51,21 +51,24 @@ interface Amount {
   readonly requests: number;
 }
 
-interface Suspect {
+/** A value that may be a cause. */
+interface Candidate {
   readonly cause: Cause;
+  /** The higher, the earlier it is listed. */
   readonly weight: number;
-  /** It would be worth telling even if the whole had moved little. */
+  /** It would be worth telling even if the total had changed little. */
   readonly isClear: boolean;
 }
 
+/** A total that changed by this part of itself is explained without being asked. */
 const NOTABLE = 0.2;
-/** Among fewer, one slow request is a change of any size. */
+/** Among fewer requests than this, a single slow one can change a total by any amount. */
 const FEWEST_REQUESTS = 10;
 /** A cause explains at least this part of the change, beyond what its share of the traffic would. */
 export const LEAST_PART = 0.05;
 /** A change too small to be notable is still told if a cause scores this much: it explains most, and about doubled. */
 const CLEAR_SCORE = 0.35;
-/** The absent value is a cause only if it is usually this rare. Most requests have no referer, whoever sends them. */
+/** "No value" can be a cause only if it usually has less than this share. Most requests lack a referer, whoever sends them. */
 const RARE = 0.1;
 const MOST_CANDIDATES = 300;
 const NONE: Amount = { sum: 0, requests: 0 };
@@ -79,7 +82,7 @@ async function amounts(scope: Scope, sum: Expression, question: Partial<Question
   return new Map(rows.map((row) => [row.d0 ?? null, { sum: Number(row.sum), requests: Number(row.requests) }]));
 }
 
-/** One scraper is a client, a network, an agent and a route. After three of those, other causes get their turn. */
+/** One scraper shows up as a client, a network, an agent and a route. After three such repeats, the rest go to the end. */
 function withRepeatsLast(causes: readonly Cause[]): Cause[] {
   const isRepeat = (cause: Cause, i: number): boolean =>
     causes
@@ -90,7 +93,7 @@ function withRepeatsLast(causes: readonly Cause[]): Cause[] {
 }
 
 /** One measure over two periods. The earlier one's sums are scaled by `scale`, to the length of the later. */
-export class Movement {
+export class MeasureChange {
   readonly measure: ChangeMeasure;
   readonly change: number;
   readonly #scopes: Pair<Scope>;
@@ -105,16 +108,16 @@ export class Movement {
     this.change = totals[1].sum - totals[0].sum * scale;
   }
 
-  static async between(scopes: Pair<Scope>, measure: ChangeMeasure, scale: number): Promise<Movement> {
+  static async between(scopes: Pair<Scope>, measure: ChangeMeasure, scale: number): Promise<MeasureChange> {
     const total = async (scope: Scope): Promise<Amount> =>
       (await amounts(scope, QUANTITIES[measure].sum)).get(null) ?? NONE;
-    return new Movement(measure, scopes, [await total(scopes[0]), await total(scopes[1])], scale);
+    return new MeasureChange(measure, scopes, [await total(scopes[0]), await total(scopes[1])], scale);
   }
 
   /** Whether the whole moved by this part of what it was. */
   exceeds(part: number): boolean {
     const [before, after] = this.#totals;
-    // With no requests left, errors and time have no story of their own.
+    // When requests stop, errors and time fall with them, which needs no explanation.
     if (before.requests + after.requests < FEWEST_REQUESTS || (this.#hasStopped && this.measure !== 'requests'))
       return false;
     return Math.abs(this.change) > part * before.sum * this.#scale;
@@ -128,7 +131,7 @@ export class Movement {
     return this.#totals[1].requests < (this.#totals[0].requests * this.#scale) / 100;
   }
 
-  /** With nothing before, there is no telling what share a value usually has. */
+  /** The earlier period is empty, so no value has a usual share. */
   get #hasStarted(): boolean {
     return this.#totals[0].requests === 0;
   }
@@ -139,7 +142,7 @@ export class Movement {
     return Math.abs(after.sum - before.sum * this.#scale) > deviations * deviation;
   }
 
-  /** By what factor it moved. Errors and time count for each request, so that more traffic alone does not lead with them. */
+  /** How large the change is, as the logarithm of a ratio. Errors and time are taken per request, to allow for more traffic. */
   get size(): number {
     const [before, after] = this.#totals;
     const traffic = (after.requests + 1) / (before.requests * this.#scale + 1);
@@ -149,50 +152,50 @@ export class Movement {
   }
 
   /** The values that account for the change, the most telling first. */
-  async suspects(names: readonly string[]): Promise<Suspect[]> {
-    const found: Suspect[] = [];
+  async candidates(names: readonly string[]): Promise<Candidate[]> {
+    const found: Candidate[] = [];
     for (const name of this.change === 0 ? [] : names)
       found.push(...(await ifAnswerable(this.#scopes[1], `Causes by ${name}`, this.#suspectsIn(dimension(name)))));
-    // When all traffic stops or comes back, a value that has only some of it is no cause, and nor is its usual status.
+    // When all traffic stops or starts, only a value that covers most of it can be the cause, and a status never is.
     const isOfAll = this.#hasStopped || (this.#hasStarted && this.#scopes[1].selection.conditions.length === 0);
     const kept = found.filter(({ cause }) => !isOfAll || (cause.explains > 0.8 && cause.dimension !== 'status'));
     // A status describes errors, and rarely tells where they come from.
-    const isLast = ({ cause }: Suspect): number => Number(this.measure === 'errors' && cause.dimension === 'status');
+    const isLast = ({ cause }: Candidate): number => Number(this.measure === 'errors' && cause.dimension === 'status');
     return kept.sort((a, b) => isLast(a) - isLast(b) || b.weight - a.weight);
   }
 
-  explanation(suspects: readonly Suspect[], limit: number | undefined): Explanation {
+  explanation(candidates: readonly Candidate[], limit: number | undefined): Explanation {
     const [before, after] = this.#totals.map(({ sum }) => sum / QUANTITIES[this.measure].per);
     return {
       measure: this.measure,
       before,
       after,
-      causes: withRepeatsLast(suspects.map(({ cause }) => cause)).slice(0, limit),
+      causes: withRepeatsLast(candidates.map(({ cause }) => cause)).slice(0, limit),
     };
   }
 
-  /** A value that explains much of the change has at least that much in the larger period, so few need a look. */
-  async #suspectsIn(named: Dimension): Promise<Suspect[]> {
+  /** A value's sum in the larger period is at least its part of the change. So only that period's large values are compared. */
+  async #suspectsIn(named: Dimension): Promise<Candidate[]> {
     const { sum, per } = QUANTITIES[this.measure];
     const hasRisen = this.change > 0;
     const [larger, smaller] = hasRisen ? this.#scopes.toReversed() : this.#scopes;
     const least = (LEAST_PART * Math.abs(this.change)) / (hasRisen ? 1 : this.#scale);
-    const candidates = await amounts(larger, sum, {
+    const inLarger = await amounts(larger, sum, {
       ...grouping(larger, [named]),
       having: binary(sum, '>=', least),
       order: [{ by: sum }],
       limit: MOST_CANDIDATES,
     });
-    if (candidates.size === 0) return [];
+    if (inLarger.size === 0) return [];
     const value = named.expression(smaller);
-    const known = [...candidates.keys()].filter((each) => typeof each === 'string' || typeof each === 'number');
+    const known = [...inLarger.keys()].filter((each) => typeof each === 'string' || typeof each === 'number');
     const theirs = value.kind === 'each' ? smaller : within(smaller, anyOf([among(value, known), not(present(value))]));
-    const others = await amounts(theirs, sum, grouping(theirs, [named]));
+    const inSmaller = await amounts(theirs, sum, grouping(theirs, [named]));
     const show = await displayOf(larger, named);
-    return [...candidates].flatMap(([key, own]) => {
-      const [before, after] = hasRisen ? [others.get(key) ?? NONE, own] : [own, others.get(key) ?? NONE];
+    return [...inLarger].flatMap(([key, own]) => {
+      const [before, after] = hasRisen ? [inSmaller.get(key) ?? NONE, own] : [own, inSmaller.get(key) ?? NONE];
       const explains = (after.sum - before.sum * this.#scale) / this.change;
-      // The only host explains all of any change, and says nothing. So a value's usual share of the traffic is taken off.
+      // A site's only host would explain 100% of any change. So a value's usual share of the traffic is subtracted.
       const usual = hasRisen
         ? shareOf(before.requests, this.#totals[0].requests)
         : shareOf(after.requests, this.#totals[1].requests);

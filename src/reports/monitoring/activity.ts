@@ -6,7 +6,7 @@ import { MINUTE, SECOND } from '../../time/calendar.js';
 import { SEVERITIES, type Severity } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { timeOrder } from '../requests/request-list.js';
-import { during, type Scope, selectedRange } from '../scope.js';
+import { during, type Scope, selectedRange, unfiltered } from '../scope.js';
 import { withoutStrays } from '../strays.js';
 import { top } from '../traffic/top.js';
 import { type FindingFilters, findingScopes } from '../triage/finding-filters.js';
@@ -33,7 +33,7 @@ export interface Activity {
   /** The time of the newest request up to the window's end, whatever the filters. */
   readonly last_request: string | null;
   readonly requests: number;
-  /** Over the part of the window that comes after the log's beginning. */
+  /** If the log begins inside the window, the rate is over the part since then. */
   readonly per_second: number;
   readonly visitors: number;
   readonly bytes: number;
@@ -69,12 +69,12 @@ function nextSecond(time: number): number {
 }
 
 /**
- * Where a window of `length` ends. A log with no request near the present is old, or has a wrong zone, and the window
- * then ends with its newest request. `wasLive` keeps to the clock all the same, so that an outage shows as a fall to zero.
+ * Where a window of `length` ends. If the log has no request near the present, it is old or has a wrong zone, and the
+ * window ends with its newest request. But a log that `wasLive` keeps to the clock, so that an outage shows as a fall to zero.
  */
 export async function windowEnd(scope: Scope, length: number, now: number, wasLive: boolean): Promise<WindowEnd> {
   const { until = Infinity } = scope.selection;
-  const all = { ...scope, selection: { conditions: [] } };
+  const all = unfiltered(scope);
   const stored = await scope.engine.storedRange();
   const lastBefore = async (time: number): Promise<number | undefined> =>
     stored && stored.last >= time ? (await selectedRange(during(all, undefined, time)))?.last : stored?.last;
@@ -82,11 +82,11 @@ export async function windowEnd(scope: Scope, length: number, now: number, wasLi
   const recent = await lastBefore(Math.min(until, now + SKEW_MS));
   if (!stored || wasLive || (recent !== undefined && recent >= now - length))
     return { anchor: 'clock', until: Math.min(until, nextSecond(Math.max(now, recent ?? 0))), lastRequest: recent };
-  const lastRequest = (await withoutStrays(all)).bulk?.last ?? stored.last;
+  const lastRequest = (await withoutStrays(all)).mainRange?.last ?? stored.last;
   return { anchor: 'log', until: Math.min(until, nextSecond(lastRequest)), lastRequest };
 }
 
-/** Steps start at round times, so that a chart of them slides and does not shimmer. */
+/** Steps start at round times, so that their bars keep their heights as the window slides. */
 async function stepsOf({ engine, selection, zone }: Scope, length: number, isTimed: boolean): Promise<Row[]> {
   const { since = 0, until = 0 } = selection;
   const origin = Math.floor(since / length) * length;

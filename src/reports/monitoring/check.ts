@@ -16,7 +16,7 @@ export interface Limit {
 export interface Contributor {
   readonly dimension: string;
   readonly value: Value;
-  /** Those that count against the limit: the errors, the slow ones, or else all. */
+  /** Its requests that count against the limit: its errors, its slow requests, or else all. */
   readonly requests: number;
 }
 
@@ -59,7 +59,7 @@ async function contributors(scope: Scope, limit: Limit): Promise<Contributor[]> 
   return found;
 }
 
-/** A rate is rounded for show, which must not hide one error among millions. */
+/** Reports round their rates. A check must not, or it would miss one error among millions. */
 function exactValue(measure: MeasureName, sums: Row, scope: Scope): number | null {
   const { unit, sums: needed, value } = MEASURES[measure];
   if (unit === 'ratio') return Number(sums[Object.keys(needed)[0]] ?? 0) / (Number(sums.requests) || 1);
@@ -89,14 +89,14 @@ export async function checkLimits(scope: Scope, limits: readonly Limit[]): Promi
   return results;
 }
 
-/** The age of the newest request that passes the filters, whatever their times: those would hide how old it is. */
+/** The age of the newest request that passes the filters, but for `since` and `until`, which would hide its age. */
 export async function checkAge(scope: Scope, limit: number, now: number): Promise<CheckResult> {
   const range = await selectedRange(during(scope, undefined, now + CLOCK_LEEWAY));
   const value = range ? Math.max(0, now - range.last) : null;
   return { measure: 'age', bound: 'max', limit, value, crossed: value === null || value > limit, contributors: [] };
 }
 
-export function silenceResult({ label, silentMs, usualMs, reason }: Silence): CheckResult {
+export function silenceResult({ label, silent_ms, usual_ms, reason }: Silence): CheckResult {
   const contributors = label === null ? [] : [{ dimension: 'label', value: label, requests: 0 }];
-  return { measure: 'silence', bound: 'max', limit: usualMs, value: silentMs, crossed: true, contributors, reason };
+  return { measure: 'silence', bound: 'max', limit: usual_ms, value: silent_ms, crossed: true, contributors, reason };
 }

@@ -4,20 +4,20 @@ import { DAY, MINUTE } from '../../time/calendar.js';
 import { humanSpan } from '../../time/span-text.js';
 import type { Scope } from '../scope.js';
 
-/* A window without requests breaks no maximum. This tells a log that has stopped from one that is only quiet. */
+/* A window without requests passes every maximum. So `check` must tell a log that has stopped from one that is only quiet. */
 
-/** A log whose lack of requests in a window is no sign of health. */
+/** A log that has no requests in a window because it has stopped, or was not imported. */
 export interface Silence {
   readonly label: string | null;
   /** From its last request to the end of the window. Null if it has none. */
-  readonly silentMs: number | null;
+  readonly silent_ms: number | null;
   /** The longest silence that would have been usual. */
-  readonly usualMs: number;
+  readonly usual_ms: number;
   /** A sentence with the cause and the next step. */
   readonly reason: string;
 }
 
-export interface Logs {
+export interface WatchedLogs {
   /** The conditions that choose among labels and hosts. Other filters say nothing of whether a log goes on. */
   readonly conditions: readonly Expression[];
   /** When each label was last imported, where that is known. */
@@ -26,14 +26,14 @@ export interface Logs {
 
 /** A server's clock may be a little ahead. A line dated later than this must not make a dead log look alive. */
 export const CLOCK_LEEWAY = 15 * MINUTE;
-/** This holds several weekends. A label that ended this long before another's last request counts as retired. */
+/** How far back usual pauses are sought; it holds several weekends. A label silent for this much longer than another is retired. */
 const HISTORY = 28 * DAY;
 /** The history is read in steps of this length, so a shorter gap cannot be seen. */
 const STEP = 5 * MINUTE;
 /** The longest gap so far is often beaten by a little. */
 const TIMES_LONGEST_GAP = 2;
-/** The gaps of a small site say little. It gets the time that its last so many requests took, up to a day. */
-const TELLING_REQUESTS = 1000;
+/** A small site has too few gaps to judge by. It may be silent for as long as its last so many requests took, up to a day. */
+const SAMPLE_REQUESTS = 1000;
 
 async function usualSilence({ engine }: Scope, conditions: readonly Expression[], last: number): Promise<number> {
   const steps = await engine.answer({
@@ -41,19 +41,19 @@ async function usualSilence({ engine }: Scope, conditions: readonly Expression[]
     groups: { start: expression('time', { steps: { origin: 0, length: STEP } }) },
     measures: { requests: SUMS.requests, first: SUMS.first, last: SUMS.last },
   });
-  let [longestGap, requests, tellingMs] = [STEP, 0, DAY];
+  let [longestGap, requests, sampleMs] = [STEP, 0, DAY];
   for (let i = steps.length - 1; i >= 0; i--) {
     const first = Number(steps[i].first);
     if (i > 0) longestGap = Math.max(longestGap, first - Number(steps[i - 1].last));
     requests += Number(steps[i].requests);
-    if (requests >= TELLING_REQUESTS) tellingMs = Math.min(tellingMs, last - first);
+    if (requests >= SAMPLE_REQUESTS) sampleMs = Math.min(sampleMs, last - first);
   }
-  return Math.max(TIMES_LONGEST_GAP * longestGap, tellingMs);
+  return Math.max(TIMES_LONGEST_GAP * longestGap, sampleMs);
 }
 
 async function silenceOf(
   scope: Scope,
-  logs: Logs,
+  logs: WatchedLogs,
   label: string | null,
   last: number,
   end: number,
@@ -61,7 +61,7 @@ async function silenceOf(
   const { zone, selection } = scope;
   if (last >= (selection.since ?? last)) return [];
   const usualMs = await usualSilence(scope, [...logs.conditions, sameAs(attribute('label'), label)], last);
-  const silence = { label, silentMs: end - last, usualMs };
+  const silence = { label, silent_ms: end - last, usual_ms: usualMs };
   const log = label === null ? 'The log' : `The log labelled ${label}`;
   const imported = logs.lastImports.get(label) ?? Infinity;
   if (imported < Number(selection.since)) {
@@ -75,7 +75,7 @@ async function silenceOf(
 }
 
 /** The logs that have no request in the window of `scope`, and are not just quiet. */
-export async function silences(scope: Scope, logs: Logs, now: number): Promise<Silence[]> {
+export async function silences(scope: Scope, logs: WatchedLogs, now: number): Promise<Silence[]> {
   const until = Math.min(scope.selection.until ?? Infinity, now + CLOCK_LEEWAY);
   const labels = await scope.engine.answer({
     selection: { conditions: logs.conditions, until },
@@ -86,7 +86,7 @@ export async function silences(scope: Scope, logs: Logs, now: number): Promise<S
     // A host that was never asked for is like any other filter that matches nothing.
     if (logs.conditions.length > 0) return silences(scope, { ...logs, conditions: [] }, now);
     const reason = 'There are no requests in the window or before it. Import the logs of that time.';
-    return [{ label: null, silentMs: null, usualMs: 0, reason }];
+    return [{ label: null, silent_ms: null, usual_ms: 0, reason }];
   }
   const newest = Math.max(...labels.map(({ last }) => Number(last)));
   const found: Silence[] = [];

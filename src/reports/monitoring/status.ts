@@ -10,6 +10,7 @@ import { chunksToPush, destinations } from '../../store/pushes/pushes.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { HOUR } from '../../time/calendar.js';
 import { DEFAULT_FALLBACK } from '../../url/charset.js';
+import { sumOf } from '../grouping.js';
 import { countRequests, type Scope, selectedRange } from '../scope.js';
 import { top } from '../traffic/top.js';
 
@@ -22,9 +23,9 @@ export interface Status {
   readonly gaps: Row[];
   readonly rejected: Row[];
   readonly pushes: Row[];
-  /** The options that later imports keep to. Those without a label hold for every other one. */
+  /** The privacy options that later imports keep to, by label. The row without a label holds for all other labels. */
   readonly privacy: Row[];
-  /** What is stored as no import would store it today, each with how to mend it. */
+  /** Warnings about stored data that an import with the default options would not store, each with the remedy. */
   readonly advice: Row[];
 }
 
@@ -72,10 +73,10 @@ export async function status(scope: Scope, db: Database): Promise<Status> {
       database: db.name || '(temporary)',
       size: databaseSize(db),
       requests: await countRequests(scope),
-      rejected: rejected.reduce((total, { lines }) => total + Number(lines), 0),
+      rejected: sumOf(rejected, 'lines'),
       first_seen: range ? scope.zone.iso(range.first) : null,
       last_seen: range ? scope.zone.iso(range.last) : null,
-      empty_hours: quiet.reduce((total, { hours }) => total + Number(hours), 0),
+      empty_hours: sumOf(quiet, 'hours'),
       fallback: fallbackFor(db, undefined) ?? DEFAULT_FALLBACK,
     },
     sources: sources.map(({ label, file, requests, first_seen, last_seen }) => ({

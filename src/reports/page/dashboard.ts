@@ -4,7 +4,7 @@ import type { Row, TimeRange } from '../../query/question.js';
 import { DAY, HOUR } from '../../time/calendar.js';
 import { humanSpan } from '../../time/span-text.js';
 import type { RuleSet } from '../../triage/rule-set.js';
-import { fairness, inPeriod, lengthOf, NOT_COMPARABLE } from '../changes/comparability.js';
+import { comparability, inPeriod, lengthOf, NOT_COMPARABLE } from '../changes/comparability.js';
 import { during, type Scope, selectedRange } from '../scope.js';
 import { withoutStrays } from '../strays.js';
 import { flaggedUrls, type Summary, summary, type Totals, totalsOf } from '../traffic/overview.js';
@@ -13,9 +13,9 @@ import { timeline } from '../traffic/timeline.js';
 import { top } from '../traffic/top.js';
 import type { Suppression } from '../triage/finding-filters.js';
 import { type Panel, type PanelOptions, panels } from './panels.js';
-import { type Suspects, suspects } from './suspicious-clients.js';
+import { type Suspects, suspects } from './suspects.js';
 
-/** With no --since, the last 24 hours stand against the 24 before. Only parts that the log covers in both are counted. */
+/** With no --since, the last 24 hours are compared with the 24 before. Only parts that the log covers in both are counted. */
 export interface Comparison {
   /** Whether `current` is all that the page shows. */
   readonly wholePeriod: boolean;
@@ -69,17 +69,24 @@ async function busiestHour({ engine, selection, local, zone }: Scope): Promise<R
   return row && { time: zone.iso(INTERVALS.hour.startOf(Number(row.hour), zone)), requests: row.requests };
 }
 
-async function compare(scope: Scope, bulk: TimeRange, last: number): Promise<Pick<Dashboard, 'comparison' | 'notes'>> {
+async function compare(
+  scope: Scope,
+  mainRange: TimeRange,
+  last: number,
+): Promise<Pick<Dashboard, 'comparison' | 'notes'>> {
   const { since, until = last + 1 } = scope.selection;
   const after = { since: since ?? until - DAY, until };
   const before = { since: after.since - lengthOf(after), until: after.since };
   const none = { comparison: undefined, notes: ['There are no requests in the period before to compare with.'] };
-  if (bulk.first >= after.since) return none;
-  const { caveats, alike } = await fairness(scope, bulk, before, after);
-  if (!alike) return { comparison: undefined, notes: [...caveats, NOT_COMPARABLE] };
-  const [previous, current] = [await totalsOf(inPeriod(scope, alike[0])), await totalsOf(inPeriod(scope, alike[1]))];
+  if (mainRange.first >= after.since) return none;
+  const { caveats, matching } = await comparability(scope, mainRange, before, after);
+  if (!matching) return { comparison: undefined, notes: [...caveats, NOT_COMPARABLE] };
+  const [previous, current] = [
+    await totalsOf(inPeriod(scope, matching[0])),
+    await totalsOf(inPeriod(scope, matching[1])),
+  ];
   if (previous.requests === 0) return none;
-  const span = lengthOf(alike[1]);
+  const span = lengthOf(matching[1]);
   const wholePeriod = since !== undefined && span === lengthOf(after);
   const basis =
     since !== undefined
@@ -91,9 +98,9 @@ async function compare(scope: Scope, bulk: TimeRange, last: number): Promise<Pic
 
 export async function dashboard(scope: Scope, options: DashboardOptions): Promise<Dashboard> {
   const overview = await summary(scope, 10);
-  const { scope: usual, bulk, strays } = await withoutStrays(scope);
+  const { scope: usual, mainRange, strays } = await withoutStrays(scope);
   const range = await selectedRange(usual);
-  const { comparison, notes } = bulk && range ? await compare(scope, bulk, range.last) : { notes: [] };
+  const { comparison, notes } = mainRange && range ? await compare(scope, mainRange, range.last) : { notes: [] };
   // A chart starts and ends with its data, however wide the period asked for.
   const charted = range ? during(scope, range.first, range.last + 1) : scope;
   const interval = chartInterval(range ? range.last - range.first : 0);

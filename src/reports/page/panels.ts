@@ -53,7 +53,7 @@ export interface Ranking {
 export interface Panel extends PanelDefinition {
   readonly id: string;
   readonly columns: readonly string[];
-  /** The list opens with the first. The rest are there so that sorting by their measure misses nothing. */
+  /** The list opens with the first ranking. The others hold the rows that it needs when it is sorted by their measure. */
   readonly rankings: Ranking[];
   /** The number of rows without the limit. */
   readonly total: number;
@@ -81,7 +81,7 @@ async function busiestValues(
     const named = dimension(name);
     const hasValue = named.skipsAbsent ? [] : [present(named.expression(scope))];
     const kind = wantsStatic === undefined ? [] : [wantsStatic ? isStatic : not(isStatic)];
-    // Each kind of error is sought among the few requests that are errors at all.
+    // The engine keeps the result of this shared condition, so each kind of error searches only the few errors.
     const isError = statuses.status ? [statusCondition('400-999')] : [];
     const among = within(scope, ...isError, ...selectionOf(statuses, scope).conditions, ...kind, ...hasValue);
     const rows = await top(among, [name], { limit }, requests);

@@ -1,23 +1,27 @@
+import { boolean, type Checked, choice, count, type Given, listOf } from '../../options.js';
 import type { AttributeName } from '../../query/attributes.js';
 import { attribute } from '../../query/expression.js';
 import type { Order, Row, Value } from '../../query/question.js';
-import { columnType, REQUEST_COLUMNS, VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
+import { REQUEST_COLUMNS, VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
+import { columnName } from '../option-names.js';
 import type { Scope } from '../scope.js';
 
 export const SORTS = { duration: 'duration_us', bytes: 'bytes' } as const;
 
-export interface RequestsOptions {
+export const REQUESTS = {
   /** Columns of the `requests` view, or `url`. By default all of the view's. */
-  readonly columns?: readonly string[];
+  columns: listOf(columnName),
   /** By default `time`. `stored` needs no sorting, so it is the quickest. */
-  readonly order?: 'time' | 'newest' | 'stored';
+  order: choice('order', ['time', 'newest', 'stored']),
   /** Puts the slowest or largest first, and then goes by `order`. Requests that lack the value come last. */
-  readonly sort?: keyof typeof SORTS;
+  sort: choice('sort', ['duration', 'bytes']),
   /** Least first, for `sort`. */
-  readonly ascending?: boolean;
+  ascending: boolean,
   /** By default every request. */
-  readonly limit?: number;
-}
+  limit: count,
+};
+
+export type RequestsOptions = Given<typeof REQUESTS>;
 
 /** Requests of the same millisecond keep the order of their lines. */
 export function timeOrder(ascending: boolean): Order[] {
@@ -27,10 +31,9 @@ export function timeOrder(ascending: boolean): Order[] {
 /** Single requests, in batches. */
 export async function* requests(
   { engine, selection, zone }: Scope,
-  options: RequestsOptions = {},
+  options: Checked<typeof REQUESTS> = {},
 ): AsyncGenerator<Row[]> {
   const { columns = VIEW_COLUMN_NAMES, order = 'time', sort, ascending } = options;
-  columns.forEach(columnType);
   const attributes = [...new Set(columns.flatMap((name) => REQUEST_COLUMNS[name].from ?? (name as AttributeName)))];
   const listing = {
     selection,

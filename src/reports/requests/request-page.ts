@@ -1,11 +1,12 @@
 import { UsageError } from '../../errors.js';
+import { boolean, type Checked, choice, count, type Given, text } from '../../options.js';
 import type { AttributeName } from '../../query/attributes.js';
 import { allOf, anyOf, attribute, binary, type Expression, type Literal, sameAs } from '../../query/expression.js';
 import type { Row, Value } from '../../query/question.js';
 import { REQUEST_COLUMNS, VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
 import { during, type Scope, within } from '../scope.js';
-import { requestKey } from './request-detail.js';
-import { SORTS } from './request-list.js';
+import { requestKey } from './one-request.js';
+import { REQUESTS, SORTS } from './request-list.js';
 
 /*
  * A page starts at the sort values of the last request before it, not after a number of rows. So the thousandth page
@@ -14,20 +15,21 @@ import { SORTS } from './request-list.js';
 
 export const PAGE_SORTS = ['time', 'duration', 'bytes'] as const;
 
-export interface PageOfRequestsOptions {
-  /** Columns of the `requests` view, or `url`. By default all of the view's. */
-  readonly columns?: readonly string[];
+export const REQUEST_PAGE = {
+  columns: REQUESTS.columns,
   /** By default `time`. */
-  readonly sort?: (typeof PAGE_SORTS)[number];
+  sort: choice('sort', PAGE_SORTS),
   /** Oldest, quickest or smallest first. */
-  readonly ascending?: boolean;
+  ascending: boolean,
   /** The `next` of the page before. */
-  readonly after?: string;
+  after: text,
   /** By default 100. */
-  readonly limit?: number;
-}
+  limit: count,
+};
 
-export interface PageOfRequests {
+export type RequestPageOptions = Given<typeof REQUEST_PAGE>;
+
+export interface RequestPage {
   /** Each has a `key` besides its columns, which `request` takes. */
   readonly rows: Row[];
   /** Null on the last page. */
@@ -42,16 +44,16 @@ interface Cursor {
   readonly given: number;
 }
 
-function sortKeys({ sort = 'time', ascending = false }: PageOfRequestsOptions): SortKey[] {
+function sortKeys({ sort = 'time', ascending = false }: RequestPageOptions): SortKey[] {
   const inTime = (['time_ms', 'label', 'file', 'line'] as const).map(
     (name): SortKey => [name, sort !== 'time' || ascending],
   );
   return sort === 'time' ? inTime : [[SORTS[sort], ascending], ...inTime];
 }
 
-function cursorOf(text: string, keys: readonly SortKey[]): Cursor {
+function cursorOf(after: string, keys: readonly SortKey[]): Cursor {
   try {
-    const [given, ...values]: Literal[] = JSON.parse(Buffer.from(text, 'base64url').toString());
+    const [given, ...values]: Literal[] = JSON.parse(Buffer.from(after, 'base64url').toString());
     const fits = keys.every(([name], i) =>
       name === 'label' || name === 'file'
         ? values[i] === null || typeof values[i] === 'string'
@@ -84,8 +86,8 @@ function remaining(scope: Scope, keys: readonly SortKey[], { values }: Cursor): 
     : during(rest, since, Math.min(until ?? Infinity, time + 1));
 }
 
-/** Some requests, and what to ask with for those after them. By default the newest come first. */
-export async function pageOfRequests(scope: Scope, options: PageOfRequestsOptions = {}): Promise<PageOfRequests> {
+/** One page of requests, with the cursor for the next. By default the newest come first. */
+export async function requestPage(scope: Scope, options: Checked<typeof REQUEST_PAGE> = {}): Promise<RequestPage> {
   const { columns = VIEW_COLUMN_NAMES } = options;
   const limit = options.limit || 100;
   const keys = sortKeys(options);

@@ -1,3 +1,4 @@
+import { count, type Given } from '../../options.js';
 import { flagCondition } from '../../query/conditions.js';
 import { attribute, equals, present } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
@@ -5,6 +6,7 @@ import type { Row } from '../../query/question.js';
 import { decodedUrl } from '../../query/request-columns.js';
 import { shareOf } from '../../text/numbers.js';
 import { ENCODINGS } from '../../url/flags.js';
+import { sumOf } from '../grouping.js';
 import { type Scope, selectedRange, within } from '../scope.js';
 import { top } from './top.js';
 
@@ -34,40 +36,31 @@ export interface Overview {
   readonly legacy_referers: Row[];
 }
 
-export interface OverviewOptions {
+export const OVERVIEW = {
   /** Rows in each list. By default 5. */
-  readonly limit?: number;
-}
+  limit: count,
+};
+
+export type OverviewOptions = Given<typeof OVERVIEW>;
 
 /** One count by status class, encoding and flags gives several of the overview's parts. */
 function countKinds(scope: Scope): Promise<Row[]> {
   return top(scope, ['status-class', 'encoding', 'flags'], { limit: 0 }, 0);
 }
 
-function sum(rows: readonly Row[], name: string): number {
-  return rows.reduce((total, row) => total + Number(row[name]), 0);
-}
-
 export async function totalsOf(scope: Scope, kinds?: readonly Row[]): Promise<Totals> {
   const rows = kinds ?? (await countKinds(scope));
-  const [people] = await scope.engine.answer({ selection: scope.selection, measures: { visitors: SUMS.visitors } });
+  const [distinct] = await scope.engine.answer({ selection: scope.selection, measures: { visitors: SUMS.visitors } });
   const range = await selectedRange(scope);
-  const requests = sum(rows, 'requests');
+  const requests = sumOf(rows, 'requests');
+  const errors = rows.filter((row) => /^[4-9]/.test(String(row['status-class'])));
+  const flagged = rows.filter(({ flags }) => flags !== '');
   return {
     requests,
-    visitors: Number(people?.visitors ?? 0),
-    bytes: sum(rows, 'bytes'),
-    error_rate: shareOf(
-      sum(
-        rows.filter((row) => /^[4-9]/.test(String(row['status-class']))),
-        'requests',
-      ),
-      requests,
-    ),
-    flagged: sum(
-      rows.filter(({ flags }) => flags !== ''),
-      'requests',
-    ),
+    visitors: Number(distinct?.visitors ?? 0),
+    bytes: sumOf(rows, 'bytes'),
+    error_rate: shareOf(sumOf(errors, 'requests'), requests),
+    flagged: sumOf(flagged, 'requests'),
     first_seen: range ? scope.zone.iso(range.first) : null,
     last_seen: range ? scope.zone.iso(range.last) : null,
   };
@@ -76,7 +69,7 @@ export async function totalsOf(scope: Scope, kinds?: readonly Row[]): Promise<To
 /** The URLs that have a flag, or one flag in particular, most requested first. */
 export async function flaggedUrls(scope: Scope, flag: string, limit: number | undefined): Promise<Row[]> {
   const rows = await scope.engine.answer({
-    // Examples of each flag are then sought among the few flagged requests.
+    // The engine keeps the result of the `any` condition, so each further flag searches only the few flagged requests.
     selection: within(scope, ...[...new Set(['any', flag])].map(flagCondition)).selection,
     groups: {
       target: attribute('target'),
@@ -94,13 +87,13 @@ export async function flaggedUrls(scope: Scope, flag: string, limit: number | un
 /** The overview without its top lists. */
 export type Summary = Omit<Overview, 'paths' | 'clients' | 'not_found' | 'flagged_urls'>;
 
-/** `limit` is that of the legacy referers; 0 for all. */
+/** `limit` is the most legacy referers to list; 0 for all. `counted` saves running `countKinds` again. */
 export async function summary(scope: Scope, limit: number, counted?: readonly Row[]): Promise<Summary> {
   const kinds = counted ?? (await countKinds(scope));
   const totals = await totalsOf(scope, kinds);
   const part = (name: string, value: string | null, rows: readonly Row[]): Row => {
-    const requests = sum(rows, 'requests');
-    return { [name]: value, requests, share: shareOf(requests, totals.requests), bytes: sum(rows, 'bytes') };
+    const requests = sumOf(rows, 'requests');
+    return { [name]: value, requests, share: shareOf(requests, totals.requests), bytes: sumOf(rows, 'bytes') };
   };
   const split = (name: string, values: readonly (string | null)[]): Row[] =>
     values.map((value) =>
@@ -137,7 +130,7 @@ export async function summary(scope: Scope, limit: number, counted?: readonly Ro
 
 export async function overview(scope: Scope, { limit = 5 }: OverviewOptions = {}): Promise<Overview> {
   const kinds = await countKinds(scope);
-  const list = (among: Scope, name: string): Promise<Row[]> => top(among, [name], { limit }, sum(kinds, 'requests'));
+  const list = (among: Scope, name: string): Promise<Row[]> => top(among, [name], { limit }, sumOf(kinds, 'requests'));
   const clients = await list(scope, 'client');
   const { totals, status_classes, encodings, flags, legacy_referers } = await summary(scope, limit, kinds);
   return {

@@ -2,12 +2,13 @@ import { attribute, between, present } from '../../query/expression.js';
 import { SWITCHES } from '../../query/filters.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
+import { sumOf } from '../grouping.js';
 import { type Scope, within } from '../scope.js';
 import { top } from './top.js';
 
 /** Whose requests these are. */
 export interface Site {
-  /** Busiest first. Empty if nothing tells. */
+  /** Busiest first. Empty if the log gives no hint. */
   readonly names: string[];
   /** Whether the name is a guess from referers, because the log has no hosts. */
   readonly isGuessed: boolean;
@@ -17,10 +18,6 @@ export interface Site {
 
 /** Fewer referers than this could all come from one stranger. */
 const LEAST_REFERERS = 10;
-
-function sumOf(rows: readonly Row[]): number {
-  return rows.reduce((sum, { requests }) => sum + Number(requests), 0);
-}
 
 /** Styles and images are asked for by the site's own pages, so most of their referers name it. */
 export async function namedByReferers(scope: Scope): Promise<string[]> {
@@ -32,7 +29,7 @@ export async function namedByReferers(scope: Scope): Promise<string[]> {
     measures: { requests: SUMS.requests },
     order: [{ by: SUMS.requests }],
   });
-  const total = sumOf(sites);
+  const total = sumOf(sites, 'requests');
   return total >= LEAST_REFERERS && Number(sites[0].requests) > total / 2 ? [String(sites[0].site)] : [];
 }
 
@@ -43,8 +40,8 @@ export async function siteOf(scope: Scope, requests: number, hosts: readonly Row
     ...new Set(logs.flatMap((row) => (row[name] === null ? [] : String(row[name])))),
   ];
   const files = distinct('file');
-  // A log without hosts still has a few, from those who took the server for a proxy. So has any log from scanners.
-  const usual = sumOf(hosts) > requests / 2 ? hosts.filter(({ share }) => Number(share) >= 0.01) : [];
+  // Even a log without a host field has a few hosts, from absolute URLs. Rare hosts are made up by scanners.
+  const usual = sumOf(hosts, 'requests') > requests / 2 ? hosts.filter(({ share }) => Number(share) >= 0.01) : [];
   const names = usual.length > 0 ? usual.map(({ host }) => String(host)) : distinct('label');
   return names.length > 0
     ? { names, isGuessed: false, files }

@@ -1,32 +1,39 @@
 import { UsageError } from '../../errors.js';
+import { type Checked, count, type Given, listOf, nameIn } from '../../options.js';
 import { type Dimension, dimension } from '../../query/dimensions.js';
 import type { Literal } from '../../query/expression.js';
 import { type Expression, firstOf, sameAs } from '../../query/expression.js';
 import { type IntervalName, intervalNamed } from '../../query/intervals.js';
-import { type MeasureName, measured, measureNamed, SUMS, sumsFor } from '../../query/measures.js';
+import { type MeasureName, measured, SUMS, sumsFor } from '../../query/measures.js';
 import type { Row, TimeRange, Value } from '../../query/question.js';
 import { groupDigits } from '../../text/numbers.js';
 import { DAY, HOUR } from '../../time/calendar.js';
+import { dimensionName, measureName } from '../option-names.js';
 import { type Scope, selectedRange } from '../scope.js';
 import { withoutStrays } from '../strays.js';
 import { displayOf, grouping } from './top.js';
 
-export interface TimelineOptions {
-  /** A name or a length such as `5m`. By default, one that gives a screenful of rows. */
-  readonly interval?: IntervalName | `${number}${'s' | 'm' | 'h' | 'd' | 'w'}`;
+/** A name such as `hour`, or a length such as `5m`. */
+export type IntervalText = IntervalName | `${number}${'s' | 'm' | 'h' | 'd' | 'w'}`;
+
+export const TIMELINE = {
+  /** By default, one that gives a screenful of rows. */
+  interval: nameIn((name) => intervalNamed(name) && (name as IntervalText)),
   /** A dimension; each bucket then has a row for each of its values. */
-  readonly by?: string;
+  by: dimensionName,
   /** How many values of `by` get rows of their own; the rest are `(other)`. By default 10; 0 for all. */
-  readonly limit?: number;
+  limit: count,
   /** Measures to show besides `requests` and `bytes`. */
-  readonly measures?: readonly MeasureName[];
-}
+  measures: listOf(measureName),
+};
+
+export type TimelineOptions = Given<typeof TIMELINE>;
 
 const MOST_TIMELINE_ROWS = 1_000_000;
 const OTHER = '(other)';
 
-export function timelineMeasures({ measures = [] }: TimelineOptions): MeasureName[] {
-  return [...new Set(['requests', 'bytes', ...measures].map(measureNamed))];
+export function timelineMeasures({ measures = [] }: Checked<typeof TIMELINE>): MeasureName[] {
+  return [...new Set<MeasureName>(['requests', 'bytes', ...measures])];
 }
 
 function fittingInterval({ first, last }: TimeRange): IntervalName {
@@ -60,7 +67,7 @@ async function seriesOf(
 }
 
 /** Requests over time, with a row for every bucket whether or not it had any. */
-export async function timeline(asked: Scope, options: TimelineOptions = {}): Promise<Row[]> {
+export async function timeline(asked: Scope, options: Checked<typeof TIMELINE> = {}): Promise<Row[]> {
   const { engine, selection, zone, local } = asked;
   const by = options.by === undefined ? undefined : dimension(options.by);
   const measures = timelineMeasures(options);

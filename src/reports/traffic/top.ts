@@ -1,25 +1,29 @@
+import { boolean, type Checked, count, type Given, listOf } from '../../options.js';
 import { type Dimension, dimension } from '../../query/dimensions.js';
 import { binary, present } from '../../query/expression.js';
-import { MEASURES, type MeasureName, measured, measureNamed, SUMS, sumsFor } from '../../query/measures.js';
+import { MEASURES, type MeasureName, measured, SUMS, sumsFor } from '../../query/measures.js';
 import { narrowed, type Question, type Row, type Value } from '../../query/question.js';
+import { measureName } from '../option-names.js';
 import { countRequests, type Scope } from '../scope.js';
 
-export interface TopOptions {
+export const TOP = {
   /** Measures to show besides `requests`, `share` and `bytes`. */
-  readonly measures?: readonly MeasureName[];
+  measures: listOf(measureName),
   /** The measure to sort by, most first. By default `requests`. */
-  readonly sort?: MeasureName;
-  readonly ascending?: boolean;
+  sort: measureName,
+  ascending: boolean,
   /** Leaves out rows with fewer requests, so that one slow request does not lead a list by `p95`. */
-  readonly minRequests?: number;
+  minRequests: count,
   /** By default 20; 0 for every row. */
-  readonly limit?: number;
-}
+  limit: count,
+};
+
+export type TopOptions = Given<typeof TOP>;
 
 export const DEFAULT_LIMIT = 20;
 
-export function topMeasures({ measures = [], sort = 'requests' }: TopOptions): MeasureName[] {
-  return [...new Set(['requests', 'share', 'bytes', ...measures, sort].map(measureNamed))];
+export function topMeasures({ measures = [], sort = 'requests' }: Checked<typeof TOP>): MeasureName[] {
+  return [...new Set<MeasureName>(['requests', 'share', 'bytes', ...measures, sort])];
 }
 
 /** The part of a question that groups by some dimensions. Groups are named by their place, as `d0`, `d1`, ... */
@@ -28,7 +32,7 @@ export function grouping(
   dimensions: readonly Dimension[],
 ): Required<Pick<Question, 'selection' | 'groups'>> {
   const values = dimensions.filter((each) => each.skipsAbsent).map((each) => each.expression(scope));
-  // A request whose list is empty makes no row anyway.
+  // A dimension such as `param` gives a row for each item of a list. An empty list gives none, so it needs no test.
   const valued = values.filter(({ kind }) => kind !== 'each').map(present);
   return {
     selection: narrowed(scope.selection, ...valued),
@@ -36,7 +40,7 @@ export function grouping(
   };
 }
 
-/** How a dimension's values are shown. One with several spellings gets that which most selected requests have. */
+/** How a dimension's values are shown. A value with several spellings gets its most frequent one. */
 export async function displayOf(scope: Scope, named: Dimension): Promise<(value: Value) => Value> {
   if (!named.spelling) return named.show;
   const rows = await scope.engine.answer({
@@ -53,12 +57,12 @@ export async function displayOf(scope: Scope, named: Dimension): Promise<(value:
 export async function top(
   scope: Scope,
   names: readonly string[],
-  options: TopOptions = {},
+  options: Checked<typeof TOP> = {},
   total?: number,
 ): Promise<Row[]> {
   const dimensions = [...new Set(names)].map(dimension);
   const measures = topMeasures(options);
-  const sort = measureNamed(options.sort ?? 'requests');
+  const { sort = 'requests' } = options;
   const rows = await scope.engine.answer({
     ...grouping(scope, dimensions),
     measures: sumsFor(measures),

@@ -1,6 +1,7 @@
 import { attribute, expression } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { groupBy, sumOf } from '../grouping.js';
 import { type Scope, within } from '../scope.js';
 import { type FindingFilters, findingScopes } from './finding-filters.js';
 import { attributes, IS_BREACH } from './finding-sums.js';
@@ -14,7 +15,7 @@ export interface Breach {
   readonly method: string | null;
   readonly path: string | null;
   readonly status: number | null;
-  /** Of the largest answer. */
+  /** The size of the largest answer. */
   readonly bytes: number | null;
   readonly requests: number;
   /** The latest first. */
@@ -35,11 +36,7 @@ export async function breaches(scope: Scope, rules: RuleSet, filters: FindingFil
     measures: { requests, first, last, size: expression('greatest', {}, attribute('bytes')) },
     order: [{ by: last }],
   });
-  const groups = new Map<string, typeof rows>();
-  for (const row of rows) {
-    const key = JSON.stringify(KEYS.map((name) => row[name]));
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
-  }
+  const groups = groupBy(rows, (row) => JSON.stringify(KEYS.map((name) => row[name])));
   return [...groups.values()].map((group) => {
     const [latest] = group;
     return {
@@ -50,7 +47,7 @@ export async function breaches(scope: Scope, rules: RuleSet, filters: FindingFil
       path: latest.path as string | null,
       status: latest.status as number | null,
       bytes: latest.size === null ? null : group.reduce((most, { size }) => Math.max(most, Number(size)), 0),
-      requests: group.reduce((sum, row) => sum + Number(row.requests), 0),
+      requests: sumOf(group, 'requests'),
       addresses: group.flatMap(({ client }) => (client === null ? [] : String(client))),
       first_seen: scope.zone.iso(group.reduce((least, row) => Math.min(least, Number(row.first)), Infinity)),
       last_seen: scope.zone.iso(Number(latest.last)),

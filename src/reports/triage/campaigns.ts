@@ -1,21 +1,23 @@
 import { cdnOf } from '../../net/address-owner.js';
+import { count, type Given } from '../../options.js';
 import { attribute, equals, expression, firstOf } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import { type Conduct, findCampaigns } from '../../triage/campaigns.js';
 import { isProbeRule } from '../../triage/probes/family.js';
 import { soughtBy } from '../../triage/probes/probe.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { groupBy, sumByName } from '../grouping.js';
 import type { Scope } from '../scope.js';
 import { type FindingFilters, findingScopes } from './finding-filters.js';
-import { attributes, type Described, type FindingSum, findingSums, type Standing, totalsOf } from './finding-sums.js';
-import { byRank, describer, joinedSums, standingOf } from './group-summary.js';
-import { type LeftOut, leftOut, type TriageTotals, triageTotals } from './groups.js';
+import { attributes, type FindingSum, findingSums } from './finding-sums.js';
+import { byRank, type GroupSummary, joinedSums, summarizer } from './group-summary.js';
+import { type LeftOut, leftOut, type TriageTotals, triageTotals } from './totals.js';
 
 /** Clients that did the same thing. */
-export interface Campaign extends Described, Standing {
+export interface Campaign extends GroupSummary {
   /** All of them, worst first. A CDN's address can be in several campaigns, since it carries many clients. */
   readonly addresses: string[];
-  /** The most frequent few of each. */
+  /** The most frequent few agents and paths. */
   readonly agents: string[];
   readonly paths: string[];
   /** What it looked for, as far as the table of probes knows. */
@@ -27,8 +29,8 @@ export interface Campaigns extends TriageTotals, LeftOut {
   /** In the order of `Triage.groups`. */
   readonly campaigns: Campaign[];
   /** Whatever the limit. */
-  readonly totalCampaigns: number;
-  readonly totalClients: number;
+  readonly total_campaigns: number;
+  readonly total_clients: number;
 }
 
 /** One agent at one address, with its requests by decoded path and by what they sought. */
@@ -41,7 +43,7 @@ interface Actor {
 const MOST_NAMED = 5;
 
 function mostFrequent<Name>(counts: readonly (readonly [Name, number])[]): Name[] {
-  return totalsOf(counts)
+  return sumByName(counts)
     .sort((a, b) => b[1] - a[1])
     .map(([name]) => name);
 }
@@ -78,15 +80,14 @@ async function actorsOf(scope: Scope, rules: RuleSet, filters: FindingFilters): 
   return [...actors.values()];
 }
 
-/** A client is one whatever agents it sends. Behind a CDN, the agent is all that tells clients apart. */
+/** The actors at one address are one client. At a CDN's address, only the agent tells clients apart. */
 function clientsOf(actors: readonly Actor[]): Actor[][] {
-  const clients = new Map<string, Actor[]>();
-  for (const actor of actors) {
-    const [address, agent] = actor.sum.keys;
-    const key = actorKey(address, address === null || cdnOf(address) ? agent : null);
-    if (!clients.get(key)?.push(actor)) clients.set(key, [actor]);
-  }
-  return [...clients.values()];
+  const clientKey = ({
+    sum: {
+      keys: [address, agent],
+    },
+  }: Actor): string => actorKey(address, address === null || cdnOf(address) ? agent : null);
+  return [...groupBy(actors, clientKey).values()];
 }
 
 function agentsOf(actors: readonly Actor[]): (string | null)[] {
@@ -102,25 +103,25 @@ function conductOf(actors: readonly Actor[]): Conduct {
   return { agent: agentsOf(actors)[0], rule: mostFrequent(rules)[0], paths, first, last };
 }
 
-export interface CampaignOptions extends FindingFilters {
+export const CAMPAIGNS = {
   /** By default every campaign. */
-  readonly limit?: number;
-  /** Only the campaigns with an address for which this holds. */
-  readonly including?: (address: string) => boolean;
-}
+  limit: count,
+};
 
-/** The campaigns, and the `actorKey`s of those that it lists. */
+export type CampaignsOptions = Given<typeof CAMPAIGNS>;
+
+/** With `including`, it lists only the campaigns with such an address. `listedActors` has the `actorKey`s of all it lists. */
 export async function campaigns(
   scope: Scope,
   rules: RuleSet,
-  { limit, including, ...filters }: CampaignOptions,
-): Promise<[Campaigns, Set<string>]> {
+  { limit, including, ...filters }: CampaignsOptions & FindingFilters & { including?: (address: string) => boolean },
+): Promise<{ found: Campaigns; listedActors: Set<string> }> {
   const all = await actorsOf(scope, rules, filters);
   const clients = clientsOf(all);
   const addressesOf = (actors: readonly Actor[]): string[] => [
     ...new Set(actors.flatMap(({ sum }) => sum.keys[0] ?? [])),
   ];
-  const found = findCampaigns(clients.map(conductOf))
+  const ranked = findCampaigns(clients.map(conductOf))
     .map((indexes) => {
       const actors = indexes.flatMap((index) => clients[index]);
       const addresses = addressesOf(actors);
@@ -135,14 +136,13 @@ export async function campaigns(
     })
     .filter(({ addresses }) => !including || addresses.some(including))
     .sort((a, b) => byRank(a.sum, b.sum));
-  const listed = found.slice(0, limit || undefined);
-  const describe = describer(rules, scope.zone);
-  const answer = {
+  const listed = ranked.slice(0, limit || undefined);
+  const summarize = summarizer(rules, scope.zone);
+  const found = {
     campaigns: listed.map(({ actors, addresses, sum }): Campaign => {
       const paths = mostFrequent(actors.flatMap((actor) => actor.paths));
       return {
-        ...describe(sum),
-        ...standingOf(sum),
+        ...summarize(sum),
         addresses,
         agents: agentsOf(actors)
           .flatMap((agent) => agent ?? [])
@@ -152,10 +152,11 @@ export async function campaigns(
         distinct_paths: paths.length,
       };
     }),
-    totalCampaigns: found.length,
-    totalClients: addressesOf(all).length,
+    total_campaigns: ranked.length,
+    total_clients: addressesOf(all).length,
     ...(await triageTotals(scope, rules, filters)),
     ...(await leftOut(scope, rules, filters)),
   };
-  return [answer, new Set(listed.flatMap(({ actors }) => actors.map(({ sum }) => actorKey(sum.keys[0], sum.keys[1]))))];
+  const actors = listed.flatMap((campaign) => campaign.actors);
+  return { found, listedActors: new Set(actors.map(({ sum }) => actorKey(sum.keys[0], sum.keys[1]))) };
 }

@@ -8,7 +8,7 @@ import type { FindingScopes } from './finding-filters.js';
 
 /** Requests in a row that were alike: ordinary ones, or suspicious ones with the same path, answer and findings. */
 export interface Step {
-  /** These five are those of the first. */
+  /** The time, method, target, status and size are those of the first request. */
   readonly time: string;
   readonly method: string | null;
   readonly target: string | null;
@@ -27,10 +27,10 @@ export interface Step {
 export interface Steps {
   readonly steps: Step[];
   /** Whatever the limit. */
-  readonly totalSteps: number;
+  readonly total_steps: number;
 }
 
-/** Ids in ClickHouse are too large for a number, so requests are told by where and when they were logged. */
+/** Ids in ClickHouse are too large for a number, so requests are identified by where and when they were logged. */
 const PLACE = ['time_ms', 'label', 'file', 'line'] as const;
 
 function keyOf(row: Row): string {
@@ -61,7 +61,10 @@ async function findingsByRequest({ engine, selection }: Scope): Promise<Map<stri
   return byRequest;
 }
 
-/** The most telling steps, in their order: what may have worked, the first and the last, and each rule before a repeat. */
+/**
+ * Chooses `limit` steps and keeps their order. It prefers what may have worked, then the first and the last step, then
+ * the first step of each kind.
+ */
 function mostTelling(steps: readonly Step[], limit: number): Step[] {
   const seen = new Set<string>();
   const weights = steps.map((step, i) => {
@@ -82,8 +85,12 @@ function mostTelling(steps: readonly Step[], limit: number): Step[] {
 }
 
 /** What the selected requests tried and got, in order. */
-export async function clientSteps(scope: Scope, { marked }: FindingScopes, limit: number | undefined): Promise<Steps> {
-  const findings = await findingsByRequest(marked);
+export async function clientSteps(
+  scope: Scope,
+  { withAnswerMarks }: FindingScopes,
+  limit: number | undefined,
+): Promise<Steps> {
+  const findings = await findingsByRequest(withAnswerMarks);
   const attributes = [...PLACE, 'method', 'target', 'path', 'query', 'status', 'bytes'] as const;
   const steps: Step[] = [];
   let last: string | undefined;
@@ -110,5 +117,5 @@ export async function clientSteps(scope: Scope, { marked }: FindingScopes, limit
       last = kind;
     }
   }
-  return { steps: limit ? mostTelling(steps, limit) : steps, totalSteps: steps.length };
+  return { steps: limit ? mostTelling(steps, limit) : steps, total_steps: steps.length };
 }

@@ -1,3 +1,4 @@
+import { boolean, count, type Given } from '../../options.js';
 import { attribute } from '../../query/expression.js';
 import type { Listing, Row, Value } from '../../query/question.js';
 import { decodedUrl, targetBytes } from '../../query/request-columns.js';
@@ -23,12 +24,14 @@ export interface FindingDetail extends Finding {
   readonly line: number;
 }
 
-export interface DetailOptions extends FindingFilters {
+export const FINDING_LIST = {
   /** By default every finding. */
-  readonly limit?: number;
+  limit: count,
   /** Sorts by severity before time. */
-  readonly worstFirst?: boolean;
-}
+  worstFirst: boolean,
+};
+
+export type ListOptions = Given<typeof FINDING_LIST>;
 
 const ATTRIBUTES = [
   'time_ms',
@@ -57,9 +60,9 @@ function headerBytes(text: Value): ByteString | undefined {
 
 function evidenceFor(row: Row, finder: EvidenceFinder): Finding {
   const [rule, place, severity] = [String(row.rule), String(row.place), Number(row.severity)];
-  const junk: string | undefined =
+  const notHttp: string | undefined =
     row.target === null && row.extra !== null ? JSON.parse(String(row.extra)).request : undefined;
-  const bare = finder.plain(rule, severity, place, String(row.target ?? junk ?? ''));
+  const bare = finder.plain(rule, severity, place, String(row.target ?? notHttp ?? ''));
   const sought = isProbeRule(rule) ? soughtBy(String(row.path ?? ''), row.query as string | null) : undefined;
   if (place === 'client' || place === 'request') return sought ? { ...bare, summary: `Looks for ${sought}.` } : bare;
   const target = targetBytes(row);
@@ -73,7 +76,11 @@ function evidenceFor(row: Row, finder: EvidenceFinder): Finding {
 }
 
 /** Which findings are listed, and in what order. */
-export function findingListing(scope: Scope, rules: RuleSet, options: DetailOptions): Omit<Listing, 'attributes'> {
+export function findingListing(
+  scope: Scope,
+  rules: RuleSet,
+  options: ListOptions & FindingFilters,
+): Omit<Listing, 'attributes'> {
   const { selection } = findingScopes(scope, rules, options).shown;
   const bySeverity = { by: attribute('severity') };
   const order = [
@@ -89,7 +96,7 @@ export function findingListing(scope: Scope, rules: RuleSet, options: DetailOpti
 export async function* findingDetails(
   scope: Scope,
   rules: RuleSet,
-  options: DetailOptions = {},
+  options: ListOptions & FindingFilters = {},
 ): AsyncGenerator<FindingDetail[]> {
   const finder = new EvidenceFinder(rules);
   for await (const batch of scope.engine.list({ ...findingListing(scope, rules, options), attributes: ATTRIBUTES })) {

@@ -1,37 +1,36 @@
-import { UsageError } from '../../errors.js';
+import { type Checked, choice, type Given, listOf, optionsOf, text, texts } from '../../options.js';
 import { clientCondition, pathCondition } from '../../query/conditions.js';
 import { allOf, anyOf, attribute, binary, type Expression, equals, matchesGlob, not } from '../../query/expression.js';
 import { oneOf } from '../../text/names.js';
-import { ANSWERED_PLACE, SEVERITIES, type Severity, severityRank } from '../../triage/rule.js';
+import { ANSWERED_PLACE, SEVERITIES, severityRank } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { type Scope, within } from '../scope.js';
 
-/** Hides one rule's findings where every other given key matches. */
-export interface Suppression {
-  readonly rule: string;
+const SUPPRESSION = {
+  rule: text,
   /** A glob on the decoded path. */
-  readonly path?: string;
+  path: text,
   /** The name of a query parameter. */
-  readonly param?: string;
+  param: text,
   /** An address or network. */
-  readonly client?: string;
-  readonly comment?: string;
-}
+  client: text,
+  comment: text,
+};
 
-export interface FindingFilters {
+/** Hides one rule's findings where every other given key matches. */
+export type Suppression = Given<typeof SUPPRESSION>;
+
+export const FINDING_FILTERS = {
   /** By default `medium`. */
-  readonly minSeverity?: Severity;
+  minSeverity: choice('minSeverity', SEVERITIES),
   /** The ids of the rules to show. By default all. */
-  readonly ruleIds?: readonly string[];
-  readonly suppress?: readonly Suppression[];
-}
+  ruleIds: texts,
+  suppress: listOf(optionsOf(SUPPRESSION, 'suppression key')),
+};
 
-function suppressed(suppression: Suppression, ruleIds: readonly string[]): Expression {
-  for (const [key, value] of Object.entries(suppression ?? {})) {
-    oneOf('suppression key', key, ['rule', 'path', 'param', 'client', 'comment']);
-    if (typeof value !== 'string') throw new UsageError(`In "suppress", the value of "${key}" must be text.`);
-  }
-  const { rule = '', path, param, client } = suppression ?? {};
+export type FindingFilters = Checked<typeof FINDING_FILTERS>;
+
+function suppressed({ rule = '', path, param, client }: Suppression, ruleIds: readonly string[]): Expression {
   const parts = [equals('rule', oneOf('rule', rule, ruleIds))];
   if (path !== undefined) parts.push(pathCondition(path));
   if (param !== undefined)
@@ -40,15 +39,20 @@ function suppressed(suppression: Suppression, ruleIds: readonly string[]): Expre
   return allOf(parts);
 }
 
-/** Holds for the copy of a finding that says that its request got an answer of its own. */
+/**
+ * When a suspicious request gets an unusual 2xx answer, its finding is stored a second time, with a prefix on its place.
+ * That copy is an answer mark. It is counted, but never shown as a finding.
+ */
 export const IS_ANSWER_MARK = matchesGlob(attribute('place'), `${ANSWERED_PLACE}*`);
 
 /** The findings to show, and those that are left out for each reason. */
 export interface FindingScopes {
   readonly shown: Scope;
-  /** The same, with their answer marks. */
-  readonly marked: Scope;
+  /** The findings to show, and their answer marks. */
+  readonly withAnswerMarks: Scope;
+  /** Left out by a suppression. */
   readonly hidden: Scope | undefined;
+  /** Left out for their low severity. */
   readonly lower: Scope | undefined;
 }
 
@@ -58,7 +62,7 @@ export function findingScopes(
   { minSeverity = 'medium', ruleIds = [], suppress = [] }: FindingFilters,
 ): FindingScopes {
   const known = rules.all.map(({ id }) => id);
-  const least = severityRank(oneOf('severity', minSeverity, SEVERITIES));
+  const least = severityRank(minSeverity);
   const severe = binary(attribute('severity'), '>=', least);
   const isFinding = not(IS_ANSWER_MARK);
   const chosen =
@@ -67,7 +71,7 @@ export function findingScopes(
   const visible = hiding ? within(chosen, not(hiding)) : chosen;
   return {
     shown: within(visible, severe, isFinding),
-    marked: within(visible, severe),
+    withAnswerMarks: within(visible, severe),
     hidden: hiding && within(chosen, hiding, severe, isFinding),
     lower: least > 1 ? within(visible, not(severe), isFinding) : undefined,
   };

@@ -1,23 +1,26 @@
 import { UsageError } from '../../errors.js';
 import { canonicalAddress, storedSpellings } from '../../net/address.js';
 import { cdnOf } from '../../net/address-owner.js';
+import { count, type Given } from '../../options.js';
 import type { AttributeName } from '../../query/attributes.js';
 import { clientCondition } from '../../query/conditions.js';
 import { attribute, binary, expression, not, present } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { Severity } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
-import { noteStoredRange, type Scope, within } from '../scope.js';
+import { noteEmptyAnswer, type Scope, within } from '../scope.js';
 import { type Breach, breaches } from './breaches.js';
 import { type Campaign, campaigns } from './campaigns.js';
 import { clientSteps, type Steps } from './client-steps.js';
 import { type FindingFilters, findingScopes } from './finding-filters.js';
-import { triageTotals } from './groups.js';
+import { triageTotals } from './totals.js';
 
-export interface InvestigateOptions extends FindingFilters {
+export const INVESTIGATE = {
   /** How many steps to give: the most telling. By default all. */
-  readonly limit?: number;
-}
+  limit: count,
+};
+
+export type InvestigateOptions = Given<typeof INVESTIGATE>;
 
 /** Another client with one of the same rare paths or agents. */
 export interface RelatedClient {
@@ -49,12 +52,12 @@ export interface Investigation extends Steps {
 
 /** A path or agent is rare if no more clients than this have it. */
 const RARE = 20;
-/** Of one client's paths and agents, so many are looked at, and only short ones. */
+/** Only this many of a client's paths and agents are compared, and only short ones, so that the query stays small. */
 const MOST_COMPARED = 200;
 const LONGEST_COMPARED = 400;
 const MOST_RELATED = 50;
 
-async function frequent(
+async function frequentValues(
   { engine, selection }: Scope,
   name: AttributeName,
   findings = false,
@@ -70,8 +73,8 @@ async function frequent(
   return (await engine.answer({ ...question, limit: MOST_COMPARED })).map((row) => [row.value, Number(row.requests)]);
 }
 
-/** The other clients that have those of some values that are rare, each with a value. */
-async function sharing(
+/** Keeps those of a client's `own` values that are rare, and pairs each with every other client that has it. */
+async function sharingRareValues(
   others: Scope,
   name: AttributeName,
   own: readonly [unknown, number][],
@@ -110,7 +113,7 @@ export async function investigate(
   scope: Scope,
   rules: RuleSet,
   address: string,
-  options: InvestigateOptions,
+  options: InvestigateOptions & FindingFilters,
 ): Promise<Investigation> {
   if (address.includes('/'))
     throw new UsageError(`investigate takes one address. For a network, run: logsieve triage --client ${address}`);
@@ -121,14 +124,14 @@ export async function investigate(
   const { requests, bytes, first, last } = SUMS;
   const [sums] = await scope.engine.answer({ selection: own.selection, measures: { requests, bytes, first, last } });
   const isSeen = Number(sums?.requests ?? 0) > 0;
-  if (!isSeen) await noteStoredRange(scope, `No requests from ${client}.`);
+  if (!isSeen) await noteEmptyAnswer(scope, `No requests from ${client}.`);
   const scopes = findingScopes(own, rules, filters);
   const totals = await triageTotals(own, rules, filters);
-  const agents = await frequent(own, 'user_agent');
+  const agents = await frequentValues(own, 'user_agent');
   const others = within(scope, not(isClient), present(attribute('client')));
   const spellings = storedSpellings(client) ?? [client];
   const including = (each: string): boolean => spellings.includes(each);
-  const joined = totals.requests > 0 ? (await campaigns(scope, rules, { ...filters, including }))[0].campaigns : [];
+  const joined = totals.requests > 0 ? (await campaigns(scope, rules, { ...filters, including })).found.campaigns : [];
   return {
     client,
     cdn: cdnOf(client) ?? null,
@@ -138,14 +141,16 @@ export async function investigate(
     severity: totals.worst,
     first_seen: isSeen ? scope.zone.iso(Number(sums.first)) : null,
     last_seen: isSeen ? scope.zone.iso(Number(sums.last)) : null,
-    statuses: Object.fromEntries((await frequent(own, 'status')).map(([status, count]) => [status ?? '-', count])),
+    statuses: Object.fromEntries(
+      (await frequentValues(own, 'status')).map(([status, count]) => [status ?? '-', count]),
+    ),
     agents: agents.map(([agent, count]) => ({ agent: agent as string | null, requests: count })),
     ...(await clientSteps(own, scopes, limit)),
     breaches: await breaches(own, rules, filters),
     campaigns: joined.filter(({ clients }) => clients > 1),
     related: relatedClients(
-      await sharing(others, 'path', await frequent(scopes.shown, 'path', true)),
-      await sharing(others, 'user_agent', agents),
+      await sharingRareValues(others, 'path', await frequentValues(scopes.shown, 'path', true)),
+      await sharingRareValues(others, 'user_agent', agents),
     ),
   };
 }

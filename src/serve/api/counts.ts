@@ -1,6 +1,7 @@
+import type { Checked } from '../../options.js';
 import { measureNamed } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import { DEFAULT_LIMIT, type TopOptions, topMeasures } from '../../reports/traffic/top.js';
+import { DEFAULT_LIMIT, type TOP, topMeasures } from '../../reports/traffic/top.js';
 import type { Parameters } from './parameters.js';
 import { type Asked, MOST_ROWS, route } from './route.js';
 
@@ -19,7 +20,7 @@ export const totals = route({
   },
 });
 
-function topOptions(parameters: Parameters): TopOptions {
+function topOptions(parameters: Parameters): Checked<typeof TOP> {
   return {
     measures: parameters.list('measure').map(measureNamed),
     sort: measureNamed(parameters.text('sort') ?? 'requests'),

@@ -1,4 +1,4 @@
-import type { RequestDetail } from '../../library/reporting/requests-view.js';
+import type { RequestDetail } from '../../library/reporting/request-detail.js';
 import { plainCell } from '../../output/cells.js';
 import { inBatches } from '../../output/rows.js';
 import { VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
@@ -55,7 +55,7 @@ export const request = route({
     };
     return { ...found, fields: { ...found.fields, ...inJson } };
   },
-  /** No filter takes a row's id, so this also lists any twins of the request in the same millisecond. */
+  /** No filter takes a row's id, so this also lists any identical requests in the same millisecond. */
   command(_, { fields }) {
     const [since, until] = [0, 1].map((ms) => new Date(Number(fields.time_ms) + ms).toISOString());
     const own = ['client', 'target'].flatMap((name) =>

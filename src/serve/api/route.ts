@@ -43,7 +43,7 @@ export interface Envelope {
   readonly notes: readonly string[];
 }
 
-/** Rows in one JSON answer. More are had page by page, or as CSV. */
+/** The most rows in one JSON answer. A client gets more page by page, or as CSV. */
 export const MOST_ROWS = 5000;
 
 /** A request that is not answered, and the status that says why. */

@@ -11,7 +11,7 @@ export function decodedSpellings(text: string): string[] {
   return [...new Set([text, ...readings.filter((reading) => !/^[/ ]*$/.test(reading))])];
 }
 
-/** The same, and percent-encoded too, for values that are kept as they were sent. */
+/** Those spellings and the percent-encoded one, for values that are kept as they were sent. */
 export function allSpellings(text: string): string[] {
   const encoded = text.replace(/[^!-~]+/g, encodeURIComponent);
   return [...new Set([...decodedSpellings(text), encoded])];

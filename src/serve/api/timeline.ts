@@ -1,20 +1,18 @@
 import { intervalNamed } from '../../query/intervals.js';
 import { measureNamed } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import { type TimelineOptions, timelineMeasures } from '../../reports/traffic/timeline.js';
+import { type IntervalText, timelineMeasures } from '../../reports/traffic/timeline.js';
 import { MINUTE } from '../../time/calendar.js';
 import { parseMoment } from '../../time/moment.js';
 import { Zone } from '../../time/zone.js';
 import { type Asked, route } from './route.js';
 
-type IntervalName = Required<TimelineOptions>['interval'];
-
-const ROUND_INTERVALS = '1s 5s 15s minute 2m 5m 10m 15m 30m hour 2h 3h 6h 12h day week'.split(' ') as IntervalName[];
+const ROUND_INTERVALS = '1s 5s 15s minute 2m 5m 10m 15m 30m hour 2h 3h 6h 12h day week'.split(' ') as IntervalText[];
 const USUAL_BARS = 150;
 
 export interface Timeline {
   readonly rows: Row[];
-  readonly interval: IntervalName;
+  readonly interval: IntervalText;
   readonly interval_ms: number;
   /** The selected period. Where that is open, it is the whole log's, so that a chart keeps its scale under any filter. */
   readonly since: string;

@@ -1,10 +1,10 @@
-import type { FindingsOptions } from '../../library/triage/findings.js';
+import type { FindingsOptions } from '../../library/triage/read-findings.js';
 import { CAMPAIGN_COLUMNS, DETAIL_COLUMNS, detailRecord, STEP_COLUMNS } from '../../output/finding-rows.js';
 import { BLOCK_LIST_FORMATS, blockListText, enforcementNotes } from '../../output/firewall.js';
 import { inBatches } from '../../output/rows.js';
 import { type BlockList, sparedNotes } from '../../reports/blocking/block-list.js';
 import type { FindingDetail } from '../../reports/triage/finding-details.js';
-import { leftOutNotes } from '../../reports/triage/groups.js';
+import { leftOutNotes } from '../../reports/triage/totals.js';
 import { proxyNote } from '../../triage/proxy-signs.js';
 import { SEVERITIES } from '../../triage/rule.js';
 import type { Parameters } from './parameters.js';

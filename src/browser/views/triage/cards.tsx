@@ -6,7 +6,7 @@ import { Severity, Status } from '../../parts/evidence.js';
 import { Link } from '../../parts/link.js';
 import { type Change, go, setting, viewing } from '../../state/address.js';
 import { only } from '../../state/filters.js';
-import { labelOf, shortened, spanText, timeText, visible } from '../../text.js';
+import { labelOf, shortened, spanText, timeText, visible } from '../../text/wording.js';
 
 const MOST_NAMED = 4;
 /** More would not fit in a URL. */

@@ -12,7 +12,7 @@ import { viewing } from '../../state/address.js';
 import { only, unfiltered } from '../../state/filters.js';
 import { useScreen } from '../../state/screen.js';
 import { useAnswer } from '../../state/use-answer.js';
-import { shortened, timeText, visible } from '../../text.js';
+import { shortened, timeText, visible } from '../../text/wording.js';
 import { BreachCard, CampaignCard, Client, Fact, periodOf, Statuses } from './cards.js';
 
 function StepRow({ step }: { step: Step }): JSX.Element {
@@ -64,15 +64,15 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
       ))}
       <h3>
         What it tried and got
-        {steps.length < story.totalSteps &&
-          `: the ${steps.length} most telling of ${counted(story.totalSteps, 'step')}`}
+        {steps.length < story.total_steps &&
+          `: the ${steps.length} most telling of ${counted(story.total_steps, 'step')}`}
       </h3>
       <ol class="steps">
         {steps.map((step, i) => (
           <StepRow key={i} step={step} />
         ))}
       </ol>
-      {steps.length < story.totalSteps && more}
+      {steps.length < story.total_steps && more}
       {campaigns.length > 0 && <h3>Its campaign</h3>}
       {campaigns.slice(0, 3).map((campaign, i) => (
         <CampaignCard key={i} campaign={campaign} />

@@ -11,7 +11,7 @@ import { go, setting } from '../../state/address.js';
 import type { Query } from '../../state/api.js';
 import { useScreen } from '../../state/screen.js';
 import { type Asking, useAnswer } from '../../state/use-answer.js';
-import { shortened, timeText, visible } from '../../text.js';
+import { shortened, timeText, visible } from '../../text/wording.js';
 import { BreachCard, CampaignCard, Client } from './cards.js';
 
 const NOTHING = 'No findings among these requests.';
@@ -36,8 +36,8 @@ function Campaigns({ query }: { query: Query }): JSX.Element {
   const found = asking.failure ? undefined : asking.answer;
   const summary = found && found.requests > 0 && (
     <span class="soft caption">
-      {counted(found.requests, 'suspicious request')} from {counted(found.totalClients, 'client')} in{' '}
-      {counted(found.totalCampaigns, 'campaign')}
+      {counted(found.requests, 'suspicious request')} from {counted(found.total_clients, 'client')} in{' '}
+      {counted(found.total_campaigns, 'campaign')}
     </span>
   );
   return (
@@ -52,7 +52,7 @@ function Campaigns({ query }: { query: Query }): JSX.Element {
           {found.breaches.length === 0 && (
             <Notes
               notes={[
-                `No request here looks like a served secret, a guessed login or a working web shell. Answered 2xx: ${counted(found.answered2xx, 'suspicious request')}.`,
+                `No request here looks like a served secret, a guessed login or a working web shell. Answered 2xx: ${counted(found.answered_2xx, 'suspicious request')}.`,
               ]}
             />
           )}
@@ -75,7 +75,7 @@ function Campaigns({ query }: { query: Query }): JSX.Element {
                 <CampaignCard key={i} campaign={campaign} />
               ))}
               {answer.campaigns.length === 0 && <Empty>{NOTHING}</Empty>}
-              {answer.campaigns.length < answer.totalCampaigns && more}
+              {answer.campaigns.length < answer.total_campaigns && more}
               <Notes notes={[...answer.left_out, ...notesOf(answer)]} />
             </>
           )}

@@ -5,17 +5,18 @@ import type { ProxySign } from '../../triage/proxy-signs.js';
 import { ANSWERED_PLACE, severityRank } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { BREACH_RULES } from '../../triage/rules/site.js';
-import { type Scope, within } from '../scope.js';
+import { type Scope, unfiltered, within } from '../scope.js';
 import { type FindingDetail, findingDetails } from '../triage/finding-details.js';
 import { type FindingFilters, findingScopes, IS_ANSWER_MARK } from '../triage/finding-filters.js';
-import { findingSums, IS_BREACH, type Standing, WORST } from '../triage/finding-sums.js';
-import { describer, standingOf } from '../triage/group-summary.js';
-import { type LeftOut, leftOut, type TriageGroup, type TriageTotals, triageTotals } from '../triage/groups.js';
-import { everything, siteProxy } from '../triage/site-proxy.js';
+import { findingSums, IS_BREACH, WORST } from '../triage/finding-sums.js';
+import { summarizer } from '../triage/group-summary.js';
+import type { TriageGroup } from '../triage/groups.js';
+import { proxyAsClient } from '../triage/proxy-as-client.js';
+import { type LeftOut, leftOut, type TriageTotals, triageTotals } from '../triage/totals.js';
 
-/* Triage for a page, which has room for only some clients and some of their findings, and so must choose well. */
+/* Triage for the web page, which has room for only the worst clients and a few findings of each. */
 
-export interface Suspect extends TriageGroup, Standing {
+export interface Suspect extends TriageGroup {
   /** Its most telling findings, with those that earned its severity and its 2xx answers first. */
   readonly findings: FindingDetail[];
 }
@@ -26,7 +27,7 @@ export interface Suspects extends TriageTotals, LeftOut {
   /** Of all clients, whatever the limit. */
   readonly clients: number;
   readonly highClients: number;
-  /** If the listed addresses may be those of a proxy. */
+  /** Set if the listed addresses may be those of a proxy. */
   readonly proxy: ProxySign | undefined;
 }
 
@@ -51,7 +52,7 @@ function earlierFirst(a: Row, b: Row): number {
   return Number(a.time_ms) - Number(b.time_ms) || Number(a.line) - Number(b.line);
 }
 
-/** The requests to show of each client: those answered 2xx in turn with the others, and each rule before a repeat. */
+/** Chooses each client's requests to show. It alternates between 2xx and other answers, and covers each rule before repeating one. */
 async function tellingRequests({ engine, selection }: Scope): Promise<Row[]> {
   const byClient = new Map<Value, Map<string, Row[]>>();
   const attributes = ['time_ms', 'line', 'client', 'status', 'severity', 'rule', 'place'] as const;
@@ -72,7 +73,7 @@ async function tellingRequests({ engine, selection }: Scope): Promise<Row[]> {
   });
 }
 
-/** In the order in which they were chosen: the most telling 2xx, the worst of the rest, and so on in turn. */
+/** The findings of the chosen requests, in the order in which `tellingRequests` chose them. */
 function tellingOrder(findings: readonly FindingDetail[], chosen: readonly Row[]): FindingDetail[] {
   const placeOf = ({ line, rule }: FindingDetail): number =>
     chosen.findIndex((row) => row.line === line && row.rule === rule);
@@ -86,8 +87,13 @@ export async function suspects(
   limit: number,
 ): Promise<Suspects> {
   const client = attribute('client');
-  const { marked } = findingScopes(scope, rules, filters);
-  const question = { selection: marked.selection, findings: true, groups: { client }, measures: { worst: WORST } };
+  const { withAnswerMarks } = findingScopes(scope, rules, filters);
+  const question = {
+    selection: withAnswerMarks.selection,
+    findings: true,
+    groups: { client },
+    measures: { worst: WORST },
+  };
   const signs = [IS_BREACH, IS_ANSWER_MARK].map((sign) => binary(requestsWhere(sign), '>', 0));
   const order = [WORST, ...signs, SUMS.requests].map((by) => ({ by }));
   const ranked = await scope.engine.answer({ ...question, order });
@@ -104,25 +110,24 @@ export async function suspects(
     ...(names.includes(null) ? [sameAs(client, null)] : []),
   ]);
   const sums = await findingSums(findingScopes(within(scope, isListed), rules, filters), ['client']);
-  const chosen = await tellingRequests(within(marked, isListed));
-  // Ids in ClickHouse are too large for a number, so requests are told by their time and line.
+  const chosen = await tellingRequests(within(withAnswerMarks, isListed));
+  // Ids in ClickHouse are too large for a number, so requests are identified by their time and line.
   const areChosen = (['time_ms', 'line'] as const).map((name) =>
     expression('among', { values: chosen.map((row) => Number(row[name])) }, attribute(name)),
   );
   const telling = within(scope, isListed, ...areChosen);
   const findings: FindingDetail[] = [];
   for await (const batch of findingDetails(telling, rules, { ...filters, worstFirst: true })) findings.push(...batch);
-  const describe = describer(rules, scope.zone);
+  const summarize = summarizer(rules, scope.zone);
   const listed = sums.map((sum) => {
     const [name] = sum.keys;
     const isOwn = (each: { readonly client?: Value }): boolean => each.client === name;
     return {
       name,
-      ...describe(sum),
-      ...standingOf(sum),
+      ...summarize(sum),
       findings: tellingOrder(findings.filter(isOwn), chosen.filter(isOwn)),
     };
   });
   listed.sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name));
-  return { ...totals, listed, proxy: await siteProxy(everything(scope)) };
+  return { ...totals, listed, proxy: await proxyAsClient(unfiltered(scope)) };
 }

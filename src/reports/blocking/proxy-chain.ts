@@ -14,16 +14,16 @@ export const DEFAULT_PROXIES = new TrustedProxies();
 /** A site's proxies and its masking can differ between labels, and change over time. */
 export const LABEL_AND_DAY = { label: attribute('label'), day: quotient(attribute('time_ms'), DAY) };
 
-/** What `routeOf` reads. */
-export const ROUTE_ATTRIBUTES = ['label', 'time_ms', 'client', 'forwarded_for', 'extra'] as const;
+/** What `proxyChainOf` reads. */
+export const CHAIN_ATTRIBUTES = ['label', 'time_ms', 'client', 'forwarded_for', 'extra'] as const;
 
-/** Who sent a request, and on whose word we know that. */
-export interface Route {
+/** Who sent a request, and which proxies passed it on and named that sender. */
+export interface ProxyChain {
   /** `''` if there is none. */
   readonly label: string;
   /** Days since 1970, in UTC. */
   readonly day: number;
-  /** The stored client. Where it is not the sender, the sender made it up or passed it on. */
+  /** The stored client. If it differs from `sender`, then the sender claimed it, truthfully or not. */
   readonly client: string;
   readonly sender: string;
   /** The proxy that the server took for its client. */
@@ -43,7 +43,7 @@ function isPassedOn(sender: string, hops: readonly string[], headers?: ReadonlyM
   return naming.length > 0 && naming.every((header) => header.isPassedOn);
 }
 
-export function routeOf(request: Row): Route {
+export function proxyChainOf(request: Row): ProxyChain {
   const extra: Record<string, unknown> = JSON.parse(String(request.extra ?? '{}'));
   const address = (value: unknown): string | undefined => (value ? unmapped(String(value)) : undefined);
   const [client = '', peer] = [address(request.client), address(extra.peer)];
@@ -60,14 +60,14 @@ export function routeOf(request: Row): Route {
     peer,
   };
   if (!isListed && !peer) return { ...known, hops: [], header: undefined };
-  // A sender that is not in the list is from a CDN's own header, and the proxies at the end of the list brought it.
+  // A sender that is not in the list was named by a CDN's own header. Its hops are then the proxies at the end of the list.
   const before = isListed ? listed.lastIndexOf(sender) : listed.findLastIndex((hop) => !DEFAULT_PROXIES.has(hop));
   const hops = [...listed.slice(before + 1), ...(peer ? [peer] : [])];
   if (!isListed) return { ...known, hops, header: isPassedOn(sender, hops, headers) ? 'passed-on' : 'other' };
   return { ...known, hops, header: list?.includes('=') ? 'other' : 'x-forwarded-for' };
 }
 
-/** The readings that a request may be from. ClickHouse has none. */
-export function readingsOf({ label, day }: Route, readings: readonly ClientReading[]): ClientReading[] {
+/** The records of how imports read clients, for a request's label and day. ClickHouse keeps no such records. */
+export function readingsOf({ label, day }: ProxyChain, readings: readonly ClientReading[]): ClientReading[] {
   return readings.filter((each) => each.label === label && each.first < (day + 1) * DAY && each.last >= day * DAY);
 }

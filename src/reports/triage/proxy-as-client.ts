@@ -2,27 +2,25 @@ import { isIPv4 } from 'node:net';
 import { among, anyOf, attribute, between, type Expression, equals, present } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import { BUSIEST_CLIENTS, type ProxySign, proxySign } from '../../triage/proxy-signs.js';
+import { sumByName } from '../grouping.js';
 import { countRequests, type Scope, within } from '../scope.js';
-import { totalsOf } from './finding-sums.js';
 
 const CLIENT = attribute('client');
 export const IS_SERVED = anyOf([between(attribute('status'), 200, 299), equals('status', 304)]);
 /** A longer list would not fit in a query for ClickHouse, so every client is counted instead. */
 const MOST_NAMED = 2000;
 
-/** Holds for these addresses, and for all if they are many. Release 1.1 stored some IPv4 addresses in their mapped form. */
+/** Holds for these addresses, or for any address if they are many. ClickHouse may hold IPv4 addresses in mapped form. */
 export function isAmong(address: Expression, addresses: readonly string[]): Expression {
   if (addresses.length > MOST_NAMED) return present(address);
   return among(address, [...addresses, ...addresses.filter(isIPv4).map((each) => `::ffff:${each}`)]);
 }
 
-/** Filters could leave a few clients that then look like a proxy, so every request counts. */
-export function everything(scope: Scope): Scope {
-  return { ...scope, selection: { conditions: [] } };
-}
-
-/** Whether the requests come through a CDN or proxy that the log names as their client. */
-export async function siteProxy(scope: Scope): Promise<ProxySign | undefined> {
+/**
+ * Whether the requests come through a CDN or proxy that the log names as their client. Give it an unfiltered scope:
+ * a filter could leave a few clients, which would then look like a proxy.
+ */
+export async function proxyAsClient(scope: Scope): Promise<ProxySign | undefined> {
   const { requests } = SUMS;
   const question = {
     selection: scope.selection,
@@ -38,7 +36,7 @@ export async function siteProxy(scope: Scope): Promise<ProxySign | undefined> {
   const { selection } = within(scope, among(CLIENT, large), IS_SERVED);
   const groups = { client: CLIENT, user_agent: attribute('user_agent') };
   const served = large.length > 0 ? await scope.engine.answer({ selection, groups, measures: { requests } }) : [];
-  const agents = new Map(totalsOf(served.map(({ client }) => [client, 1])));
+  const agents = new Map(sumByName(served.map(({ client }) => [client, 1])));
   const clients = rows.map((row) => ({
     address: String(row.client),
     requests: Number(row.requests),

@@ -2,12 +2,12 @@ import { addressKey, unmapped } from '../../net/address.js';
 import { among, attribute, type Expression, expression, present, requestsWhere } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
+import { sumByName, sumOf } from '../grouping.js';
 import { type Scope, within } from '../scope.js';
 import { namedByReferers } from '../traffic/site-name.js';
-import { totalsOf } from '../triage/finding-sums.js';
-import { IS_SERVED, isAmong, siteProxy } from '../triage/site-proxy.js';
+import { IS_SERVED, isAmong, proxyAsClient } from '../triage/proxy-as-client.js';
 import { type Misconduct, misconductOf } from './misconduct.js';
-import { type Route, SENT_BY } from './route.js';
+import { type ProxyChain, SENT_BY } from './proxy-chain.js';
 import type { SiteProxies } from './site-proxies.js';
 
 /*
@@ -15,17 +15,17 @@ import type { SiteProxies } from './site-proxies.js';
  * all that it did. An answer is ordinary if it is a 2xx or 304 to a request without a finding.
  */
 
-/** One bad link needs this many ordinary answers beside it: a page and two of its parts. */
+/** This many ordinary answers excuse one suspicious URL: a page and two of its assets. */
 const ANSWERS_PER_LINK = 3;
-/** So many bad links can be all that one address is seen to ask for. More are a scan. */
+/** A visitor may have followed up to this many bad links and asked for nothing else. More are a scan. */
 const FEW_LINKS = 5;
-/** An address is shared if so many users each got so many ordinary answers through it. */
+/** An address may be shared if this many users each got this many ordinary answers through it. */
 const SHARED = { users: 3, answers: 5 };
 /** A scanner can pose as a few users. With this many, the address is shared however much it attacks. */
 const CROWD = 10;
-/** So it is if it got this share of all that the site served. */
+/** A few users also make an address shared if it got this share of all that the site served. */
 const SHARE_OF_A_PROXY = 0.8;
-/** Where agents are not logged, it is shared if it carries this much ordinary traffic, and more than it does suspicious. */
+/** Where agents are not logged, an address is shared if it got this many ordinary answers, and more than it sent attacks. */
 const CARRIER = { answers: 100, shareOfAll: 0.05 };
 
 const CLIENT = attribute('client');
@@ -33,12 +33,12 @@ const AGENT = attribute('user_agent');
 
 export type Excuse = 'shared' | 'visitor' | 'crawler';
 
-/** The square lets a reader off for a few links, while a scan of 30 paths would need 2,700 requests of padding. */
+/** The need grows with the square. A visitor is excused for a few links, but a scan of 30 paths would need 2,700 answers. */
 function answersNeeded({ unexplained, referred }: Misconduct): number {
   return ANSWERS_PER_LINK * (unexplained ** 2 + referred);
 }
 
-/** Rows with these groups and their `answers`. */
+/** Counts the ordinary answers by some groups, in a column named `answers`. */
 async function ordinaryAnswers(scope: Scope, groups: Record<string, Expression>): Promise<Row[]> {
   const question = { selection: within(scope, IS_SERVED).selection, groups, measures: { answers: SUMS.requests } };
   const keyOf = (row: Row): string => JSON.stringify(Object.keys(groups).map((name) => row[name]));
@@ -48,7 +48,7 @@ async function ordinaryAnswers(scope: Scope, groups: Record<string, Expression>)
     .filter(({ answers }) => answers > 0);
 }
 
-const answersOf = (rows: readonly Row[]): number => rows.reduce((sum, { answers }) => sum + Number(answers), 0);
+const answersOf = (rows: readonly Row[]): number => sumOf(rows, 'answers');
 
 interface SiteTotals {
   readonly requests: number;
@@ -64,7 +64,7 @@ async function siteTotals({ engine, selection }: Scope): Promise<SiteTotals> {
 
 /** Whether many innocent people use an address too: a proxy, a gateway or an office. Its users are agents or clients. */
 function isShared(ordinary: readonly Row[], misconduct: Misconduct, site: SiteTotals): boolean {
-  const agents = totalsOf(ordinary.map(({ agent, answers }) => [agent, Number(answers)]));
+  const agents = sumByName(ordinary.map(({ agent, answers }) => [agent, Number(answers)]));
   const clients = new Set(ordinary.map(({ client }) => client));
   const users = Math.max(clients.size, agents.filter(([, answers]) => answers >= SHARED.answers).length);
   const suspicious = misconduct.unexplained + misconduct.referred;
@@ -85,7 +85,7 @@ function fleetOf(crawler: string, address: string): string {
   return `${addressKey(address)?.slice(0, address.includes(':') ? 8 : 28)} ${crawler}`;
 }
 
-/** A large crawler makes few requests from each address, so its addresses answer for each other. */
+/** A large crawler makes few requests from each address, so the ordinary answers of all its addresses count together. */
 async function crawlersAmong(scope: Scope, suspects: readonly [string, Misconduct][]): Promise<string[]> {
   const claims = suspects.flatMap(([address, misconduct]) => {
     const crawler = misconduct.unexplained <= FEW_LINKS ? misconduct.crawler : undefined;
@@ -96,7 +96,7 @@ async function crawlersAmong(scope: Scope, suspects: readonly [string, Misconduc
   const named = within(scope, among(bot, [...new Set(claims.map(({ crawler }) => crawler))]));
   const ordinary = await ordinaryAnswers(named, { bot, client: CLIENT });
   const balances = new Map(
-    totalsOf([
+    sumByName([
       ...ordinary.map((row) => [fleetOf(String(row.bot), unmapped(String(row.client))), Number(row.answers)] as const),
       ...claims.map(({ fleet, needs }) => [fleet, -needs] as const),
     ]),
@@ -104,24 +104,24 @@ async function crawlersAmong(scope: Scope, suspects: readonly [string, Misconduc
   return claims.filter(({ fleet }) => Number(balances.get(fleet)) >= 0).map(({ address }) => address);
 }
 
-/** The senders of these routes whose conduct excuses them. `scope` holds every request, and `findings` every finding. */
+/** The senders of these chains whose conduct excuses them. `scope` holds every request, and `findings` every finding. */
 export async function excuses(
   scope: Scope,
   findings: Scope,
-  routes: readonly Route[],
+  chains: readonly ProxyChain[],
   proxies: SiteProxies,
 ): Promise<Map<string, Excuse>> {
   const excused = new Map<string, Excuse>();
-  const senders = new Set(routes.map(({ sender }) => sender));
+  const senders = new Set(chains.map(({ sender }) => sender));
   if (senders.size === 0) return excused;
   // Reading `sent_by` is slow, and most logs have none.
-  const hasSentBy = routes.some(({ client, sender }) => client !== sender);
+  const hasSentBy = chains.some(({ client, sender }) => client !== sender);
   const sender = hasSentBy ? expression('coalesce', {}, SENT_BY, CLIENT) : CLIENT;
   const isSuspect = isAmong(sender, [...senders]);
   const ordinary = new Map<string, Row[]>([...senders].map((address) => [address, []]));
   for (const row of await ordinaryAnswers(within(scope, isSuspect), { sender, client: CLIENT, agent: AGENT }))
     ordinary.get(unmapped(String(row.sender)))?.push(row);
-  const counts = async (route: Route): Promise<boolean> => senders.has(route.sender) && proxies.vouchFor(route);
+  const counts = async (chain: ProxyChain): Promise<boolean> => senders.has(chain.sender) && proxies.vouchFor(chain);
   const suspects = await misconductOf(within(findings, isSuspect), await namedByReferers(scope), counts);
   const site = await siteTotals(scope);
   for (const [address, misconduct] of suspects) {
@@ -131,6 +131,6 @@ export async function excuses(
   }
   const unexcused = [...suspects].filter(([address]) => !excused.has(address));
   for (const address of await crawlersAmong(scope, unexcused)) excused.set(address, 'crawler');
-  for (const address of (await siteProxy(scope))?.addresses ?? []) excused.set(unmapped(address), 'shared');
+  for (const address of (await proxyAsClient(scope))?.addresses ?? []) excused.set(unmapped(address), 'shared');
   return excused;
 }

@@ -1,0 +1,56 @@
+import { callback, checked, checkedArgument, listOf } from '../../options.js';
+import type { Filters } from '../../query/filters.js';
+import type { Row } from '../../query/question.js';
+import { dimensionName } from '../../reports/option-names.js';
+import { noteEmptyAnswer } from '../../reports/scope.js';
+import { TIMELINE, type TimelineOptions } from '../../reports/traffic/timeline.js';
+import { TOP, type TopOptions } from '../../reports/traffic/top.js';
+import { FILTERED, type Filtered } from '../source/filter-options.js';
+import type { Settings } from '../source/settings.js';
+import { withSnapshot } from '../source/snapshot.js';
+import { RequestsView } from './requests-view.js';
+
+/* The ways to open a `RequestsView`: for several questions, or for just one. */
+
+export function readRequests<Result>(
+  settings: Settings,
+  given: Filtered | undefined,
+  read: (view: RequestsView) => Promise<Result>,
+): Promise<Result> {
+  const { filters } = checked(FILTERED, given);
+  checkedArgument(callback(), read, 'read');
+  return withSnapshot(settings, filters, (snapshot) => read(new RequestsView(snapshot, settings)));
+}
+
+/** Asks a view for some rows. If there are none, a note says which requests there are instead. */
+function readRows(
+  settings: Settings,
+  filters: Filters | undefined,
+  ask: (view: RequestsView) => Promise<Row[]>,
+): Promise<Row[]> {
+  return withSnapshot(settings, filters, async (snapshot) => {
+    const rows = await ask(new RequestsView(snapshot, settings));
+    if (rows.length === 0) await noteEmptyAnswer(snapshot);
+    return rows;
+  });
+}
+
+export function readTop(
+  settings: Settings,
+  dimensions: string | readonly string[],
+  given?: TopOptions & Filtered,
+): Promise<Row[]> {
+  const names = checkedArgument(listOf(dimensionName), dimensions, 'dimensions');
+  const { filters, ...options } = checked({ ...TOP, ...FILTERED }, given);
+  return readRows(settings, filters, (view) => view.top(names, options));
+}
+
+export function readTimeline(settings: Settings, given?: TimelineOptions & Filtered): Promise<Row[]> {
+  const { filters, ...options } = checked({ ...TIMELINE, ...FILTERED }, given);
+  return readRows(settings, filters, (view) => view.timeline(options));
+}
+
+export function readRevision(settings: Settings): Promise<string> {
+  // Opening a snapshot in UTC is quicker, because it need not look up a zone's offsets.
+  return readRequests({ ...settings, timezone: undefined }, {}, (view) => view.revision());
+}
