@@ -3,11 +3,11 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Zone } from '../time/zone.js';
 import { FilterBar } from './parts/filter-bar.js';
 import { TopBar } from './parts/top-bar.js';
-import { useAddress } from './state/address.js';
 import type { Failure } from './state/api.js';
 import { filtersIn } from './state/filters.js';
 import { type Live, PulseContext, useLive } from './state/live.js';
 import { ScreenContext } from './state/screen.js';
+import { useUrlState } from './state/url-state.js';
 import { useAnswer } from './state/use-answer.js';
 import { visible } from './text/wording.js';
 import { ChangesView } from './views/changes.js';
@@ -73,7 +73,7 @@ function Explorer({ address, live, isLive, onFollowing }: ExplorerProps): JSX.El
 }
 
 export function App(): JSX.Element {
-  const address = useAddress();
+  const address = useUrlState();
   const [isFollowing, setFollowing] = useState(false);
   const isLive = address.has('live') ? address.get('live') === 'true' : isFollowing;
   const live = useLive(isLive);

@@ -1,12 +1,16 @@
 // Bundles the explorer into dist/browser, so that an installed logsieve needs neither these libraries nor the network.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = new URL('../../', import.meta.url);
 
 function notices(...packages) {
-  const licence = (name) => readFileSync(new URL(`node_modules/${name}/LICENSE`, root), 'utf8').trim();
+  const licence = (name) => {
+    const folder = new URL(`node_modules/${name}/`, root);
+    const file = readdirSync(folder).find((each) => each.startsWith('LICENSE'));
+    return readFileSync(new URL(file, folder), 'utf8').trim();
+  };
   return packages.map((name) => `/*! ${name}\n\n${licence(name)}\n*/`).join('\n');
 }
 
@@ -23,5 +27,5 @@ await build({
   format: 'iife',
   target: 'es2023',
   loader: { '.woff2': 'dataurl' },
-  banner: { js: notices('preact', 'uplot'), css: notices('uplot', '@fontsource-variable/inter') },
+  banner: { js: notices('preact', 'uplot', 'lru-cache'), css: notices('uplot', '@fontsource-variable/inter') },
 });

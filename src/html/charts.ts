@@ -31,7 +31,7 @@ interface Chart {
   exact(value: number): string;
 }
 
-/** A log with a wrong date in it could otherwise ask for thousands. */
+/** The most buckets in a chart. A log with a wrong date in it could otherwise have thousands. */
 const MOST_BUCKETS = 250;
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 
@@ -46,7 +46,7 @@ function axisTicks(most: number, base: number): number[] {
   return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, i) => i * step);
 }
 
-/** Up to six labels, at midnight where the chart spans days. Every other one gives way on a narrow screen. */
+/** Up to six labels, at midnight where the chart spans days. Every other one is hidden on a narrow screen. */
 function timeLabels(times: readonly string[], interval: IntervalName): Markup[] {
   const midnights = times.flatMap((time, i) => (time.slice(11, 16) === '00:00' ? i : []));
   const byClock = (interval === 'minute' || interval === 'hour') && midnights.length < 2;

@@ -18,7 +18,7 @@ function isAbout(where: string, name: string): boolean {
   return dimension(where.slice(0, where.indexOf('='))).id === dimension(name).id;
 }
 
-/** The ranges of all other statuses than those of a list such as `401,403` or `5xx`, which is in order. */
+/** The ranges of all statuses that are not in a sorted list such as `401,403` or `5xx`. */
 function otherStatuses(statuses: string): string {
   const inside = statuses.split(',').map((each) =>
     each
@@ -33,7 +33,7 @@ function otherStatuses(statuses: string): string {
     .join(',');
 }
 
-/** The page's filters together with a list's. Exclusions all hold, so they serve where the page has a --status. */
+/** Joins the page's filters with a list's. A second --status would widen the selection, so it becomes a --not-status. */
 export function listFilters(page: Filters, { status, 'not-status': excluded, ...rest }: PanelFilters = {}): Filters {
   const clash = status !== undefined && page.status !== undefined;
   return {
@@ -49,7 +49,7 @@ export function commandFor(words: readonly string[], filters: Filters, context: 
   return commonArguments && shellCommand(['logsieve', ...words, ...commonArguments, ...filterArguments(filters)]);
 }
 
-/** A row's value is one of those that the page's --where allows for its dimension, so it takes their place. */
+/** Drops the page's --where filters on these dimensions. A row's own value is narrower, and replaces them. */
 export function withoutWhere(filters: Filters, names: readonly string[]): Filters {
   return { ...filters, where: listed(filters.where).filter((where) => !names.some((name) => isAbout(where, name))) };
 }
@@ -69,7 +69,7 @@ export function requestsCommand(
   return command && `${command} ${shellCommand(own)}`;
 }
 
-/** A request has several flags, so the row's needs a filter that the page has left free. There are two. */
+/** The row's flag must narrow the page's flags. So it uses --flag or --where, whichever the page does not use. */
 export function flagCommand(flag: string, context: PageContext): string | undefined {
   const { filters } = context;
   const where = listed(filters.where);

@@ -16,13 +16,13 @@ export interface PageRequest {
 /** How much of the report there is room for. */
 export interface Room {
   readonly mostRows: number;
-  /** The same for a list that is sorted by another measure than the one it opens with. */
+  /** The most rows that a list holds for each further measure that it can be sorted by. */
   readonly mostResortedRows: number;
   /** Clients in triage, apart from those of high severity. */
   readonly mostSuspects: number;
   readonly mostFindings: number;
   readonly mostCharacters: number;
-  /** Otherwise the script puts a row's command together when the row is opened. */
+  /** Whether each row holds its whole command. If not, the script puts a row's command together when the row is opened. */
   readonly spellsCommands: boolean;
 }
 

@@ -23,7 +23,7 @@ const AMPLE: Room = {
 const TIGHT: Room = { ...AMPLE, mostResortedRows: 100, mostSuspects: 100, mostFindings: 2, spellsCommands: false };
 const FEW_ROWS = 20;
 
-/** What is given up first is what a reader misses least. Rows are given up before URLs are cut short. */
+/** Ever smaller layouts, to try until the page fits. Details go first, then rows, and only then are URLs cut short. */
 function* rooms(longest: number): Generator<Room> {
   yield AMPLE;
   yield { ...AMPLE, spellsCommands: false };

@@ -12,12 +12,12 @@ export function withCommand(value: string, command: string | undefined, context:
   return html`<details><summary>${logText(value, context)}</summary>${command !== '' && commandBox(command)}</details>`;
 }
 
-/** There are thousands of these, so their end tags, which HTML does not need, are left out. */
+/** A page has thousands of cells, so their end tags, which HTML does not need, are left out. */
 export function numberCells(row: Row, names: readonly string[]): Markup[] {
   return names.map((name) => html`<td class="${name}" data-value="${Number(row[name])}">${humanCell(row[name], name)}`);
 }
 
-/** `ranked` says, by column, how many of the greatest of all values are among the rows. */
+/** For each column, `ranked` says how many rows are exact when the list is sorted by it. */
 export function head(first: string, names: readonly string[], ranked: Readonly<Record<string, number>> = {}): Markup {
   const cells = names.map(
     (name) =>

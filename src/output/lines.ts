@@ -1,6 +1,6 @@
 import { printable } from '../text/printable.js';
 import type { Sink } from './sink.js';
-import { wrap } from './terminal-text.js';
+import { widthOf, wrap } from './terminal-text.js';
 
 /** Sentences, each broken at the sink's width. */
 export function linesText(sink: Sink, lines: readonly string[], indent = ''): string {
@@ -13,4 +13,12 @@ export function linesText(sink: Sink, lines: readonly string[], indent = ''): st
 
 export function writeLines(sink: Sink, lines: readonly string[], indent = ''): Promise<void> {
   return sink.write(linesText(sink, lines, indent));
+}
+
+const HANGING_INDENT = '    ';
+
+/** One line that is already printable, and may be styled. What does not fit goes on in indented lines. */
+export function hangingLine(text: string, sink: Sink): string {
+  if (widthOf(text) <= sink.width) return `${text}\n`;
+  return `${wrap(text, Math.max(20, sink.width - HANGING_INDENT.length)).join(`\n${HANGING_INDENT}`)}\n`;
 }

@@ -19,13 +19,13 @@ export function widthOf(text: string): number {
   return (text.match(PIECE) ?? []).reduce((width, piece) => width + stringWidth(piece), 0);
 }
 
-/** Breaks text into lines of at most `width` columns, after a separator where one is near. Nothing is left out. */
+/** Breaks text into lines of at most `width` columns, after a separator where one is near. Styles take no room. */
 export function wrap(text: string, width: number): string[] {
   if (text.length * 2 <= width || widthOf(text) <= width) return [text];
   const lines: string[] = [];
   let line = '';
   let used = 0;
-  for (const [cluster] of text.matchAll(/.(?:[\p{M}\p{Emoji_Modifier}]|\u200d.){0,16}/gsu)) {
+  for (const [cluster] of text.matchAll(/\x1b\[\d+m|.(?:[\p{M}\p{Emoji_Modifier}]|\u200d.){0,16}/gsu)) {
     const needs = widthOf(cluster);
     if (used + needs > width && line !== '') {
       const rest = /(?<=[ ,/&?])[^ ,/&?]*$/.exec(line)?.[0];

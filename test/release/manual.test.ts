@@ -82,6 +82,13 @@ test('docs/commands.md is what test/release/command-tables.js writes', async () 
   expect(read('docs/commands.md')).toBe(await commandsPage());
 });
 
+test('every crontab sets PATH', () => {
+  const texts = pages.flatMap((page) => [...read(page).matchAll(/^```text\n(.*?)^```/gms)].map(([, text]) => text));
+  const crontabs = texts.filter((text) => /^\S+ \S+ \* \* \S+ /m.test(text));
+  expect(crontabs.length).toBeGreaterThan(2);
+  expect(crontabs.filter((text) => !text.startsWith('PATH='))).toEqual([]);
+});
+
 test('the commands offered to users of other tools run', () => {
   const space = workspace();
   copyFileSync(join(ROOT, 'samples/access.log'), space.path('access.log'));
@@ -101,7 +108,7 @@ test('every link leads to a page and a heading, and the README leads to every pa
       .replace(/[^\w -]/g, '')
       .replaceAll(' ', '-');
   const anchors = (page) => [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) => anchorOf(heading));
-  const broken = pages.flatMap((page) =>
+  const broken = [...pages, 'CHANGELOG.md'].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
       const target = file ? join(dirname(page), file) : page;
       return existsSync(join(ROOT, target)) && (!anchor || anchors(target).includes(anchor))

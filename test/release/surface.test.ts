@@ -53,6 +53,14 @@ test('the exports of the library', () => {
   ]);
 });
 
+test('the package allows no version of Node that better-sqlite3 does not', () => {
+  const engines = (folder) => JSON.parse(readFileSync(join(ROOT, folder, 'package.json'), 'utf8')).engines.node;
+  const majors = engines('.')
+    .split(' || ')
+    .map((range) => range.replace(/^\^(\d+)\..*/, '$1.x'));
+  expect(engines('node_modules/better-sqlite3').split(' || ')).toEqual(expect.arrayContaining(majors));
+});
+
 test('a database of the first release opens whole, and an import resumes without doubling', () => {
   const space = workspace();
   const log = readFileSync(join(FIXTURES, 'release-1/access.log'), 'latin1');

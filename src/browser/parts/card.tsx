@@ -13,10 +13,10 @@ interface AnsweredProps<Answer> {
   children(answer: Answer): ComponentChildren;
 }
 
-/** An answer, or what stands in its place: that it is loading, or why it failed. */
+/** Shows an answer, or else that it is loading or why it failed. */
 export function Answered<Answer extends Envelope>({ asking, children }: AnsweredProps<Answer>): JSX.Element {
   const { answer, failure, isLoading, askAgain } = asking;
-  // That the server is gone is said once, for the whole page.
+  // If the server is gone, one banner says so for the whole page.
   const isFailed = failure && (!answer || (failure.status !== 0 && failure.status !== 401));
   return (
     <div class="answer" aria-busy={isLoading}>

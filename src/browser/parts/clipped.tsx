@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 
 const KEPT_END = 16;
 
-/** One line of text. Long paths differ mostly at their end, so where there is no room, the middle of one gives way. */
+/** One line of text. Long paths differ mostly at their end, so a path that does not fit is cut in the middle. */
 export function Clipped({ text }: { text: string }): JSX.Element {
   const isPath = text.length > 2 * KEPT_END && /^[!-~]*\/[!-~]*$/.test(text);
   if (!isPath) return <bdi>{text}</bdi>;

@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { go, setting } from '../state/address.js';
+import { go, setting } from '../state/url-state.js';
 import { IconButton } from './icon.js';
 
 interface DrawerProps {
-  /** What opens it, in the address. */
+  /** The parameter in the URL that opens it. */
   readonly name: string;
   readonly title: string;
   readonly tools?: ComponentChildren;

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { adding, go, removing, setting } from '../state/address.js';
 import { between, type Chip, chipsIn, inverted, unfiltered } from '../state/filters.js';
 import type { Live } from '../state/live.js';
 import { useScreen } from '../state/screen.js';
+import { adding, go, removing, setting } from '../state/url-state.js';
 import { shortened } from '../text/wording.js';
 import { Icon, IconButton } from './icon.js';
 import { Menu } from './menu.js';

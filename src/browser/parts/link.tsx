@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { type Change, changed, go } from '../state/address.js';
+import { type Change, changed, go } from '../state/url-state.js';
 
 interface LinkProps {
   readonly to: readonly Change[];

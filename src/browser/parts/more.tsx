@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 
-/** As many as the API gives at once. */
+/** The most rows that the API gives at once. */
 const MOST_ROWS = 5000;
 
 /** A limit that starts small, and the button that raises it. */

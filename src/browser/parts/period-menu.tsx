@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { DAY, SECOND } from '../../time/calendar.js';
 import { spanMs } from '../../time/moment.js';
-import { type Change, go } from '../state/address.js';
 import { between } from '../state/filters.js';
 import { type Screen, useScreen } from '../state/screen.js';
+import { type Change, go } from '../state/url-state.js';
 import { spanText, timeText, visible } from '../text/wording.js';
 import { Icon } from './icon.js';
 import { Menu } from './menu.js';
@@ -32,7 +32,7 @@ export function PeriodMenu(): JSX.Element {
   const screen = useScreen();
   const { about, zone, address } = screen;
   const end = Date.parse(about.last_seen ?? '') + SECOND;
-  // The last hour of an old log is wanted, not the last hour of today.
+  // For an old log, "the last hour" means its own last hour, not the hour before now.
   const isOld = Math.abs(Date.now() - end) > DAY;
   const last = (span: string): Change =>
     isOld ? between(zone.iso(end - spanMs(span)), zone.iso(end)) : between(span, undefined);

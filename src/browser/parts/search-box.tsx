@@ -1,11 +1,11 @@
 import type { JSX, RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { go, setting } from '../state/address.js';
 import { useScreen } from '../state/screen.js';
+import { go, setting } from '../state/url-state.js';
 import { Icon } from './icon.js';
 
 interface SearchBoxProps {
-  /** Its name in the address. */
+  /** Its name in the URL. */
   readonly name: string;
   readonly label: string;
   readonly input: RefObject<HTMLInputElement | null>;

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
-import { go, setting } from '../state/address.js';
 import { useScreen } from '../state/screen.js';
+import { go, setting } from '../state/url-state.js';
 
 interface SegmentsProps {
-  /** Its name in the address. */
+  /** Its name in the URL. */
   readonly name: string;
   readonly label: string;
-  /** The words for each value. The empty value is the usual one, and is left out of the address. */
+  /** The words for each value. The empty value is the usual one, and is left out of the URL. */
   readonly choices: Readonly<Record<string, string>>;
 }
 

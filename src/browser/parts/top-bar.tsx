@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { go, setting, viewing } from '../state/address.js';
 import type { Live } from '../state/live.js';
 import { useScreen } from '../state/screen.js';
 import { switchTheme } from '../state/theme.js';
+import { go, setting, viewing } from '../state/url-state.js';
 import { visible } from '../text/wording.js';
 import { Icon, IconButton } from './icon.js';
 import { Link } from './link.js';

@@ -1,9 +1,9 @@
 import type { AnswerOf, RouteName } from '../../serve/api/routes.js';
-import { currentAddress } from './address.js';
+import { currentUrlState } from './url-state.js';
 
 export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | null | undefined>>;
 
-/** The server refused, or with status 0, did not answer. */
+/** The server refused a request. Status 0 means that it did not answer. */
 export class Failure extends Error {
   readonly status: number;
 
@@ -15,7 +15,7 @@ export class Failure extends Error {
 
 /** Relative to the page, which may be under a proxy's prefix. */
 export function apiUrl(name: RouteName, query: Query): string {
-  const pairs = Object.entries({ ...query, token: currentAddress().get('token') }).flatMap(([key, values]) =>
+  const pairs = Object.entries({ ...query, token: currentUrlState().get('token') }).flatMap(([key, values]) =>
     [values ?? []].flat().map((value) => [key, String(value)]),
   );
   return `api/${name}?${new URLSearchParams(pairs)}`;

@@ -1,9 +1,9 @@
 import type { Value } from '../../query/question.js';
-import { adding, type Change, removing, setting } from './address.js';
 import type { Query } from './api.js';
 import type { About } from './screen.js';
+import { adding, type Change, removing, setting } from './url-state.js';
 
-/* Filters stand in the address under the names of the command line's options. */
+/* Filters are kept in the URL under the names of the command line's options. */
 
 function filterNames({ filters, switches }: About): string[] {
   return [
@@ -35,7 +35,7 @@ export function only(dimension: string, value: Value): Change {
     if (dimension === 'flag' && others.length > 0) return adding('flag', String(value))(address);
     for (const other of others) address.delete('where', other);
     adding(...exactly(dimension, value))(address);
-    // To --where, a dash also means the absent value.
+    // For --where, a dash also matches an absent value, which has a row of its own.
     if (value === '-') adding('not-absent', dimension)(address);
   };
 }
@@ -77,7 +77,7 @@ function chipOf(name: string, given: string, isSwitch: boolean): Chip {
   return plain === 'q' ? { ...chip, subject: 'search' } : chip;
 }
 
-/** One for each filter but the times, in the order in which they were added. */
+/** One chip for each filter but the times, in the order in which they were added. */
 export function chipsIn(address: URLSearchParams, about: About): Chip[] {
   const names = filterNames(about).filter((name) => name !== 'since' && name !== 'until');
   const isSwitch = (name: string): boolean => about.switches.some((each) => each.name === name);

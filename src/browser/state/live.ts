@@ -9,7 +9,7 @@ const PAUSED_MS = 2000;
 export interface Pulse {
   /** The revision of the data that the screen is to show. */
   readonly shown: string;
-  /** Counts the times that the server came back, after which what failed is asked again. */
+  /** How often the server has come back. Each time, failed questions are asked again. */
   readonly returns: number;
 }
 

@@ -6,12 +6,12 @@ import type { Query } from './api.js';
 
 export type About = AnswerOf<'about'>;
 
-/** What every part of the screen goes by. */
+/** The state that every part of the screen reads. */
 export interface Screen {
   readonly about: About;
   readonly zone: Zone;
   readonly address: URLSearchParams;
-  /** The address's filters, as the API takes them. */
+  /** The URL's filters, as the API takes them. */
   readonly filters: Query;
 }
 

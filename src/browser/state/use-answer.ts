@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { AnswerOf, RouteName } from '../../serve/api/routes.js';
 import { apiUrl, type Failure, fetchAnswer, type Query } from './api.js';
@@ -26,11 +27,11 @@ interface Outcome<Answer> {
 
 const LONGEST_REST_MS = 5000;
 
-/** Recent answers by revision and URL, so that going Back or removing a filter asks nothing. */
-const recent = new Map<string, object>();
-/** Not long, because a time such as `1h` moves on. */
-const RECENT_MS = 60_000;
-const MOST_RECENT = 200;
+/**
+ * Recent answers by revision and URL, so that going Back or removing a filter asks nothing. They are kept for only a
+ * minute, because a time such as `1h` moves on.
+ */
+const recent = new LRUCache<string, object>({ max: 200, ttl: 60_000 });
 
 async function recentOrFetched<Name extends RouteName>(
   url: string,
@@ -38,17 +39,16 @@ async function recentOrFetched<Name extends RouteName>(
   signal: AbortSignal,
 ): Promise<AnswerOf<Name>> {
   const key = `${revision} ${url}`;
-  if (recent.has(key)) return recent.get(key) as AnswerOf<Name>;
+  const cached = recent.get(key);
+  if (cached) return cached as AnswerOf<Name>;
   const answer = await fetchAnswer<Name>(url, signal);
   recent.set(key, answer);
-  setTimeout(() => recent.delete(key), RECENT_MS);
-  for (const old of [...recent.keys()].slice(0, -MOST_RECENT)) recent.delete(old);
   return answer;
 }
 
 /**
- * Asks, and asks again when the question changes, dropping the old one. With `followsData`, it also asks again when
- * requests arrive; never before the last answer is in, or a busy log would get none.
+ * Fetches an answer, and fetches again when the question changes. With `followsData`, it also fetches again when new
+ * requests are stored, but only once the last answer is in. Otherwise a busy log would never get an answer.
  */
 export function useAnswer<Name extends RouteName>(
   name: Name,
@@ -67,7 +67,7 @@ export function useAnswer<Name extends RouteName>(
     const settle = (result: { answer?: AnswerOf<Name>; failure?: Failure }): void => {
       if (drop.signal.aborted) return;
       const tookMs = performance.now() - startedAt;
-      // What was being read stays when only its refresh fails.
+      // If a refresh fails, the old answer stays on the screen.
       setOutcome((old) => ({ ...asked, tookMs, answer: old.url === url ? old.answer : undefined, ...result }));
     };
     recentOrFetched<Name>(url, asked.revision, drop.signal).then(
@@ -81,7 +81,7 @@ export function useAnswer<Name extends RouteName>(
   const isBehind = !isLoading && outcome.revision !== shown;
   const isDue = isBehind && followsData && outcome.failure?.status !== 504;
   useEffect(() => {
-    // A rest in proportion to the work leaves the server time for clicks.
+    // The slower an answer, the longer the pause before its refresh. That leaves the server time for clicks.
     const timer = isDue ? setTimeout(askAgain, Math.min(outcome.tookMs / 2, LONGEST_REST_MS)) : undefined;
     return () => clearTimeout(timer);
   }, [isDue, outcome]);

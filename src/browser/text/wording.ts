@@ -12,7 +12,7 @@ export function visible(text: Value | undefined): string {
 
 const LONGEST_IN_A_ROW = 400;
 
-/** The same for one line of a list, where laying out a megabyte would only be slow. */
+/** The start of such text, for one line of a list. Laying out a megabyte would be slow. */
 export function shortened(text: Value | undefined): string {
   const whole = String(text ?? '');
   return visible(whole.length > LONGEST_IN_A_ROW ? `${whole.slice(0, LONGEST_IN_A_ROW)}…` : whole);
@@ -20,7 +20,7 @@ export function shortened(text: Value | undefined): string {
 
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 
-/* The server writes times in its zone, so their text is cut up, never converted. */
+/* The server writes times in its zone, so these functions take parts of that text and never convert it. */
 
 export function dayText(iso: string): string {
   return `${Number(iso.slice(8, 10))} ${MONTHS[Number(iso.slice(5, 7)) - 1]}`;
@@ -52,7 +52,7 @@ export function compact(value: number): string {
   return `${Number((value / size).toFixed(2))}${unit}`;
 }
 
-/** Of a measure, or of a request's own size or duration. Any other number is a count. */
+/** How to show a measure, or a request's size or duration. Any other number is shown as a count. */
 export function unitOf(name: string): Unit {
   if (Object.hasOwn(MEASURES, name)) return MEASURES[name as MeasureName].unit;
   return name === 'duration_ms' ? 'ms' : 'count';

@@ -1,7 +1,7 @@
 import type { AnswerOf } from '../../serve/api/routes.js';
 import { statusClass } from '../text/wording.js';
 
-/** From the bottom of a bar up. `style` is the class of its colour. */
+/** The parts of a bar, from the bottom up. `style` is the class of its colour. */
 export const SERIES = [
   { style: 's2', name: '2xx' },
   { style: 's3', name: '3xx' },

@@ -5,12 +5,12 @@ import type { ChangeMeasure, Explanation } from '../../reports/changes/measure-c
 import { groupDigits, humanDuration, humanShare } from '../../text/numbers.js';
 import { Answered, Card, Empty, Notes, Refresh } from '../parts/card.js';
 import { Clipped } from '../parts/clipped.js';
+import { ExportMenu } from '../parts/export-menu.js';
 import { moveAmongRows } from '../parts/row-keys.js';
 import { Segments } from '../parts/segments.js';
-import { TakeAway } from '../parts/take-away.js';
-import { type Change, go, viewing } from '../state/address.js';
 import { between, only, statusFrom } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
+import { type Change, go, viewing } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { labelOf, shortened, spanText } from '../text/wording.js';
 import { Timeline } from './timeline.js';
@@ -41,7 +41,7 @@ interface ComparisonProps {
   readonly found: Changes;
   readonly rows: readonly Compared[];
   readonly show?: (amount: number) => string;
-  /** What selects the counted requests besides the row's value. */
+  /** The filters that select the counted requests, together with the row's value. */
   readonly also?: Change;
 }
 
@@ -167,7 +167,7 @@ export function ChangesView(): JSX.Element {
         label="What to compare with"
         choices={{ '': 'Against just before', '1d': 'A day earlier', '1w': 'A week earlier' }}
       />
-      <TakeAway title="What changed" asking={asking} />
+      <ExportMenu title="What changed" asking={asking} />
     </>
   );
   return (

@@ -1,17 +1,17 @@
 import type { JSX } from 'preact';
 import { Answered } from '../parts/card.js';
+import { ExportMenu } from '../parts/export-menu.js';
 import { Link } from '../parts/link.js';
-import { TakeAway } from '../parts/take-away.js';
-import { adding, type Change, setting, viewing } from '../state/address.js';
 import { statusFrom } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
+import { adding, type Change, setting, viewing } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { measureText } from '../text/wording.js';
 
 const listed = (sort?: string): Change[] => [viewing('requests'), setting({ sort, reverse: undefined })];
 const anyFlag: Change = (address) => address.has('flag') || adding('flag', 'any')(address);
 
-/** Each figure leads to what is behind it. */
+/** Each figure links to the requests behind it. */
 const FIGURES: readonly { name: string; label: string; about: string; to: Change[] }[] = [
   { name: 'requests', label: 'Requests', about: 'List them', to: listed() },
   { name: 'visitors', label: 'Visitors', about: 'Distinct client addresses', to: [setting({ open: 'client' })] },
@@ -23,7 +23,7 @@ const FIGURES: readonly { name: string; label: string; about: string; to: Change
   { name: 'flagged', label: 'Flagged URLs', about: 'Requests with an oddly encoded URL', to: [anyFlag, ...listed()] },
 ];
 
-/** It is counted from the findings, and so arrives by itself. */
+/** The number of suspicious requests comes from the findings, so it is fetched separately. */
 function Suspicious(): JSX.Element {
   const { answer, isLoading } = useAnswer('suspicious', useScreen().filters);
   const all = setting({ part: undefined, rule: undefined, severity: undefined });
@@ -56,7 +56,7 @@ export function Headline(): JSX.Element {
           </>
         )}
       </Answered>
-      <TakeAway title="Totals" asking={asking} />
+      <ExportMenu title="Totals" asking={asking} />
     </section>
   );
 }

@@ -1,18 +1,18 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Answered, Card, Empty } from '../parts/card.js';
+import { ExportMenu } from '../parts/export-menu.js';
 import { IconButton } from '../parts/icon.js';
 import { useLimit } from '../parts/more.js';
 import { SearchBox } from '../parts/search-box.js';
-import { TakeAway } from '../parts/take-away.js';
-import { type Change, go, setting } from '../state/address.js';
 import { useScreen } from '../state/screen.js';
+import { type Change, go, setting } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { labelOf, visible } from '../text/wording.js';
 import { ValueTable } from './value-table.js';
 
 export interface PanelPlan {
-  /** Its name in the address. */
+  /** Its name in the URL. */
   readonly id: string;
   readonly title: string;
   readonly dimension: string;
@@ -98,7 +98,7 @@ function Counts({ plan, isOpen, remove }: PanelProps): JSX.Element {
         label={`${isOpen ? 'Shrink' : 'Expand'} ${title}`}
         onClick={() => go(setting({ open: isOpen ? undefined : id }))}
       />
-      <TakeAway title={title} asking={asking}>
+      <ExportMenu title={title} asking={asking}>
         {() => (
           <>
             <label>
@@ -116,7 +116,7 @@ function Counts({ plan, isOpen, remove }: PanelProps): JSX.Element {
             </button>
           </>
         )}
-      </TakeAway>
+      </ExportMenu>
     </span>
   );
   return (

@@ -5,7 +5,7 @@ import type { Zone } from '../../time/zone.js';
 import { clockText, compact, dayText } from '../text/wording.js';
 import { type Bar, SERIES, sum } from './bars.js';
 
-/** The room around the bars, in pixels. What lies over them is placed by the same figures. */
+/** The margins around the bars, in pixels. Overlays on the chart are placed by the same margins. */
 export const MARGINS = { top: 8, right: 14, bottom: 24, left: 56 };
 
 const TICK_STEPS = [
@@ -16,7 +16,7 @@ const TICK_STEPS = [
 ];
 const TICK_ROOM = 76;
 
-/** At round times of the server's zone, which need not be the browser's. */
+/** Ticks fall on round times of the server's zone, which need not be the browser's. */
 function ticks(zone: Zone, since: number, until: number, width: number): number[] {
   const step = TICK_STEPS.find((each) => ((until - since) / each) * TICK_ROOM <= width) ?? until - since;
   const found: number[] = [];
@@ -31,7 +31,7 @@ function tickText(iso: string, span: number): string {
   return clockText(iso) === '00:00' ? dayText(iso) : clockText(iso);
 }
 
-/** A canvas knows no style sheet, so each colour is read off an element. */
+/** Style sheets do not apply to a canvas, so each colour is read from a styled element. */
 function colourOf(parent: HTMLElement, style: string, token: string): string {
   const probe = parent.appendChild(document.createElement('span'));
   probe.className = style;

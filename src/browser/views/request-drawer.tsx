@@ -4,16 +4,16 @@ import type { DecodedTarget } from '../../url/explain.js';
 import { Answered, Notes } from '../parts/card.js';
 import { Drawer } from '../parts/drawer.js';
 import { Evidence, Marked, Status } from '../parts/evidence.js';
+import { ExportMenu } from '../parts/export-menu.js';
 import { IconButton } from '../parts/icon.js';
 import { Link } from '../parts/link.js';
-import { TakeAway } from '../parts/take-away.js';
-import { type Change, go, setting } from '../state/address.js';
 import { only, without } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
+import { type Change, go, setting } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { labelOf, measureText, shortened, visible } from '../text/wording.js';
 
-/** A URL made of one fault repeated needs no sentence for each. */
+/** A URL can repeat one fault thousands of times, so only this many are explained. */
 const MOST_MARKS = 20;
 const MOST_PARTS = 100;
 const PART_NAMES = { path: 'segment', name: 'parameter', value: 'value' };
@@ -140,7 +140,7 @@ export function RequestDrawer({ requestKey }: { requestKey: string }): JSX.Eleme
       tools={
         <>
           {story}
-          <TakeAway title="Request" asking={asking} />
+          <ExportMenu title="Request" asking={asking} />
         </>
       }
     >

@@ -5,13 +5,13 @@ import type { AnswerOf } from '../../serve/api/routes.js';
 import { counted } from '../../text/numbers.js';
 import { Status } from '../parts/evidence.js';
 import { moveAmongRows } from '../parts/row-keys.js';
-import { go, setting } from '../state/address.js';
-import { useAttention, useHeld } from '../state/attention.js';
+import { useHeld, useIsBeingRead } from '../state/being-read.js';
 import { useScreen } from '../state/screen.js';
+import { go, setting } from '../state/url-state.js';
 import { usePages } from '../state/use-pages.js';
 import { measureText, shortened, timeText, visible } from '../text/wording.js';
 
-/** Rows beyond those in sight that are drawn, and that are loaded. */
+/** How many rows beyond the visible ones are drawn, and how many are loaded. */
 const DRAWN_AHEAD = 20;
 const LOADED_AHEAD = 100;
 
@@ -63,7 +63,7 @@ export function RequestList({ latest, url }: { latest: AnswerOf<'requests'>; url
 
   // New requests wait behind a button while the list is being read.
   const [releases, setReleases] = useState(0);
-  const isRead = useAttention(scroller) || sight.top > 0 || address.has('request');
+  const isRead = useIsBeingRead(scroller) || sight.top > 0 || address.has('request');
   const first = useHeld(latest, String(releases), isRead);
   const waiting = useMemo(() => {
     const known = new Set(first.rows.map(({ key }) => key));

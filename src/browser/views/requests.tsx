@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { Answered, Card, Empty } from '../parts/card.js';
-import { TakeAway } from '../parts/take-away.js';
-import { go, setting } from '../state/address.js';
+import { ExportMenu } from '../parts/export-menu.js';
 import { useScreen } from '../state/screen.js';
+import { go, setting } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { Headline } from './headline.js';
 import { RequestList } from './request-list.js';
@@ -43,7 +43,7 @@ function Requests(): JSX.Element {
             </button>
           ))}
       </span>
-      <TakeAway title="Requests" asking={asking} />
+      <ExportMenu title="Requests" asking={asking} />
     </>
   );
   return (

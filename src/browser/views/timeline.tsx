@@ -3,12 +3,12 @@ import { useMemo } from 'preact/hooks';
 import { SECOND } from '../../time/calendar.js';
 import { humanSpan } from '../../time/span-text.js';
 import { Answered, Card, Empty, Notes } from '../parts/card.js';
+import { ExportMenu } from '../parts/export-menu.js';
 import { Link } from '../parts/link.js';
 import { Segments } from '../parts/segments.js';
-import { TakeAway } from '../parts/take-away.js';
-import { type Change, go, viewing } from '../state/address.js';
 import { between, only } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
+import { type Change, go, viewing } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { measureText, spanText } from '../text/wording.js';
 import { barsOf, SERIES, sum } from './bars.js';
@@ -62,7 +62,7 @@ export function Timeline({ isSmall }: { isSmall: boolean }): JSX.Element {
         </Link>
       )}
       <Segments name="chart" label="What the bars count" choices={{ '': 'Requests', bytes: 'Bytes' }} />
-      <TakeAway title="Timeline" asking={asking} />
+      <ExportMenu title="Timeline" asking={asking} />
     </>
   );
   return (

@@ -5,15 +5,15 @@ import { Clipped } from '../parts/clipped.js';
 import { Status } from '../parts/evidence.js';
 import { IconButton } from '../parts/icon.js';
 import { moveAmongRows } from '../parts/row-keys.js';
-import { type Change, go, setting, viewing } from '../state/address.js';
-import { useAttention, useHeld } from '../state/attention.js';
+import { useHeld, useIsBeingRead } from '../state/being-read.js';
 import { only, statusFrom, without } from '../state/filters.js';
+import { type Change, go, setting, viewing } from '../state/url-state.js';
 import { labelOf, measureText, shortened, unitOf } from '../text/wording.js';
 
 interface ValueTableProps {
   readonly dimension: string;
   readonly rows: readonly Row[];
-  /** What the rows answer. */
+  /** The question that the rows answer. */
   readonly question: string;
   readonly columns: readonly string[];
   readonly limit: number;
@@ -22,12 +22,12 @@ interface ValueTableProps {
   sortBy(measure: string): void;
 }
 
-/** The latest figures in the order that is on the screen. New values take only the room that is left. */
+/** Updates the figures and keeps the rows in their order on the screen. New values are added only if there is room. */
 function inPlace(dimension: string, limit: number, shown: readonly Row[], latest: readonly Row[]): Row[] {
   return [...new Map([...shown, ...latest].map((row) => [row[dimension], row])).values()].slice(0, limit);
 }
 
-/** The requests that make a measure what it is, the most telling first. */
+/** Where a click on a measure leads: to the requests behind it, such as the errors or the slowest. */
 function behind(measure: string): Change[] {
   const sort = measure === 'bytes' ? 'bytes' : unitOf(measure) === 'ms' ? 'duration' : undefined;
   const errors =
@@ -38,7 +38,7 @@ function behind(measure: string): Change[] {
 export function ValueTable(props: ValueTableProps): JSX.Element {
   const { dimension, columns, sort, isReversed, sortBy } = props;
   const table = useRef<HTMLTableElement>(null);
-  const rows = useHeld(props.rows, props.question, useAttention(table), (shown, latest) =>
+  const rows = useHeld(props.rows, props.question, useIsBeingRead(table), (shown, latest) =>
     inPlace(dimension, props.limit, shown, latest),
   );
   const most = rows.reduce((greatest, row) => Math.max(greatest, Number(row[sort]) || 0), 0);

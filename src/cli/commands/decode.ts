@@ -2,6 +2,7 @@ import { UsageError } from '../../errors.js';
 import { LONGEST_LINE, lineBlocks } from '../../input/blocks.js';
 import type { Explained } from '../../library/triage/decode.js';
 import { findingText, labelled, pointedAt, severityTag } from '../../output/evidence-text.js';
+import { hangingLine } from '../../output/lines.js';
 import { type Fields, writeRecords } from '../../output/rows.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
@@ -10,7 +11,7 @@ import { printable } from '../../text/printable.js';
 import type { Command } from '../invocation/command.js';
 import { commonOptions } from '../options/option.js';
 
-/** A URL made of one fault repeated needs no sentence for each. */
+/** A URL can repeat one fault thousands of times, so only this many are explained. */
 const MOST_MARKS = 20;
 const PART_NAMES = { path: 'segment', name: 'parameter', value: 'value' };
 
@@ -42,7 +43,7 @@ async function writeExplanation(sink: Sink, url: Explained): Promise<void> {
     value === null ? '' : labelled(label, String(value), sink),
   );
   await sink.write(
-    `${styled(url.target, 'bold', sink.colour)}\n${lines.join('')}${url.components.length > 0 ? '\n' : ''}`,
+    `${hangingLine(styled(url.target, 'bold', sink.colour), sink)}${lines.join('')}${url.components.length > 0 ? '\n' : ''}`,
   );
   const components = url.components.map(({ place, raw, text, charset }) => ({
     part: PART_NAMES[place],

@@ -45,6 +45,16 @@ function writeBars(
   );
 }
 
+/** The columns that the time and the count of requests take, and the least that a further count takes. */
+const LEADING_WIDTH = 32;
+const COUNT_WIDTH = 8;
+
+/** Whether there is room for a column for each value of `by`. If not, each value gets a row in every bucket. */
+function fitsSideBySide(sink: Sink, rows: readonly Row[], by: string): boolean {
+  const names = [...new Set(rows.map((row) => String(row[by] ?? '-')))];
+  return names.reduce((width, name) => width + Math.max(name.length + 2, COUNT_WIDTH), LEADING_WIDTH) <= sink.width;
+}
+
 export const command: Command = {
   options: {
     interval: {
@@ -70,8 +80,8 @@ export const command: Command = {
     };
     const rows = await invocation.core.timeline({ ...options, filters: filtersOf(invocation) });
     const { sink, format } = invocation;
-    if (format === 'table' && rows.length > 0 && (by === undefined || options.measures.length === 0))
-      await writeBars(sink, rows, options);
+    const hasBars = by === undefined || (options.measures.length === 0 && fitsSideBySide(sink, rows, by));
+    if (format === 'table' && rows.length > 0 && hasBars) await writeBars(sink, rows, options);
     else
       await writeRecords(
         sink,

@@ -2,7 +2,7 @@ import type { FindingsView } from '../../library/triage/findings-view.js';
 import { plainCell } from '../../output/cells.js';
 import { labelled, severityTag } from '../../output/evidence-text.js';
 import { CAMPAIGN_COLUMNS } from '../../output/finding-rows.js';
-import { writeLines } from '../../output/lines.js';
+import { hangingLine, writeLines } from '../../output/lines.js';
 import { writeRecords } from '../../output/rows.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
@@ -32,7 +32,10 @@ function breachText(breach: Breach, sink: Sink): string {
   const size = breach.bytes === null ? '' : `, ${humanBytes(breach.bytes)}`;
   const request = shortened(`${breach.method ?? '-'} ${breach.host ?? ''}${breach.path ?? ''}`);
   return [
-    `${severityTag('high', sink)} ${styled(breach.rule, 'bold', sink.colour)} ${printable(request)}: status ${breach.status}${size}\n`,
+    hangingLine(
+      `${severityTag('high', sink)} ${styled(breach.rule, 'bold', sink.colour)} ${printable(request)}: status ${breach.status}${size}`,
+      sink,
+    ),
     labelled('from', someOf(breach.addresses, MOST_ADDRESSES) || '-', sink),
     labelled('when', `${period(breach)}; ${counted(breach.requests, 'request')}`, sink),
     labelled('why', breach.summary, sink),
@@ -58,7 +61,7 @@ export function campaignText(campaign: Campaign, sink: Sink, mostAddresses = MOS
     addresses.length > 1 ? `${groupDigits(addresses.length)} addresses` : printable(shortened(addresses[0] ?? '-'));
   const counts = `${counted(campaign.requests, 'request')}${answeredText(campaign, sink)}`;
   return [
-    `${severityTag(campaign.severity, sink)} ${styled(who, 'bold', sink.colour)}: ${counts}\n`,
+    hangingLine(`${severityTag(campaign.severity, sink)} ${styled(who, 'bold', sink.colour)}: ${counts}`, sink),
     addresses.length > 1 ? labelled('from', someOf(addresses, mostAddresses), sink) : '',
     sought.length > 0 ? labelled('sought', sought.slice(0, 3).join('; '), sink) : '',
     labelled('rules', plainCell(campaign.rules), sink),

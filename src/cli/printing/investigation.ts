@@ -1,6 +1,6 @@
 import { plainCell } from '../../output/cells.js';
 import { labelled, severityTag } from '../../output/evidence-text.js';
-import { writeLines } from '../../output/lines.js';
+import { hangingLine, writeLines } from '../../output/lines.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
 import type { Step } from '../../reports/triage/client-steps.js';
@@ -20,7 +20,11 @@ function stepText(step: Step, sink: Sink): string {
   const more = step.severity ? ` ×${groupDigits(step.requests)}` : ` and ${groupDigits(step.requests - 1)} more`;
   const answer = step.may_have_worked ? ', may have worked' : step.unusual_2xx ? ', an answer of its own' : '';
   const verdict = step.severity ? styled(`${step.rules.join(', ')}${answer}`, step.severity, sink.colour) : 'ordinary';
-  return `  ${step.time}  ${String(step.status ?? '-').padEnd(3)}  ${printable(request)}${step.requests > 1 ? more : ''}  [${verdict}]\n`;
+  const status = String(step.status ?? '-').padEnd(3);
+  return hangingLine(
+    `  ${step.time}  ${status}  ${printable(request)}${step.requests > 1 ? more : ''}  [${verdict}]`,
+    sink,
+  );
 }
 
 function relatedText({ client, paths, agents }: RelatedClient): string {

@@ -3,7 +3,7 @@ import type { RuleRow } from '../../library/triage/rules.js';
 import { plainCell } from '../../output/cells.js';
 import { findingText, labelled, severityTag } from '../../output/evidence-text.js';
 import { DETAIL_COLUMNS, detailRecord, GROUP_COLUMNS } from '../../output/finding-rows.js';
-import { writeLines } from '../../output/lines.js';
+import { hangingLine, writeLines } from '../../output/lines.js';
 import { type Fields, inBatches, writeRecords } from '../../output/rows.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
@@ -49,7 +49,10 @@ function groupText(group: TriageGroup, by: string, rules: readonly RuleRow[], si
   const name = styled(printable(shortened(group.name ?? '-')), 'bold', sink.colour);
   const rule = by === 'rule' ? rules.find(({ rule: id }) => id === group.name) : undefined;
   return [
-    `${severityTag(group.severity, sink)} ${name}: ${counted(group.requests, 'request')}${from}${answeredText(group, sink)}\n`,
+    hangingLine(
+      `${severityTag(group.severity, sink)} ${name}: ${counted(group.requests, 'request')}${from}${answeredText(group, sink)}`,
+      sink,
+    ),
     rule ? labelled('why', `${rule.summary} ${rule.reference}`, sink) : labelled('rules', plainCell(group.rules), sink),
     labelled('status', `${plainCell(group.statuses)}; ${period(group)}`, sink),
     exampleText(by === 'target' ? { ...group, example: null } : group, sink),

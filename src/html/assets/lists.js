@@ -1,7 +1,7 @@
 // The page is whole without its scripts, which are joined into one and only ever set text. This one sorts, searches and folds.
 
 const FOLDED_ROWS = 10;
-/** An escape that is no UTF-8 may have been meant in any of these. */
+/** An escape that is not UTF-8 may be in any of these charsets. */
 const LEGACY_CHARSETS =
   'windows-1252 windows-1251 windows-1250 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 windows-874 iso-8859-2 iso-8859-5 iso-8859-7 iso-8859-15 koi8-r koi8-u big5 gbk shift_jis euc-jp euc-kr';
 
@@ -70,7 +70,7 @@ function enhanceTable(panel) {
   let sorted = panel.querySelector(`th.${panel.dataset.sort}`) ?? headers[1];
   let ascending = false;
 
-  /** The rows hold the greatest of all values for each ranked column. Past those, or in another order, some are missing. */
+  /** Only the top rows by each ranked column are in the page. Further down, or in another order, values may be missing. */
   function describe(typed, count, isRanked) {
     const [here, all] = [inDigits(rows.length), inDigits(total)];
     if (rows.length === total) return typed ? `${inDigits(count)} of ${all} match.` : `All ${all}; none left out.`;

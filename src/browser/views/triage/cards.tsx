@@ -4,12 +4,12 @@ import type { Campaign } from '../../../reports/triage/campaigns.js';
 import { counted, groupDigits, humanBytes } from '../../../text/numbers.js';
 import { Severity, Status } from '../../parts/evidence.js';
 import { Link } from '../../parts/link.js';
-import { type Change, go, setting, viewing } from '../../state/address.js';
 import { only } from '../../state/filters.js';
+import { type Change, go, setting, viewing } from '../../state/url-state.js';
 import { labelOf, shortened, spanText, timeText, visible } from '../../text/wording.js';
 
 const MOST_NAMED = 4;
-/** More would not fit in a URL. */
+/** A link filters by at most this many addresses. More would not fit in a URL. */
 const MOST_IN_FILTER = 300;
 
 export function periodOf({ first_seen, last_seen }: { first_seen: string; last_seen: string }): string {

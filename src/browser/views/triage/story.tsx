@@ -5,12 +5,12 @@ import { counted, groupDigits, humanBytes } from '../../../text/numbers.js';
 import { Answered, Empty } from '../../parts/card.js';
 import { Drawer } from '../../parts/drawer.js';
 import { Severity, Status } from '../../parts/evidence.js';
+import { ExportMenu } from '../../parts/export-menu.js';
 import { Link } from '../../parts/link.js';
 import { useLimit } from '../../parts/more.js';
-import { TakeAway } from '../../parts/take-away.js';
-import { viewing } from '../../state/address.js';
 import { only, unfiltered } from '../../state/filters.js';
 import { useScreen } from '../../state/screen.js';
+import { viewing } from '../../state/url-state.js';
 import { useAnswer } from '../../state/use-answer.js';
 import { shortened, timeText, visible } from '../../text/wording.js';
 import { BreachCard, CampaignCard, Client, Fact, periodOf, Statuses } from './cards.js';
@@ -94,7 +94,7 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
   );
 }
 
-/** A story is the client's whole one. Under a filter such as a status, it would mislead. */
+/** A story ignores the screen's filters. With only one status, say, it would mislead. */
 export function StoryDrawer({ client }: { client: string }): JSX.Element {
   const { about, address } = useScreen();
   const [limit, more] = useLimit(40);
@@ -107,7 +107,7 @@ export function StoryDrawer({ client }: { client: string }): JSX.Element {
       >
         All its requests
       </Link>
-      <TakeAway title="Story" asking={asking} />
+      <ExportMenu title="Story" asking={asking} />
     </>
   );
   return (

@@ -3,13 +3,13 @@ import type { Envelope } from '../../../serve/api/route.js';
 import { counted, groupDigits } from '../../../text/numbers.js';
 import { Answered, Card, Empty, Notes, Refresh } from '../../parts/card.js';
 import { Evidence, Status } from '../../parts/evidence.js';
+import { Copyable, ExportMenu } from '../../parts/export-menu.js';
 import { IconButton } from '../../parts/icon.js';
 import { useLimit } from '../../parts/more.js';
 import { Segments } from '../../parts/segments.js';
-import { Copyable, TakeAway } from '../../parts/take-away.js';
-import { go, setting } from '../../state/address.js';
 import type { Query } from '../../state/api.js';
 import { useScreen } from '../../state/screen.js';
+import { go, setting } from '../../state/url-state.js';
 import { type Asking, useAnswer } from '../../state/use-answer.js';
 import { shortened, timeText, visible } from '../../text/wording.js';
 import { BreachCard, CampaignCard, Client } from './cards.js';
@@ -20,7 +20,7 @@ function tools(title: string, asking: Asking<Envelope>): JSX.Element {
   return (
     <>
       <Refresh asking={asking} />
-      <TakeAway title={title} asking={asking} />
+      <ExportMenu title={title} asking={asking} />
     </>
   );
 }

@@ -1,11 +1,11 @@
 import type { RefObject } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 
-/** On a touch screen there is no telling where someone is reading, so it may be anywhere. */
+/** A touch screen has no pointer, so every element counts as being read. */
 const cannotTell = matchMedia('(pointer: coarse)');
 
 /** Whether someone seems to be reading an element: the pointer, the keyboard's focus or a selection is in it. */
-export function useAttention(element: RefObject<HTMLElement | null>): boolean {
+export function useIsBeingRead(element: RefObject<HTMLElement | null>): boolean {
   const [isAttended, setAttended] = useState(cannotTell.matches);
   useEffect(() => {
     const stop = new AbortController();

@@ -31,15 +31,15 @@ export function Copyable({ text, label }: { text: string; label: string }): JSX.
   );
 }
 
-interface TakeAwayProps {
+interface ExportMenuProps {
   readonly title: string;
   readonly asking: Asking<Envelope>;
-  /** More for the same menu. */
+  /** Further items for the menu. */
   children?(close: () => void): ComponentChildren;
 }
 
 /** The command line and the CSV of a view. */
-export function TakeAway({ title, asking, children }: TakeAwayProps): JSX.Element {
+export function ExportMenu({ title, asking, children }: ExportMenuProps): JSX.Element {
   const command = asking.isLoading ? undefined : asking.answer?.command;
   return (
     <Menu face={<Icon name="more" />} class="icon-button" label={`${title}: command line and CSV`}>

@@ -4,12 +4,12 @@ import { useEffect, useState } from 'preact/hooks';
 
 export type Change = (address: URLSearchParams) => void;
 
-export function currentAddress(): URLSearchParams {
+export function currentUrlState(): URLSearchParams {
   return new URLSearchParams(location.search);
 }
 
 export function changed(...changes: Change[]): string {
-  const address = currentAddress();
+  const address = currentUrlState();
   for (const change of changes) change(address);
   return `?${address}`;
 }
@@ -41,15 +41,15 @@ export function removing(name: string, value: string): Change {
   return (address) => address.delete(name, value);
 }
 
-/** Goes to a view, and closes what was open over the last. */
+/** Goes to a view, and closes any drawer or menu of the previous view. */
 export function viewing(view: string): Change {
   return setting({ view: view === 'overview' ? undefined : view, request: undefined, story: undefined });
 }
 
-export function useAddress(): URLSearchParams {
-  const [address, setAddress] = useState(currentAddress);
+export function useUrlState(): URLSearchParams {
+  const [address, setAddress] = useState(currentUrlState);
   useEffect(() => {
-    const update = (): void => setAddress(currentAddress());
+    const update = (): void => setAddress(currentUrlState());
     addEventListener('popstate', update);
     return () => removeEventListener('popstate', update);
   }, []);

@@ -1,0 +1,15 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from '../support/workspace.js';
+
+test.each([
+  ['test/url/route', 0, 'passed'],
+  ['test/url/route test/nowhere/', 1, 'No test file matches the filter "test/nowhere/"'],
+  ['test/url/route -t no-such-test', 1, 'No test ran whose name matches'],
+])('vitest run %s exits with %i', (line, code, words) => {
+  const args = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run', ...line.split(' ')];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: ROOT, encoding: 'utf8' });
+  expect(stdout + stderr).toContain(words);
+  expect(status).toBe(code);
+});
