@@ -26,7 +26,10 @@ export function parserOf(args: readonly string[]): Argv {
     .exitProcess(false);
 }
 
-/** Declares a command's options. Its operands are not declared, as yargs would drop a lone `-` and turn `404` into a number. */
+/**
+ * Declares a command's options. Its operands are not declared, as yargs would drop a lone `-` and turn `404` into a
+ * number.
+ */
 export function withOptions(parser: Argv, { options }: Command, showsHidden = false): Argv {
   for (const [key, { type, about, group = 'Options', hidden, choices }] of Object.entries(options)) {
     parser.option(key, {

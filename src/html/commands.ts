@@ -33,7 +33,9 @@ function otherStatuses(statuses: string): string {
     .join(',');
 }
 
-/** Joins the page's filters with a list's. A second --status would widen the selection, so it becomes a --not-status. */
+/**
+ * Joins the page's filters with a list's. A second --status would widen the selection, so it becomes a --not-status.
+ */
 export function listFilters(page: Filters, { status, 'not-status': excluded, ...rest }: PanelFilters = {}): Filters {
   const clash = status !== undefined && page.status !== undefined;
   return {

@@ -6,7 +6,9 @@ import { html, type Markup } from './markup.js';
 export interface PageRequest {
   readonly zoneName: string;
   readonly filters: Filters;
-  /** The arguments that name the data and the exact period, for the rows' commands. Undefined if none can name the data. */
+  /**
+   * The arguments that name the data and the exact period, for the rows' commands. Undefined if none can name the data.
+   */
   readonly commonArguments: readonly string[] | undefined;
   readonly rejected: readonly Readonly<Record<string, unknown>>[] | undefined;
   /** Why triage is absent, if it is. */
@@ -22,7 +24,9 @@ export interface Room {
   readonly mostSuspects: number;
   readonly mostFindings: number;
   readonly mostCharacters: number;
-  /** Whether each row holds its whole command. If not, the script puts a row's command together when the row is opened. */
+  /**
+   * Whether each row holds its whole command. If not, the script puts a row's command together when the row is opened.
+   */
   readonly spellsCommands: boolean;
 }
 

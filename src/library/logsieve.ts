@@ -167,7 +167,9 @@ export class Logsieve {
 
   // Triage
 
-  /** Lets `read` ask several questions about the same findings. With `new`, those that it was shown before are left out. */
+  /**
+   * Lets `read` ask several questions about the same findings. With `new`, those that it was shown before are left out.
+   */
   async readFindings<Result>(
     options: ReadFindingsOptions,
     read: (view: FindingsView) => Promise<Result>,
@@ -249,7 +251,9 @@ export class Logsieve {
     return (await import('./maintenance/prune.js')).pruneRequests(this.#settings, options);
   }
 
-  /** Erases the requests of some clients or users from every file of the database, so that no import brings them back. */
+  /**
+   * Erases the requests of some clients or users from every file of the database, so that no import brings them back.
+   */
   async forget(options: ForgetOptions): Promise<ForgetResult> {
     return (await import('./maintenance/forget.js')).forgetRequests(this.#settings, options);
   }

@@ -3,7 +3,9 @@ import { printable } from '../text/printable.js';
 import type { Cell } from './cells.js';
 import type { Fields } from './rows.js';
 
-/* Prometheus's text format, as node_exporter's textfile collector reads it: gauges in base units, with no timestamps. */
+/*
+ * Prometheus's text format, as node_exporter's textfile collector reads it: gauges in base units, with no timestamps.
+ */
 
 export interface Sample {
   readonly name: string;

@@ -12,7 +12,10 @@ const GAP = '  ';
 const NARROWEST = 6;
 /** Text that would be wrapped in a narrower column than this goes under its row instead. */
 const READABLE = 12;
-/** In a table that is never wrapped, a column is padded to at most this width, so that one long URL does not widen every row. */
+/**
+ * In a table that is never wrapped, a column is padded to at most this width, so that one long URL does not widen every
+ * row.
+ */
 const WIDEST_PADDING = 100;
 
 /** The names of cli-table3's border characters, all of which are left out. */

@@ -51,7 +51,9 @@ function areStrays(requests: number, total: number, gapDays: number, areFuture =
   return gapDays > NEAR_DAYS && requests <= total / 100 && (areFuture || requests <= HANDFUL);
 }
 
-/** The times of the first and last stored request, strays aside. Filters are ignored, since matches may just be rare. */
+/**
+ * The times of the first and last stored request, strays aside. Filters are ignored, since matches may just be rare.
+ */
 async function mainRangeOf(scope: Scope, stored: TimeRange): Promise<TimeRange> {
   if (stored.last - stored.first <= NEAR_DAYS * DAY) return stored;
   const days = await daysWithRequests(scope.engine);
@@ -67,7 +69,9 @@ async function mainRangeOf(scope: Scope, stored: TimeRange): Promise<TimeRange> 
   return (await selectedRange({ ...scope, selection: { since, until, conditions: [] } })) ?? stored;
 }
 
-/** Drops the strays at each end of the period that the user left open. If there were any, `strays` is a note about them. */
+/**
+ * Drops the strays at each end of the period that the user left open. If there were any, `strays` is a note about them.
+ */
 export async function withoutStrays(scope: Scope): Promise<{ scope: Scope; mainRange?: TimeRange; strays?: string }> {
   const { selection, zone } = scope;
   const stored = await scope.engine.storedRange();

@@ -73,7 +73,7 @@ test.each([
   await sieve.import(space.write('a.log', lines.join('')));
   const unusual = (chosen, asked) =>
     sieve.readFindings({ new: true, ...chosen }, async (view) =>
-      (await view.groups(asked)).standings.map(({ unusual_2xx }) => unusual_2xx),
+      (await view.groups(asked)).groups.map(({ unusual_2xx }) => unusual_2xx),
     );
   const first = await unusual(options, shape);
   expect([1, 2]).toContain(first.length);

@@ -1,8 +1,8 @@
 const STEPS: Readonly<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
 
 /**
- * A list is one stop for the Tab key, or a screen of lists would have hundreds of stops. Within it, the arrow keys move among the
- * buttons of its rows, which are marked `data-row`.
+ * A list is one stop for the Tab key, or a screen of lists would have hundreds of stops. Within it, the arrow keys move
+ * among the buttons of its rows, which are marked `data-row`.
  */
 export function moveAmongRows(event: KeyboardEvent): void {
   const row = (event.target as HTMLElement).closest('[data-row]');

@@ -41,7 +41,8 @@ export const command: Command = {
       dryRun ? `Dry run, nothing changed: would erase ${lines}.` : `Erased ${lines}.`,
       result,
     );
-    // Anybody can forge a few such claims. If they outnumber the erased requests, the site is probably behind that proxy.
+    // Anybody can forge a few such claims. If they outnumber the erased requests, the site is probably behind that
+    // proxy.
     return doubtful > result.removed ? EXIT.failed : 0;
   },
 };

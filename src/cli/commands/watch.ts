@@ -37,7 +37,9 @@ async function print(invocation: Invocation, options: WatchOptions): Promise<voi
   if (format === 'json') await sink.write(count > 0 ? '\n]\n' : '[]\n');
 }
 
-/** A note on stderr would garble the screen. So the latest is shown in its last line, and all are printed at the end. */
+/**
+ * A note on stderr would garble the screen. So the latest is shown in its last line, and all are printed at the end.
+ */
 async function show(invocation: Invocation, options: WatchOptions & { signal: AbortSignal }): Promise<void> {
   const { colour } = invocation.sink;
   const filters = shellCommand(filterArguments(options.filters ?? {}));

@@ -45,7 +45,10 @@ export function parseOptionsOf(values: OptionValues): ParseOptions {
   };
 }
 
-/** The logs that `--from` names, with how to read them. A `--db` on the command line overrides a `from` in the config file. */
+/**
+ * The logs that `--from` names, with how to read them. A `--db` on the command line overrides a `from` in the config
+ * file.
+ */
 export function logsOf(values: OptionValues): (ParseOptions & { paths: string[] }) | undefined {
   if (!values.takes('from')) return undefined;
   const other = ['db', 'clickhouse'].find((name) => values.isGiven(name));

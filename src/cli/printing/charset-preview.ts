@@ -15,7 +15,9 @@ function readingRows(readings: Readonly<Record<string, string>>): { reads_as: st
   return [...charsets].map(([text, names]) => ({ reads_as: text, charset: names.join(', ') }));
 }
 
-/** Writes a row for each URL and a column for each charset. If a table would be too wide, each URL gets a small table. */
+/**
+ * Writes a row for each URL and a column for each charset. If a table would be too wide, each URL gets a small table.
+ */
 export async function writePreview(
   sink: Sink,
   format: OutputFormat,

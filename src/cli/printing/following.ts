@@ -21,7 +21,10 @@ export function refuseOutputFile(invocation: Invocation, what: string): void {
     throw new UsageError(`${what} cannot write to --output, since it has no end. Use > FILE instead.`);
 }
 
-/** Only `--follow` on the command line counts. In the config file it is meant for `import`, and would keep scripts from ending. */
+/**
+ * Only `--follow` on the command line counts. In the config file it is meant for `import`, and would keep scripts from
+ * ending.
+ */
 export function isFollowing(invocation: Invocation, ...incompatible: string[]): boolean {
   if (!invocation.isGiven('follow') || !invocation.switch('follow')) {
     if (invocation.isGiven('tail'))

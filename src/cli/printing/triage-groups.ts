@@ -64,7 +64,9 @@ export function tellLeftOut(invocation: Invocation, found: TriageTotals & LeftOu
   if (found.requests > 0 || !invocation.switch('new')) leftOutNotes(found).forEach(tell);
 }
 
-/** A table shows a screenful by default. With `--new` it shows all, since cron's mail must hold everything that is new. */
+/**
+ * A table shows a screenful by default. With `--new` it shows all, since cron's mail must hold everything that is new.
+ */
 export function limitOf(invocation: Invocation): number {
   return invocation.count('limit') ?? (invocation.format === 'table' && !invocation.switch('new') ? SCREENFUL : 0);
 }

@@ -3,7 +3,9 @@ import { isatty, ReadStream } from 'node:tty';
 
 /* The whole terminal, for a picture that is redrawn, and given back as it was however the program ends or pauses. */
 
-/** The alternate screen, no cursor, and no wrapping: a character that the terminal draws wider must not shift the rest. */
+/**
+ * The alternate screen, no cursor, and no wrapping: a character that the terminal draws wider must not shift the rest.
+ */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
 const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
 /** Synchronized output: terminals that support it draw everything between these two codes at once. */
@@ -99,7 +101,10 @@ export class Screen {
     this.#keyboard?.setRawMode(false);
   }
 
-  /** The listener is taken off so that the signal really stops this process. `kill` returns when the process is continued. */
+  /**
+   * The listener is taken off so that the signal really stops this process. `kill` returns when the process is
+   * continued.
+   */
   #suspend(whom: number): void {
     this.#leave();
     process.off('SIGTSTP', this.#onStop);
@@ -109,8 +114,8 @@ export class Screen {
   }
 
   /**
-   * `kill %1` sends a stopped job SIGTERM and SIGCONT. If we touched the terminal at once, from the background, we would
-   * be stopped again before handling SIGTERM. So the screen comes back after a short delay.
+   * `kill %1` sends a stopped job SIGTERM and SIGCONT. If we touched the terminal at once, from the background, we
+   * would be stopped again before handling SIGTERM. So the screen comes back after a short delay.
    */
   #resume(): void {
     clearTimeout(this.#resuming);

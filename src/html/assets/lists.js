@@ -1,4 +1,5 @@
-// The page is whole without its scripts, which are joined into one and only ever set text. This one sorts, searches and folds.
+// The page is whole without its scripts, which are joined into one and only ever set text. This one sorts, searches and
+// folds.
 
 const FOLDED_ROWS = 10;
 /** An escape that is not UTF-8 may be in any of these charsets. */
@@ -70,7 +71,9 @@ function enhanceTable(panel) {
   let sorted = panel.querySelector(`th.${panel.dataset.sort}`) ?? headers[1];
   let ascending = false;
 
-  /** Only the top rows by each ranked column are in the page. Further down, or in another order, values may be missing. */
+  /**
+   * Only the top rows by each ranked column are in the page. Further down, or in another order, values may be missing.
+   */
   function describe(typed, count, isRanked) {
     const [here, all] = [inDigits(rows.length), inDigits(total)];
     if (rows.length === total) return typed ? `${inDigits(count)} of ${all} match.` : `All ${all}; none left out.`;

@@ -93,7 +93,8 @@ export async function* followFindings(
 ): AsyncGenerator<FindingDetail[]> {
   const { minSeverity, ruleIds, suppress, ...options } = checked(FOLLOW_FINDINGS, given);
   if (!settings.from && !settings.clickhouse) {
-    // Renew only if other rules made the findings. The running import judges its new requests, and must not wait for us.
+    // Renew only if other rules made the findings. The running import judges its new requests, and must not wait for
+    // us.
     const { staleReason } = await withSnapshot(settings, options.filters, (snapshot) =>
       findingsState(withoutNotes(snapshot), settings),
     );

@@ -14,7 +14,9 @@ import { checkFilters } from '../source/filter-options.js';
 import { reportUnread } from '../source/from-logs.js';
 import { checkedSettings, databasePath, type LogsieveOptions, type Settings, waitingOf } from '../source/settings.js';
 
-/* Prepares the database that `serve` reads. A server answers for hours, so the logs of `from` are imported only once. */
+/*
+ * Prepares the database that `serve` reads. A server answers for hours, so the logs of `from` are imported only once.
+ */
 
 export interface ServingOptions {
   /** The filters that the screen starts with. They are only checked. */
@@ -64,7 +66,8 @@ async function whileFollowing(
     await use({ settings, isGrowing: feeds.length > 0, untilStopped: () => until(() => false) });
   } finally {
     const haveFinished = await Promise.all(feeds.map((feed) => feed.finish()));
-    // An import that had to be killed left its changes in the WAL. Opening the database for writing moves them into the file.
+    // An import that had to be killed left its changes in the WAL. Opening the database for writing moves them into the
+    // file.
     if (signal.aborted && haveFinished.includes(false))
       await writing(databasePath(settings), { create: true, waitMs: 0 }, () => {});
   }

@@ -16,7 +16,8 @@ import { polls, STOPPABLE, withFixedTimes } from './polling.js';
 
 /*
  * Follows requests or findings as `tail -f` follows a file. "New" goes by the order of storing and never by the logged
- * time, so a late or back-dated line is not missed. Each poll lists the keys of what is new, and then fetches the items.
+ * time, so a late or back-dated line is not missed. Each poll lists the keys of what is new, and then fetches the
+ * items.
  */
 
 export const TAIL = {

@@ -25,7 +25,9 @@ function hasFilters(filters: Filters = {}): boolean {
   return Object.values(filters).some((value) => [value ?? []].flat().length > 0);
 }
 
-/** For each chunk, a 1 for each line that the filters choose. They are found first, since decoding changes what matches. */
+/**
+ * For each chunk, a 1 for each line that the filters choose. They are found first, since decoding changes what matches.
+ */
 async function chosenLines({ engine, selection }: Snapshot): Promise<Redecoding['only']> {
   const chosen = new Map<number, Uint8Array>();
   for await (const batch of engine.list({ selection, attributes: ['id'] })) {

@@ -14,7 +14,8 @@ import type { Snapshot } from './snapshot.js';
 
 /*
  * Findings are stale when other rules made them. An operation that shows findings first renews them, if this user may
- * write to the database. If they are still stale, `triage` and the like refuse, and a report leaves them out and says why.
+ * write to the database. If they are still stale, `triage` and the like refuse, and a report leaves them out and says
+ * why.
  */
 
 const STALE =

@@ -26,7 +26,9 @@ export const FILTERED = {
 
 export type Filtered = Given<typeof FILTERED>;
 
-/** Throws for a filter, zone or route pattern that makes no sense, so that the user hears of it before any work is done. */
+/**
+ * Throws for a filter, zone or route pattern that makes no sense, so that the user hears of it before any work is done.
+ */
 export function checkFilters({ timezone, routes }: Pick<Settings, 'timezone' | 'routes'>, filters: Filters = {}): Zone {
   const zone = new Zone(timezone);
   selectionOf(filters, { local: new LocalTime(zone), routes: routePatterns(routes) });

@@ -28,7 +28,10 @@ import { UnseenFindings } from './unseen-findings.js';
 
 export const FINDINGS = {
   ...FINDING_FILTERS,
-  /** Answers with a note, where it would refuse because other rules made the findings. That suits a fleet in mid-upgrade. */
+  /**
+   * Answers with a note, where it would refuse because other rules made the findings. That suits a fleet in
+   * mid-upgrade.
+   */
   acceptStale: boolean,
   ...FILTERED,
 };
@@ -66,7 +69,9 @@ export async function readFindings<Result>(
   return result;
 }
 
-/** Makes an operation that asks a view one question. The question's `own` options come in one object with `FINDINGS`. */
+/**
+ * Makes an operation that asks a view one question. The question's `own` options come in one object with `FINDINGS`.
+ */
 function oneQuestion<Own extends Schemas, Result>(
   own: Own,
   ask: (view: FindingsView, options: Checked<Own>) => Promise<Result>,

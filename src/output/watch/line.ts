@@ -17,7 +17,10 @@ function fitting(clusters: readonly string[], width: number): string[] {
   return end < 0 ? [...clusters] : clusters.slice(0, end);
 }
 
-/** Printable text of at most `width` columns. With `keepsEnd`, it cuts the middle, as paths often differ only at the end. */
+/**
+ * Printable text of at most `width` columns. With `keepsEnd`, it cuts the middle, as paths often differ only at the
+ * end.
+ */
 export function shortened(given: string, width: number, keepsEnd = false): string {
   // Measuring is slow, and a URL can be many screens long.
   const most = 4 * width + 8;

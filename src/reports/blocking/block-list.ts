@@ -19,15 +19,17 @@ import { suspectChains } from './suspect-chains.js';
 export const BLOCK_LIST = {
   /** Addresses and networks that must never be listed. */
   allow: texts,
-  /** Your proxies, besides those that the imports were told of. They are believed about their clients, and never listed. */
+  /**
+   * Your proxies, besides those that the imports were told of. They are believed about their clients, and never listed.
+   */
   trustedProxies: texts,
   /** Networks of your CDN, which count as such proxies. */
   cdnRanges: texts,
   /** By default every address. */
   limit: count,
   /**
-   * The addresses of a list that this one replaces. They stay on it unless they are allowed, and the limit is on what is
-   * added to them. The list is then whole, even where only new findings are being read.
+   * The addresses of a list that this one replaces. They stay on it unless they are allowed, and the limit is on what
+   * is added to them. The list is then whole, even where only new findings are being read.
    */
   keep: texts,
 };
@@ -78,7 +80,9 @@ export interface BlockList {
 
 type Reason = Spared['reason'];
 
-/** The reasons that follow from the address alone. A client field can hold anything, so only single public hosts pass. */
+/**
+ * The reasons that follow from the address alone. A client field can hold anything, so only single public hosts pass.
+ */
 function reasonsByAddress(options: Checked<typeof BLOCK_LIST>): (address: string) => Reason | undefined {
   const lists = [options.allow, options.trustedProxies, options.cdnRanges, SEARCH_ENGINE_RANGES];
   const [allowed, trusted, ownCdn, searchEngines] = lists.map((list = []) => list.map(parseNetwork));
@@ -103,7 +107,10 @@ function proxiedAmong(chains: readonly ProxyChain[]): Proxied[] {
   return [...proxied.values()];
 }
 
-/** Nobody reads the list before a firewall loads it. So a suspect is listed only if its address, proxy chain and conduct all allow that. */
+/**
+ * Nobody reads the list before a firewall loads it. So a suspect is listed only if its address, proxy chain and conduct
+ * all allow that.
+ */
 export async function blockList(
   scope: Scope,
   rules: RuleSet,

@@ -25,7 +25,10 @@ const SHARED = { users: 3, answers: 5 };
 const CROWD = 10;
 /** A few users also make an address shared if it got this share of all that the site served. */
 const SHARE_OF_A_PROXY = 0.8;
-/** Where agents are not logged, an address is shared if it got this many ordinary answers, and more than it sent attacks. */
+/**
+ * Where agents are not logged, an address is shared if it got this many ordinary answers, and more than it sent
+ * attacks.
+ */
 const CARRIER = { answers: 100, shareOfAll: 0.05 };
 
 const CLIENT = attribute('client');
@@ -33,7 +36,10 @@ const AGENT = attribute('user_agent');
 
 export type Excuse = 'shared' | 'visitor' | 'crawler';
 
-/** The need grows with the square. A visitor is excused for a few links, but a scan of 30 paths would need 2,700 answers. */
+/**
+ * The need grows with the square. A visitor is excused for a few links, but a scan of 30 paths would need 2,700
+ * answers.
+ */
 function answersNeeded({ unexplained, referred }: Misconduct): number {
   return ANSWERS_PER_LINK * (unexplained ** 2 + referred);
 }
@@ -62,7 +68,9 @@ async function siteTotals({ engine, selection }: Scope): Promise<SiteTotals> {
   return { requests: Number(requests), served: Number(served), logsAgents: Number(agents) > Number(requests) / 2 };
 }
 
-/** Whether many innocent people use an address too: a proxy, a gateway or an office. Its users are agents or clients. */
+/**
+ * Whether many innocent people use an address too: a proxy, a gateway or an office. Its users are agents or clients.
+ */
 function isShared(ordinary: readonly Row[], misconduct: Misconduct, site: SiteTotals): boolean {
   const agents = sumByName(ordinary.map(({ agent, answers }) => [agent, Number(answers)]));
   const clients = new Set(ordinary.map(({ client }) => client));
@@ -85,7 +93,9 @@ function fleetOf(crawler: string, address: string): string {
   return `${addressKey(address)?.slice(0, address.includes(':') ? 8 : 28)} ${crawler}`;
 }
 
-/** A large crawler makes few requests from each address, so the ordinary answers of all its addresses count together. */
+/**
+ * A large crawler makes few requests from each address, so the ordinary answers of all its addresses count together.
+ */
 async function crawlersAmong(scope: Scope, suspects: readonly [string, Misconduct][]): Promise<string[]> {
   const claims = suspects.flatMap(([address, misconduct]) => {
     const crawler = misconduct.unexplained <= FEW_LINKS ? misconduct.crawler : undefined;
@@ -104,7 +114,9 @@ async function crawlersAmong(scope: Scope, suspects: readonly [string, Misconduc
   return claims.filter(({ fleet }) => Number(balances.get(fleet)) >= 0).map(({ address }) => address);
 }
 
-/** The senders of these chains whose conduct excuses them. `scope` holds every request, and `findings` every finding. */
+/**
+ * The senders of these chains whose conduct excuses them. `scope` holds every request, and `findings` every finding.
+ */
 export async function excuses(
   scope: Scope,
   findings: Scope,

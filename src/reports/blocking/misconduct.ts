@@ -33,7 +33,9 @@ export class Misconduct {
     return this.#deliberate.size + this.#linkable.size;
   }
 
-  /** The name of the crawler that the sender claims to be, if it always claims that, and only did what links can cause. */
+  /**
+   * The name of the crawler that the sender claims to be, if it always claims that, and only did what links can cause.
+   */
   get crawler(): string | undefined {
     if (this.#deliberate.size > 0) return undefined;
     const names = new Set([...this.#agents].map((agent) => (followsLinks(agent) ? botOf(agent) : undefined)));

@@ -30,7 +30,9 @@ export interface ProxyChain {
   readonly peer: string | undefined;
   /** The addresses between the sender and the server. Any of them could have made the sender up. */
   readonly hops: readonly string[];
-  /** The header that has the sender. A `passed-on` one is the visitor's own, unless the CDN was set up to replace it. */
+  /**
+   * The header that has the sender. A `passed-on` one is the visitor's own, unless the CDN was set up to replace it.
+   */
   readonly header: 'x-forwarded-for' | 'other' | 'passed-on' | undefined;
 }
 
@@ -60,7 +62,8 @@ export function proxyChainOf(request: Row): ProxyChain {
     peer,
   };
   if (!isListed && !peer) return { ...known, hops: [], header: undefined };
-  // A sender that is not in the list was named by a CDN's own header. Its hops are then the proxies at the end of the list.
+  // A sender that is not in the list was named by a CDN's own header. Its hops are then the proxies at the end of the
+  // list.
   const before = isListed ? listed.lastIndexOf(sender) : listed.findLastIndex((hop) => !DEFAULT_PROXIES.has(hop));
   const hops = [...listed.slice(before + 1), ...(peer ? [peer] : [])];
   if (!isListed) return { ...known, hops, header: isPassedOn(sender, hops, headers) ? 'passed-on' : 'other' };

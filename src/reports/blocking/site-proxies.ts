@@ -29,7 +29,10 @@ import { DEFAULT_PROXIES, LABEL_AND_DAY, PEER, type ProxyChain, readingsOf } fro
  * the site can be recognised in one way: it names every visitor, and no visitor arrives past it.
  */
 
-/** This many browsers that a proxy did not name disprove it, however many forged clients it did name. Fewer may be staff. */
+/**
+ * This many browsers that a proxy did not name disprove it, however many forged clients it did name. Fewer may be
+ * staff.
+ */
 const UNNAMED_BROWSERS = 5;
 /** The programs at a proxy's own address, such as its health check and cron, poll this many paths. */
 const POLLED_PATHS = 3;
@@ -118,7 +121,10 @@ export class SiteProxies {
   readonly #verdicts = new Map<string, boolean>();
   #byHeader: Nearby | undefined;
 
-  /** `scope` holds every request. Proxies in `named` are believed without evidence. `chains` are those that will be judged. */
+  /**
+   * `scope` holds every request. Proxies in `named` are believed without evidence. `chains` are those that will be
+   * judged.
+   */
   constructor(
     scope: Scope,
     named: readonly Network[],
@@ -144,7 +150,9 @@ export class SiteProxies {
     return true;
   }
 
-  /** Whether the sender connected to the server directly, and put its own address into the header to look like a victim. */
+  /**
+   * Whether the sender connected to the server directly, and put its own address into the header to look like a victim.
+   */
   async #isDirect(chain: ProxyChain): Promise<boolean> {
     const readings = readingsOf(chain, this.#readings);
     // Only with the default proxies does a list in the client field leave a `peer` or a `sent_by`.

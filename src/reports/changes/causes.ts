@@ -7,7 +7,10 @@ import { CHANGE_MEASURES, type Explanation, LEAST_PART, MeasureChange, type Pair
 
 /* Which changes between two periods are worth explaining. */
 
-/** Where causes are sought. If two values explain a change equally well, the one from the earlier dimension is listed first. */
+/**
+ * Where causes are sought. If two values explain a change equally well, the one from the earlier dimension is listed
+ * first.
+ */
 const USUAL_DIMENSIONS = ['client', 'network', 'user-agent', 'route', 'referer', 'host', 'status'];
 
 export const CAUSES = {

@@ -41,7 +41,9 @@ export type Change = {
 };
 
 export interface Changes {
-  /** The period runs from `middle` to `end`. It is compared with that from `start` to `before_end`, by default `middle`. */
+  /**
+   * The period runs from `middle` to `end`. It is compared with that from `start` to `before_end`, by default `middle`.
+   */
   readonly start: string;
   readonly before_end: string;
   readonly middle: string;
@@ -109,7 +111,8 @@ export async function changes(scope: Scope, options: Checked<typeof CHANGES> = {
     end: scope.zone.iso(end),
     data_until: comparable.dataUntil,
     caveats: comparable.caveats.length > 0 ? [...comparable.caveats, await likeForLike(scope, comparable)] : [],
-    // Causes are sought in the matching parts only. Otherwise, if the log stops early, every value would seem to have fallen.
+    // Causes are sought in the matching parts only. Otherwise, if the log stops early, every value would seem to have
+    // fallen.
     ...(explain && {
       explanations: comparable.matching
         ? await explainChange(scope, comparable.isCovered ? periods : comparable.matching, options)

@@ -68,7 +68,10 @@ const FEWEST_REQUESTS = 10;
 export const LEAST_PART = 0.05;
 /** A change too small to be notable is still told if a cause scores this much: it explains most, and about doubled. */
 const CLEAR_SCORE = 0.35;
-/** "No value" can be a cause only if it usually has less than this share. Most requests lack a referer, whoever sends them. */
+/**
+ * "No value" can be a cause only if it usually has less than this share. Most requests lack a referer, whoever sends
+ * them.
+ */
 const RARE = 0.1;
 const MOST_CANDIDATES = 300;
 const NONE: Amount = { sum: 0, requests: 0 };
@@ -82,7 +85,9 @@ async function amounts(scope: Scope, sum: Expression, question: Partial<Question
   return new Map(rows.map((row) => [row.d0 ?? null, { sum: Number(row.sum), requests: Number(row.requests) }]));
 }
 
-/** One scraper shows up as a client, a network, an agent and a route. After three such repeats, the rest go to the end. */
+/**
+ * One scraper shows up as a client, a network, an agent and a route. After three such repeats, the rest go to the end.
+ */
 function withRepeatsLast(causes: readonly Cause[]): Cause[] {
   const isRepeat = (cause: Cause, i: number): boolean =>
     causes
@@ -142,7 +147,10 @@ export class MeasureChange {
     return Math.abs(after.sum - before.sum * this.#scale) > deviations * deviation;
   }
 
-  /** How large the change is, as the logarithm of a ratio. Errors and time are taken per request, to allow for more traffic. */
+  /**
+   * How large the change is, as the logarithm of a ratio. Errors and time are taken per request, to allow for more
+   * traffic.
+   */
   get size(): number {
     const [before, after] = this.#totals;
     const traffic = (after.requests + 1) / (before.requests * this.#scale + 1);
@@ -174,7 +182,10 @@ export class MeasureChange {
     };
   }
 
-  /** A value's sum in the larger period is at least its part of the change. So only that period's large values are compared. */
+  /**
+   * A value's sum in the larger period is at least its part of the change. So only that period's large values are
+   * compared.
+   */
   async #suspectsIn(named: Dimension): Promise<Candidate[]> {
     const { sum, per } = QUANTITIES[this.measure];
     const hasRisen = this.change > 0;

@@ -70,7 +70,8 @@ function nextSecond(time: number): number {
 
 /**
  * Where a window of `length` ends. If the log has no request near the present, it is old or has a wrong zone, and the
- * window ends with its newest request. But a log that `wasLive` keeps to the clock, so that an outage shows as a fall to zero.
+ * window ends with its newest request. But a log that `wasLive` keeps to the clock, so that an outage shows as a fall
+ * to zero.
  */
 export async function windowEnd(scope: Scope, length: number, now: number, wasLive: boolean): Promise<WindowEnd> {
   const { until = Infinity } = scope.selection;

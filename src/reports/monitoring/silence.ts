@@ -4,7 +4,10 @@ import { DAY, MINUTE } from '../../time/calendar.js';
 import { humanSpan } from '../../time/span-text.js';
 import type { Scope } from '../scope.js';
 
-/* A window without requests passes every maximum. So `check` must tell a log that has stopped from one that is only quiet. */
+/*
+ * A window without requests passes every maximum. So `check` must tell a log that has stopped from one that is only
+ * quiet.
+ */
 
 /** A log that has no requests in a window because it has stopped, or was not imported. */
 export interface Silence {
@@ -26,13 +29,19 @@ export interface WatchedLogs {
 
 /** A server's clock may be a little ahead. A line dated later than this must not make a dead log look alive. */
 export const CLOCK_LEEWAY = 15 * MINUTE;
-/** How far back usual pauses are sought; it holds several weekends. A label silent for this much longer than another is retired. */
+/**
+ * How far back usual pauses are sought; it holds several weekends. A label silent for this much longer than another is
+ * retired.
+ */
 const HISTORY = 28 * DAY;
 /** The history is read in steps of this length, so a shorter gap cannot be seen. */
 const STEP = 5 * MINUTE;
 /** The longest gap so far is often beaten by a little. */
 const TIMES_LONGEST_GAP = 2;
-/** A small site has too few gaps to judge by. It may be silent for as long as its last so many requests took, up to a day. */
+/**
+ * A small site has too few gaps to judge by. It may be silent for as long as its last so many requests took, up to a
+ * day.
+ */
 const SAMPLE_REQUESTS = 1000;
 
 async function usualSilence({ engine }: Scope, conditions: readonly Expression[], last: number): Promise<number> {

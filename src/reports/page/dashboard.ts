@@ -15,7 +15,10 @@ import type { Suppression } from '../triage/finding-filters.js';
 import { type Panel, type PanelOptions, panels } from './panels.js';
 import { type Suspects, suspects } from './suspects.js';
 
-/** With no --since, the last 24 hours are compared with the 24 before. Only parts that the log covers in both are counted. */
+/**
+ * With no --since, the last 24 hours are compared with the 24 before. Only parts that the log covers in both are
+ * counted.
+ */
 export interface Comparison {
   /** Whether `current` is all that the page shows. */
   readonly wholePeriod: boolean;

@@ -53,7 +53,9 @@ export interface Ranking {
 export interface Panel extends PanelDefinition {
   readonly id: string;
   readonly columns: readonly string[];
-  /** The list opens with the first ranking. The others hold the rows that it needs when it is sorted by their measure. */
+  /**
+   * The list opens with the first ranking. The others hold the rows that it needs when it is sorted by their measure.
+   */
   readonly rankings: Ranking[];
   /** The number of rows without the limit. */
   readonly total: number;

@@ -52,7 +52,10 @@ function earlierFirst(a: Row, b: Row): number {
   return Number(a.time_ms) - Number(b.time_ms) || Number(a.line) - Number(b.line);
 }
 
-/** Chooses each client's requests to show. It alternates between 2xx and other answers, and covers each rule before repeating one. */
+/**
+ * Chooses each client's requests to show. It alternates between 2xx and other answers, and covers each rule before
+ * repeating one.
+ */
 async function tellingRequests({ engine, selection }: Scope): Promise<Row[]> {
   const byClient = new Map<Value, Map<string, Row[]>>();
   const attributes = ['time_ms', 'line', 'client', 'status', 'severity', 'rule', 'place'] as const;

@@ -57,7 +57,8 @@ export function explainStored(stored: Row, fallback: string | undefined): Decode
   const explained = explainTarget(readBytes(bytes), charsetFor(fallback));
   const [path, query] = [String(stored.path), stored.query === null ? null : String(stored.query)];
   if (explained.path === path && explained.query === query) return explained;
-  // ClickHouse does not keep the charset, and our guess gave other text. Keep the stored text, and drop what contradicts it.
+  // ClickHouse does not keep the charset, and our guess gave other text. Keep the stored text, and drop what
+  // contradicts it.
   const marks = explained.marks.map((mark) =>
     mark.flag === 'fallback' ? { ...mark, explanation: 'Not UTF-8, so it was read in the fallback charset.' } : mark,
   );

@@ -110,7 +110,10 @@ export const CAMPAIGNS = {
 
 export type CampaignsOptions = Given<typeof CAMPAIGNS>;
 
-/** With `including`, it lists only the campaigns with such an address. `listedActors` has the `actorKey`s of all it lists. */
+/**
+ * With `including`, it lists only the campaigns with such an address. `listedActors` has the `actorKey`s of all it
+ * lists.
+ */
 export async function campaigns(
   scope: Scope,
   rules: RuleSet,

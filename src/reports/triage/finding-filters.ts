@@ -40,8 +40,8 @@ function suppressed({ rule = '', path, param, client }: Suppression, ruleIds: re
 }
 
 /**
- * When a suspicious request gets an unusual 2xx answer, its finding is stored a second time, with a prefix on its place.
- * That copy is an answer mark. It is counted, but never shown as a finding.
+ * When a suspicious request gets an unusual 2xx answer, its finding is stored a second time, with a prefix on its
+ * place. That copy is an answer mark. It is counted, but never shown as a finding.
  */
 export const IS_ANSWER_MARK = matchesGlob(attribute('place'), `${ANSWERED_PLACE}*`);
 

@@ -10,7 +10,9 @@ export const IS_SERVED = anyOf([between(attribute('status'), 200, 299), equals('
 /** A longer list would not fit in a query for ClickHouse, so every client is counted instead. */
 const MOST_NAMED = 2000;
 
-/** Holds for these addresses, or for any address if they are many. ClickHouse may hold IPv4 addresses in mapped form. */
+/**
+ * Holds for these addresses, or for any address if they are many. ClickHouse may hold IPv4 addresses in mapped form.
+ */
 export function isAmong(address: Expression, addresses: readonly string[]): Expression {
   if (addresses.length > MOST_NAMED) return present(address);
   return among(address, [...addresses, ...addresses.filter(isIPv4).map((each) => `::ffff:${each}`)]);

@@ -14,7 +14,9 @@ export interface Timeline {
   readonly rows: Row[];
   readonly interval: IntervalText;
   readonly interval_ms: number;
-  /** The selected period. Where that is open, it is the whole log's, so that a chart keeps its scale under any filter. */
+  /**
+   * The selected period. Where that is open, it is the whole log's, so that a chart keeps its scale under any filter.
+   */
   readonly since: string;
   readonly until: string;
 }
