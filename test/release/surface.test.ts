@@ -53,6 +53,17 @@ test('the exports of the library', () => {
   ]);
 });
 
+test('the types that the library exports', () => {
+  const names =
+    `Activity BlockList Breach Campaign Campaigns Changes CustomRule DecodeOptions DecodedTarget FileInspection
+    FileSummary Filters Finding FindingDetail FindingsView FlagName ImportOptions ImportProgress ImportSummary Investigation
+    LoggedRequest LogsieveOptions Overview ParseOptions ParsedLine Report RequestDetail RequestsView Row Severity
+    Suppression Triage TriageGroup`.split(/\s+/);
+  const lists = readFileSync(join(ROOT, 'dist/index.d.ts'), 'utf8').match(/(?<=^export (?:type )?\{ ).*(?= \})/gm);
+  const exported = lists.flatMap((list) => list.replaceAll('type ', '').split(', '));
+  expect(exported.filter((name) => !(name in library)).sort()).toEqual(names);
+});
+
 test('the package allows no version of Node that better-sqlite3 does not', () => {
   const engines = (folder) => JSON.parse(readFileSync(join(ROOT, folder, 'package.json'), 'utf8')).engines.node;
   const majors = engines('.')
