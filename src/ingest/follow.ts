@@ -4,37 +4,37 @@ import { STDIN } from '../input/sources.js';
 import { stopGrowingInputs } from '../store/chunks/chunks.js';
 import { lastImportsOfFiles } from '../store/chunks/runs.js';
 import { type WriteSession, writing } from '../store/sessions/session.js';
-import { FollowedFiles } from './followed-files.js';
+import { FollowedFiles } from './follow/followed-files.js';
 import { checkImportOptions } from './import-logs.js';
 import type { ImportOptions } from './import-options.js';
-import { ImportRun } from './import-run.js';
+import { ImportRun } from './run/import-run.js';
 import type { ImportSummary } from './summary.js';
 
 /** Often enough that a line is stored well within a second. */
 export const POLL_MS = 200;
-/** A follower outwaits any ordinary import or prune, since nobody may be there to start it again. */
+/** A follower waits this long for another writer, because nobody may be there to restart it. */
 const LONGEST_WAIT_MS = 6 * 3_600_000;
 
 export interface FollowOptions extends ImportOptions {
-  /** Ends the following. */
+  /** Aborting it stops the follower, after a last pass. */
   readonly signal: AbortSignal;
-  /** Told of each file that cannot be read, and of each warning, once. */
+  /** Called once for each file that cannot be read, and once for each warning. */
   readonly onProblem?: (message: string) => void;
 }
 
-/** One run that reads what its files have gained whenever it is asked to. Between two polls, others may write. */
+/** An import run that reads what its files have gained at each poll. Other programs may write between two polls. */
 export class Follower {
   readonly #session: WriteSession;
   readonly #options: Omit<FollowOptions, 'signal'>;
   readonly #run: ImportRun;
   readonly #files: FollowedFiles;
-  readonly #told = new Set<string>();
+  readonly #reported = new Set<string>();
 
   constructor(session: WriteSession, paths: readonly string[], options: Omit<FollowOptions, 'signal'>) {
     this.#session = session;
     this.#options = options;
     this.#files = new FollowedFiles(paths, options.db, lastImportsOfFiles(session.db, options.label ?? ''));
-    // Passes are not cut short, so that stopping takes in everything written so far.
+    // The run gets no signal, so that the last pass stores everything that was written before the stop.
     this.#run = new ImportRun(session, { ...options, signal: undefined }, true);
     session.release();
   }
@@ -45,10 +45,10 @@ export class Follower {
 
   async poll(isLast = false): Promise<void> {
     const [session, run] = [this.#session, this.#run];
-    const { changed, held, dropped, problems } = await this.#files.look();
-    for (const problem of problems) this.#tell(problem);
+    const { changed, held, dropped, problems } = await this.#files.findChanges();
+    for (const problem of problems) this.#report(problem);
     const ended = isLast ? [...dropped, ...this.#files.all] : dropped;
-    if (changed.length + ended.length === 0 && !isLast && !run.hasChores()) return;
+    if (changed.length + ended.length === 0 && !isLast && !run.hasMaintenanceDue()) return;
     await session.acquire({ onWait: this.#options.onWait, waitMs: this.#options.waitMs ?? LONGEST_WAIT_MS });
     const read = await run.pass(
       changed.map((file) => file.input(session.db, held.has(file))),
@@ -59,11 +59,11 @@ export class Follower {
         session.db,
         ended.flatMap(({ inputId }) => inputId ?? []),
       );
-    // Otherwise the page cache would go on growing for weeks, with pages that are never needed again.
+    // Without this, SQLite's cache would grow for weeks with pages that are never needed again.
     session.db.pragma('shrink_memory');
     if (!isLast) session.release();
-    for (const { file, problem } of read) if (problem) this.#tell(`${file}: ${problem}`);
-    for (const warning of run.summary.warnings.splice(0)) this.#tell(warning);
+    for (const { file, problem } of read) if (problem) this.#report(`${file}: ${problem}`);
+    for (const warning of run.summary.warnings.splice(0)) this.#report(warning);
   }
 
   async close(): Promise<void> {
@@ -71,9 +71,9 @@ export class Follower {
     await this.#run.close();
   }
 
-  #tell(message: string): void {
-    if (this.#told.has(message)) return;
-    this.#told.add(message);
+  #report(message: string): void {
+    if (this.#reported.has(message)) return;
+    this.#reported.add(message);
     this.#options.onProblem?.(message);
   }
 }

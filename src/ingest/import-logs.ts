@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { UsageError } from '../errors.js';
-import { findSources, readSource, type Source } from '../input/sources.js';
+import { fileKey, findSources, readSource, type Source } from '../input/sources.js';
 import { checkedParseOptions } from '../parse/options.js';
 import { copyIdentity } from '../store/chunks/runs.js';
 import { closeReader, openReader } from '../store/sessions/reader.js';
@@ -9,7 +9,7 @@ import { databaseFiles } from '../store/sqlite/files.js';
 import { keptMs } from '../time/moment.js';
 import { ruleSet } from '../triage/rule-set.js';
 import type { ImportOptions } from './import-options.js';
-import { ImportRun } from './import-run.js';
+import { ImportRun } from './run/import-run.js';
 import { emptyFileSummary, emptySummary, type ImportSummary } from './summary.js';
 
 export function checkImportOptions(paths: readonly string[], options: ImportOptions): void {
@@ -19,21 +19,38 @@ export function checkImportOptions(paths: readonly string[], options: ImportOpti
   if (options.keep !== undefined) keptMs(options.keep);
 }
 
-/** A directory of logs may hold the database too. Closing a file that SQLite has open would drop its locks. */
+/**
+ * Leaves out the database's own files, which may lie among the logs. Closing one of them would drop SQLite's locks on
+ * it.
+ */
 export function withoutDatabase(sources: readonly Source[], db: string): Source[] {
-  const identity = (path: string): string | undefined => {
+  const keyOf = (path: string): string | undefined => {
     const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && `${stats.dev}:${stats.ino}`;
+    return stats && fileKey(stats);
   };
-  const own = new Set(databaseFiles(db).map(identity).filter(Boolean));
+  const own = new Set(databaseFiles(db).map(keyOf).filter(Boolean));
   return sources.flatMap((source) => {
-    if (source.problem || !own.has(identity(source.name))) return [source];
+    if (source.problem || !own.has(keyOf(source.name))) return [source];
     return source.found
       ? []
       : [{ ...source, problem: 'it is the database itself, not an access log. Check the path.' }];
   });
 }
 
+/** Makes one run over some sources, in a session that is already open. */
+export async function importSources(
+  session: WriteSession,
+  sources: readonly Source[],
+  options: ImportOptions,
+): Promise<ImportSummary> {
+  const run = new ImportRun(session, options);
+  await run
+    .pass(sources.map((source) => ({ source, open: () => ({ bytes: readSource(source) }) })))
+    .finally(() => run.close());
+  return run.summary;
+}
+
+/** Imports into a temporary database that has been given the hashes of the stored lines. */
 async function dryRun(db: string, work: (session: WriteSession) => Promise<ImportSummary>): Promise<ImportSummary> {
   const session = WriteSession.scratch();
   try {
@@ -61,12 +78,6 @@ export async function importLogs(paths: readonly string[], options: ImportOption
       summary.files.push({ ...emptyFileSummary(name), state: 'failed', problem: problem ?? null });
     return summary;
   }
-  const work = async (session: WriteSession): Promise<ImportSummary> => {
-    const run = new ImportRun(session, options);
-    await run
-      .pass(sources.map((source) => ({ source, open: () => ({ bytes: readSource(source) }) })))
-      .finally(() => run.close());
-    return run.summary;
-  };
+  const work = (session: WriteSession): Promise<ImportSummary> => importSources(session, sources, options);
   return options.dryRun ? dryRun(options.db, work) : writing(options.db, { ...options, create: true }, work);
 }

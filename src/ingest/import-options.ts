@@ -15,11 +15,11 @@ export interface ImportOptions extends ParseOptions, WaitOptions {
   readonly db: string;
   /** Keeps these logs apart from those of other servers. */
   readonly label?: string;
-  /** Triage rules of your own. By default those that the database was last judged with; `[]` drops them. */
+  /** Your own triage rules. The default is the rules that the database was last judged with; `[]` drops those. */
   readonly rules?: readonly CustomRule[];
-  /** Replaces the stored requests of these logs with a reading under the options now given: all of them, or none. */
+  /** Reads known lines again with these options, and replaces their requests: all of them, or none if it fails. */
   readonly reread?: boolean;
-  /** Prunes requests older than this as it goes, such as `90d`. */
+  /** Prunes requests older than this, such as `90d`, during the import. */
   readonly keep?: string;
   /** Counts what would be imported, and writes nothing. */
   readonly dryRun?: boolean;

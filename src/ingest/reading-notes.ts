@@ -1,13 +1,16 @@
 import { counted } from '../text/numbers.js';
 import type { ImportSummary } from './summary.js';
 
-/* What to say about logs that were read into a throwaway database, of which no `status` can be asked afterwards. */
+/*
+ * Notes about logs that were read into a temporary database, for which the user sees no summary and can ask no
+ * `status`.
+ */
 
 export function withoutAdviceForDatabase(warning: string): string {
   return warning.replace(/ "logsieve status".*/, '');
 }
 
-/** The readings that were a choice. */
+/** Notes on the guesses that the import made, such as an inferred layout. */
 export function choiceNotes({ files, notes }: ImportSummary): string[] {
   const inferred = files.find((file) => file.inferred);
   const layout =

@@ -1,6 +1,6 @@
 import type { ExampleLine } from '../parse/reading-report.js';
 
-/** Every line read is in exactly one of the first four. */
+/** Every line that was read is counted in exactly one of `new`, `known`, `rejected` and `skipped`. */
 export interface LineCounts {
   /** Requests stored now. */
   new: number;
@@ -15,7 +15,7 @@ export interface LineCounts {
 
 export interface FileSummary extends LineCounts {
   readonly file: string;
-  /** `skipped` is for a file in a directory that is no access log. */
+  /** `skipped` is for a file that was found in a directory and is not an access log. */
   state: 'done' | 'failed' | 'skipped' | 'stopped';
   formats: string[];
   /** Why it failed or was skipped. */
@@ -29,14 +29,16 @@ export interface FileSummary extends LineCounts {
 export interface ImportSummary extends LineCounts {
   /** The number to give to `undo`; null for a dry run, or when there was nothing to read. */
   run: number | null;
-  /** Of the new requests, those that triage finds at `medium` or above, before any suppression. A dry run has none. */
+  /**
+   * How many new requests have a finding of `medium` or above, before any suppression. A dry run does not count them.
+   */
   suspicious?: number;
   /** With `reread`: how many of the known lines had their request replaced. */
   reread?: number;
   /** With `keep`: how many requests were pruned, old or new. */
   pruned?: number;
   readonly files: FileSummary[];
-  /** Readings that were a choice, such as the zone of times without an offset. */
+  /** Guesses that the import made, such as the zone of times without an offset. */
   readonly notes: string[];
   /** Signs that something is wrong although the import went through. */
   readonly warnings: string[];

@@ -2,10 +2,10 @@ import { Readable } from 'node:stream';
 import split2 from 'split2';
 import { fileProblem } from '../errors.js';
 import { utf8MarkLength } from '../text/byte-order-mark.js';
-import { type ByteString, readBytes } from '../text/bytes.js';
+import { asBuffer, type ByteString, readBytes } from '../text/bytes.js';
 import { decompressed } from './decompress.js';
 import { InputError } from './input-error.js';
-import { asBuffer, type Bytes } from './peek.js';
+import type { Bytes } from './peek.js';
 import { transcoded } from './transcode.js';
 
 /** A longer line is cut a little past this length, and rejected by the parser. */

@@ -1,7 +1,8 @@
 import { crc32, createInflateRaw } from 'node:zlib';
 import { errorCode, errorMessage } from '../errors.js';
+import { asBuffer } from '../text/bytes.js';
 import { corrupt, InputError, truncated } from './input-error.js';
-import { asBuffer, type Bytes } from './peek.js';
+import type { Bytes } from './peek.js';
 import { READ_SIZE, SMALL_FILE } from './sources.js';
 
 /*

@@ -1,9 +1,7 @@
+import { asBuffer } from '../text/bytes.js';
+
 /** Fresh memory is slow to touch, so a source may reuse it: a piece is valid only until the next is asked for. */
 export type Bytes = AsyncIterable<Uint8Array>;
-
-export function asBuffer(piece: Uint8Array): Buffer {
-  return Buffer.from(piece.buffer, piece.byteOffset, piece.byteLength);
-}
 
 /** The start of a stream (at least `length` bytes, unless it is shorter), and the whole stream again. */
 export async function peek(bytes: Bytes, length: number): Promise<[start: Buffer, whole: Bytes]> {

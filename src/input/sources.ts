@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -47,6 +47,11 @@ async function expandGlob(pattern: string): Promise<Source[]> {
   if (names.length === 0)
     return [{ name: pattern, size: 0, found: false, problem: 'no file matches this pattern. Check the path.' }];
   return names.sort().flatMap((name) => expand(name, false, new Set()));
+}
+
+/** Identifies a file under any of its names. The key of a deleted file may be given to another. */
+export function fileKey({ dev, ino }: Stats): string {
+  return `${dev}:${ino}`;
 }
 
 /** Whether a path names a pipe, which can be read only once. */

@@ -1,7 +1,7 @@
 import { markedEncoding, pieceDecoder, type UnicodeEncoding } from '../text/byte-order-mark.js';
-import { readBytes } from '../text/bytes.js';
+import { asBuffer, readBytes } from '../text/bytes.js';
 import { InputError } from './input-error.js';
-import { asBuffer, type Bytes, peek } from './peek.js';
+import { type Bytes, peek } from './peek.js';
 
 const OTHER_FILES: readonly (readonly [look: RegExp, what: string])[] = [
   [/^PK\x03\x04/, 'a zip archive. Unpack it first, or use: unzip -p FILE | logsieve import -'],

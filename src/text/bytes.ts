@@ -48,6 +48,16 @@ export function toBuffer(bytes: ByteString): Buffer {
   return Buffer.from(bytes, 'latin1');
 }
 
+/** A `Buffer` over the same memory. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** A `DataView` over the same memory. */
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
 /** The UTF-8 of a code point. A lone surrogate keeps the three bytes that a lax encoder gives it. */
 export function codePointBytes(codePoint: number): ByteString {
   if (codePoint < 0xd800 || codePoint > 0xdfff) return toByteString(String.fromCodePoint(codePoint));
@@ -106,6 +116,7 @@ export function percentDecode(bytes: ByteString): ByteString {
 
 /** The index of the newline that ends the line at `start`, or else the end. */
 export function lineEnd(bytes: ByteString | Buffer, start: number): number {
-  const newline = bytes.indexOf('\n', start);
+  // A buffer finds a number faster than a string.
+  const newline = typeof bytes === 'string' ? bytes.indexOf('\n', start) : bytes.indexOf(0x0a, start);
   return newline < 0 ? bytes.length : newline;
 }

@@ -404,7 +404,7 @@ test('a window that ends inside a line has it replaced by the next', async () =>
 });
 
 test('two lines with one fingerprint are two lines', async () => {
-  const { fingerprintsOf } = await import('../../dist/ingest/identity/content-hash.js');
+  const { fingerprintsOf } = await import('../../dist/ingest/line-hashes.js');
   const candidates = range(0, 200_000).map((n) => line(5, `/${n}`));
   const seen = new Map();
   const fingerprints = fingerprintsOf(Buffer.from(candidates.join('')));

@@ -19,7 +19,7 @@ import {
 import { promisify } from 'node:util';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { FollowedFiles } from '../../dist/ingest/followed-files.js';
+import { FollowedFiles } from '../../dist/ingest/follow/followed-files.js';
 import { findProgram } from '../support/find-program.js';
 import { workspace } from '../support/fixtures.js';
 import { startFollower } from '../support/follower.js';

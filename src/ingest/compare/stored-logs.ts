@@ -5,12 +5,14 @@ import { logsDuring } from '../../store/chunks/logs.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { StoredLog } from './stored-log.js';
 
-/** Besides those that it repeats, a log is compared with so many of its time. Thousands of files may cover one second. */
+/**
+ * A log is compared with its sources, and with this many other logs of its time. Thousands may cover the same second.
+ */
 const MOST_CONTEMPORARIES = 6;
-/** One log's contemporaries are mostly the next one's too. */
+/** Logs are cached, because the next log is mostly compared with the same contemporaries. */
 const CACHED_LOGS = 64;
 
-/** The stored logs of a label, and which repeats which. */
+/** The stored logs of one label. */
 export class StoredLogs {
   readonly #db: Database;
   readonly #label: string;
@@ -29,7 +31,8 @@ export class StoredLogs {
     return this.#logs.memo(id);
   }
 
-  noteChange({ id }: StoredLog): void {
+  /** Call this after changing a log's chunks. */
+  invalidate({ id }: StoredLog): void {
     this.#logs.delete(id);
   }
 
@@ -45,11 +48,12 @@ export class StoredLogs {
     return ids.flatMap((other) => (other === id ? [] : this.get(other)));
   }
 
-  /** The indexes of a chunk's repeats or copies, by the log that each comes from. */
+  /** The indexes of a chunk's repeats or copies, grouped by the id of the log that holds their source. */
   linesBySource(chunk: Chunk, kind: 'repeats' | 'copies'): Map<number, number[]> {
     const byLog = new Map<number, number[]>();
     const sources = chunk[kind] > 0 ? lineSources(this.#db, chunk) : [];
     for (let i = 0; i < sources.length; i++) {
+      // A repeat stores the id of its source, and a copy stores that id negated.
       const source = kind === 'repeats' ? sources[i] : -sources[i];
       const logId = source > 0 ? this.#logOf(chunkOfLine(source)) : undefined;
       if (logId !== undefined && !byLog.get(logId)?.push(i)) byLog.set(logId, [i]);

@@ -1,13 +1,14 @@
-import { asBuffer } from '../../input/peek.js';
-import { describerFor } from './describe.js';
+import { asBuffer } from '../../text/bytes.js';
 import type { GatheredRows } from './gathered-rows.js';
 import { LineScanner } from './line-scanner.js';
-import { joinHalves, type ParsedChunk, type ParseJob, type ParserSetup, type ScannedChunk } from './parsed-chunk.js';
+import { joinStages, type ParsedChunk, type ParseJob, type ParserSetup, type ScannedChunk } from './parsed-chunk.js';
+import { analyzerFor } from './value-analyzer.js';
 import { type EncodedRows, ValueEncoder } from './value-encoder.js';
 
 /**
- * Parses the chunks of an import, one after another. It does no I/O, so it runs on any thread. Each half remembers
- * the chunks before, so work is shared by giving a thread one half of every chunk, and never by sharing out chunks.
+ * Start here to read this folder. This turns the chunks of an import into rows of numbers, in two stages: `scan` finds
+ * each line's fields, and `encode` numbers their values. It does no I/O, so it can run on any thread. Both stages
+ * depend on earlier chunks, so two threads share the work by taking one stage each, never by taking different chunks.
  */
 export class ChunkParser {
   readonly #scanner: LineScanner;
@@ -15,12 +16,12 @@ export class ChunkParser {
 
   constructor(setup: ParserSetup) {
     this.#scanner = new LineScanner(setup);
-    this.#encoder = new ValueEncoder(describerFor(setup));
+    this.#encoder = new ValueEncoder(analyzerFor(setup));
   }
 
   parse(job: ParseJob): ParsedChunk {
     const scanned = this.scan(job);
-    return joinHalves(scanned, this.encode({ rows: scanned.rows, bytes: job.bytes }));
+    return joinStages(scanned, this.encode({ rows: scanned.rows, bytes: job.bytes }));
   }
 
   scan(job: ParseJob): ScannedChunk {

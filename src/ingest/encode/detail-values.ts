@@ -5,46 +5,47 @@ import { type Details, detailsOf } from '../../parse/value-rows.js';
 import type { FindingRow, NewValues } from '../../store/columns/batch.js';
 import { asBytes } from '../../text/bytes.js';
 import type { Charset } from '../../url/charset.js';
-import type { Describer } from './describe.js';
+import type { ValueAnalyzer } from './value-analyzer.js';
 import { ValueCache } from './value-cache.js';
 
 /** Numbers the rarer fields of requests: the user, the forwarding list, and all that goes to `extra`. */
 export class DetailValues {
-  readonly #describer: Describer;
+  readonly #analyzer: ValueAnalyzer;
   readonly #extras: ExtraCompactor;
   readonly #cache = new ValueCache('detail');
   #findings: FindingRow[] = [];
 
-  constructor(describer: Describer, privacy: Privacy) {
-    this.#describer = describer;
+  constructor(analyzer: ValueAnalyzer, privacy: Privacy) {
+    this.#analyzer = analyzer;
     this.#extras = new ExtraCompactor(privacy);
   }
 
-  /** 0 if there are none. `charset` is that of the request's site, if it has its own. */
+  /** The number of a request's details, or 0 if it has none. `charset` is given if the request's site has its own. */
   numberOf(fields: Fields, charset: Charset | undefined, line: number): number {
     const details = detailsOf(fields);
     if (!details) return 0;
     const number = this.#number(details, charset);
-    // In a request with a target, a key named `request` is just one more logged field.
+    // Details have findings only from an unreadable request field. With a target, a key named `request` is an ordinary
+    // field.
     if (!fields.target.present) this.#cache.addFindings(number, line, this.#findings);
     return number;
   }
 
-  /** Hands over what is new since the last call. */
+  /** Returns the values and findings that are new since the last call. */
   take(): { values: NewValues; findings: FindingRow[] } {
     return { values: this.#cache.takeNew(), findings: this.#findings.splice(0) };
   }
 
   #number(details: Details, charset: Charset | undefined): number {
-    const describer = charset ? this.#describer.inCharset(charset) : this.#describer;
+    const analyzer = charset ? this.#analyzer.inCharset(charset) : this.#analyzer;
     const site = charset?.name ?? '';
     const extra = details[2] === null ? this.#extras.compact(details[3]) : undefined;
     if (extra === undefined)
-      return this.#cache.numberOf(asBytes(`${site}:${JSON.stringify(details)}`), () => describer.details(details));
+      return this.#cache.numberOf(asBytes(`${site}:${JSON.stringify(details)}`), () => analyzer.details(details));
     const { number, stored } = this.#extras.names;
     const others = details[0] === null && details[1] === null ? '' : JSON.stringify(details.slice(0, 2));
     return this.#cache.numberOf(asBytes(`${site}:${number}${others} ${extra}`), () =>
-      describer.compactDetails(details, extra, stored),
+      analyzer.compactDetails(details, extra, stored),
     );
   }
 }

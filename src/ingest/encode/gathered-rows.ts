@@ -1,8 +1,10 @@
 import type { HitColumns } from '../../store/columns/batch.js';
 import type { ByteString } from '../../text/bytes.js';
-import type { NewShapes } from './kind-shapes.js';
+import type { NewPartialKinds } from './partial-kinds.js';
 
-/* What the first half of the parser hands to the second. It is plain data, as the two may be on different threads. */
+/*
+ * What the parser's first stage hands to the second. It is plain data, because the stages may run on different threads.
+ */
 
 /** The dictionaries whose values are usually ranges of a line. */
 export const LOGGED = ['client', 'path', 'query', 'referer', 'agent'] as const;
@@ -12,17 +14,17 @@ export function perLogged<Value>(make: (name: LoggedName) => Value): Record<Logg
   return Object.fromEntries(LOGGED.map((name) => [name, make(name)])) as Record<LoggedName, Value>;
 }
 
-/** No path holds a `?`, so one can mark those that the server decoded. */
+/** Starts the key of a path that the server has already percent-decoded. No path can contain this character. */
 export const DECODED_MARK = '?';
 
-/** A value that is not in the log's bytes as it stands, or that its site reads in a charset of its own. */
-export type LooseValue = readonly [row: number, value: ByteString, charset?: string];
+/** A value that cannot be given as a range of the chunk: it was unescaped, or its site has its own charset. */
+export type DetachedValue = readonly [row: number, value: ByteString, charset?: string];
 
 export interface GatheredRows {
-  /** `kind` holds the numbers of shapes, and the logged columns are still empty. */
+  /** The column `kind` holds the numbers of partial kinds. The `LOGGED` columns are still empty. */
   readonly hits: HitColumns;
-  readonly shapes: NewShapes;
+  readonly partialKinds: NewPartialKinds;
   /** A row, a start and an end for each value that lies in the chunk's bytes. */
   readonly ranges: Record<LoggedName, Int32Array>;
-  readonly loose: Record<LoggedName, readonly LooseValue[]>;
+  readonly detached: Record<LoggedName, readonly DetachedValue[]>;
 }

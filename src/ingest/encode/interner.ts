@@ -1,14 +1,17 @@
-import { hashRange } from '../identity/content-hash.js';
+import { hashRange } from '../line-hashes.js';
 
 /** A slot is a hash and the place of its entry; place 0 marks an empty slot. */
 const SLOT = 2;
-/** An entry is a value's number, twice its length plus 1 once it was met again, and then its bytes. */
+/**
+ * An entry's header has two integers: the value's number, and twice its length plus 1 if it has recurred. The bytes
+ * follow.
+ */
 const HEADER = 8;
 const FIRST_ENTRY = 8;
 
 /**
- * Numbers distinct byte strings from 1. It works on ranges of a buffer and lives in typed arrays, so a repeated
- * value costs no string, no allocation and no garbage collection. It grows as needed; its owner makes room when it is full.
+ * Numbers distinct byte strings from 1. It reads ranges of a buffer and lives in typed arrays, so a repeated value
+ * allocates nothing. It grows without limit, so its owner must call `clear` or `keepRepeated`.
  */
 export class Interner {
   size = 0;
@@ -30,7 +33,9 @@ export class Interner {
     this.#slots.fill(0);
   }
 
-  /** Forgets the values that were met only once, and others past the limits. Returns the old numbers of the rest. */
+  /**
+   * Keeps only the values that have recurred, up to the limits, and renumbers them. Returns their old numbers in order.
+   */
   keepRepeated(mostValues: number, mostBytes: number): number[] {
     const [entries, end] = [this.#entries, this.#used];
     const kept: number[] = [];
@@ -40,7 +45,7 @@ export class Interner {
       const start = entry + HEADER;
       entry = start + (length >> 1);
       if (length % 2 === 0) continue;
-      // An entry only ever moves down, so it is read before it is overwritten.
+      // An entry only moves towards the start, so it is read before it is overwritten.
       this.intern(entries, start, entry, this.hash(entries, start, entry));
       kept.push(number);
     }
@@ -52,8 +57,8 @@ export class Interner {
   }
 
   /**
-   * Brings the slots and entries of these hashes into the processor's cache. A large table misses it twice for each
-   * value. In loops as short as these the misses overlap, where `intern` would wait for each in turn.
+   * Loads the slots and entries of these hashes into the processor's cache. In a large table, each value causes two
+   * cache misses. In these short loops the misses overlap, whereas `intern` would wait for each in turn.
    */
   prefetch(hashes: Int32Array, count: number): void {
     const slots = this.#slots;
@@ -65,7 +70,7 @@ export class Interner {
     this.touched = touched;
   }
 
-  /** The value's number, negated if this is its first time. */
+  /** The value's number, negated if the value is new. */
   intern(source: DataView, start: number, end: number, hash: number): number {
     const slots = this.#slots;
     const entries = this.#entries;
@@ -120,13 +125,7 @@ export class Interner {
 function equalBytes(kept: DataView, keptStart: number, source: DataView, start: number, end: number): boolean {
   const shift = keptStart - start;
   let at = start;
-  // Eight bytes at once, as doubles. Equal doubles have equal bytes unless they are zeros, which the loop below gets.
-  for (; at + 8 <= end; at += 8) {
-    const eight = source.getFloat64(at, true);
-    if (eight !== kept.getFloat64(at + shift, true) || eight === 0) break;
-    // The last step overlaps the one before, so that no single bytes are left over.
-    if (end - at < 16 && end - at > 8) at = end - 16;
-  }
+  for (; at + 4 <= end; at += 4) if (source.getInt32(at, true) !== kept.getInt32(at + shift, true)) return false;
   for (; at < end; at++) if (source.getUint8(at) !== kept.getUint8(at + shift)) return false;
   return true;
 }

@@ -1,6 +1,5 @@
 import { NOTICE } from '../../formats/not-requests.js';
 import { PIECE_SIZE } from '../../input/blocks.js';
-import { asBuffer } from '../../input/peek.js';
 import { Fallbacks } from '../../parse/fallbacks.js';
 import { ForgottenPeople } from '../../parse/forgotten-people.js';
 import { Privacy } from '../../parse/privacy.js';
@@ -8,14 +7,14 @@ import { ReadingReporter } from '../../parse/reading-report.js';
 import { exampleOf } from '../../parse/rejected-example.js';
 import { RequestReader } from '../../parse/request-reader.js';
 import { KEPT_OF_REJECT, type RejectRow } from '../../store/columns/batch.js';
-import { type ByteString, lineEnd, readBytes } from '../../text/bytes.js';
-import { checksum, fingerprintOf, hashRange, viewOf } from '../identity/content-hash.js';
-import { describerFor } from './describe.js';
+import { asBuffer, type ByteString, lineEnd, readBytes, viewOf } from '../../text/bytes.js';
+import { checksum, fingerprintOf, hashRange } from '../line-hashes.js';
 import { DetailValues } from './detail-values.js';
 import type { ParsedChunk, ParseJob, ParserSetup, ScannedChunk } from './parsed-chunk.js';
 import { RowGatherer } from './row-gatherer.js';
+import { analyzerFor } from './value-analyzer.js';
 
-interface Progress {
+interface LineFacts {
   readonly ends: number[];
   readonly hashes: number[];
   readonly fingerprints: number[];
@@ -24,7 +23,7 @@ interface Progress {
   firstRejected?: ParsedChunk['firstRejected'];
 }
 
-/** The first half of the parser: it reads the lines of an import's chunks, one after another, and finds their fields. */
+/** The parser's first stage. It reads the lines of each chunk, hashes them and finds their fields. */
 export class LineScanner {
   readonly #reader: RequestReader;
   readonly #rows: RowGatherer;
@@ -32,7 +31,7 @@ export class LineScanner {
   readonly #privacy: Privacy;
   readonly #forgotten: ForgottenPeople | undefined;
   #hash = 0;
-  /** A rejected line is taken to be as old as the request before it. */
+  /** The time of the last request, which stands in for the time of a rejected line. */
   #lastTime = 0;
 
   constructor(setup: ParserSetup) {
@@ -40,13 +39,13 @@ export class LineScanner {
     this.#reader.knowOf(setup.recentStates);
     this.#privacy = new Privacy(setup);
     this.#forgotten = setup.forgotten?.people.length ? new ForgottenPeople(setup.forgotten) : undefined;
-    this.#details = new DetailValues(describerFor(setup), this.#privacy);
+    this.#details = new DetailValues(analyzerFor(setup), this.#privacy);
     this.#rows = new RowGatherer(this.#details, this.#privacy, new Fallbacks(setup, setup.label));
   }
 
   scan({ bytes: given, after, earlier }: ParseJob): ScannedChunk {
     const bytes = asBuffer(given);
-    const progress: Progress = { ends: [], hashes: [], fingerprints: [], rejects: [], forgotten: [] };
+    const found: LineFacts = { ends: [], hashes: [], fingerprints: [], rejects: [], forgotten: [] };
     if (after) {
       this.#reader.restart(after.state, earlier && viewOf(earlier));
       this.#hash = after.hash | 0;
@@ -56,14 +55,14 @@ export class LineScanner {
     const reporter = new ReadingReporter(this.#reader, this.#privacy);
     for (let start = 0; start < bytes.length; ) {
       const end = lineEnd(bytes, Math.min(start + PIECE_SIZE, bytes.length)) + 1;
-      this.#scanPiece(view, readBytes(bytes, start, end), start, progress, reporter);
+      this.#scanPiece(view, readBytes(bytes, start, end), start, found, reporter);
       start = end;
     }
     const facts = {
-      ...progress,
-      ends: Uint32Array.from(progress.ends),
-      hashes: Uint32Array.from(progress.hashes),
-      fingerprints: Uint32Array.from(progress.fingerprints),
+      ...found,
+      ends: Uint32Array.from(found.ends),
+      hashes: Uint32Array.from(found.hashes),
+      fingerprints: Uint32Array.from(found.fingerprints),
       digest: new Uint8Array(checksum(bytes)),
       provisional: bytes.at(-1) !== 0x0a,
       state: { ...this.#reader.reading.state },
@@ -72,8 +71,10 @@ export class LineScanner {
     return { facts, details: this.#details.take(), rows: this.#rows.take() };
   }
 
-  /** The lines are at hand twice, as a string for searching and slicing and as bytes for scanning and hashing. */
-  #scanPiece(view: DataView, text: ByteString, base: number, progress: Progress, reporter: ReadingReporter): void {
+  /**
+   * `text` and `view` hold the same lines: the string is faster to search and slice, and the bytes to scan and hash.
+   */
+  #scanPiece(view: DataView, text: ByteString, base: number, found: LineFacts, reporter: ReadingReporter): void {
     const reader = this.#reader;
     reader.preview(text);
     this.#rows.startPiece(view, text, base);
@@ -82,22 +83,22 @@ export class LineScanner {
       const end = newline < 0 ? text.length : newline;
       const line = text.slice(start, end);
       this.#hash = hashRange(view, base + start, base + end, this.#hash);
-      const index = progress.hashes.push(this.#hash) - 1;
-      progress.fingerprints.push(fingerprintOf(view, base + start, base + end));
-      progress.ends.push(base + end);
+      const index = found.hashes.push(this.#hash) - 1;
+      found.fingerprints.push(fingerprintOf(view, base + start, base + end));
+      found.ends.push(base + end);
       const outcome = reader.readAt(line, view, base + start);
-      // A line that is cut short may yet become anybody's request, of any time.
+      // An unfinished rejected line is not checked, because it may yet become anybody's request.
       const isComplete = outcome === 'request' || (outcome !== 'skipped' && newline >= 0);
       if (this.#forgotten && isComplete && this.#isForgotten(this.#forgotten, line, outcome === 'request'))
-        progress.forgotten.push(index);
+        found.forgotten.push(index);
       if (outcome === 'request') {
         const { fields } = reader.reading;
         this.#rows.add(index, fields, reader.textOffset < 0 ? -1 : base + start + reader.textOffset);
         reporter.add(index);
       } else if (outcome !== 'skipped') {
-        progress.rejects.push([index, outcome.reason, this.#kept(line)]);
+        found.rejects.push([index, outcome.reason, this.#kept(line)]);
         if (outcome.reason !== NOTICE)
-          progress.firstRejected ??= { ...exampleOf(outcome, (text) => this.#kept(text)), line: index };
+          found.firstRejected ??= { ...exampleOf(outcome, (text) => this.#kept(text)), line: index };
       }
       start = end + 1;
     }
@@ -109,7 +110,10 @@ export class LineScanner {
     return isRequest ? people.made(fields) : people.areNamedIn(line.slice(0, KEPT_OF_REJECT), this.#lastTime);
   }
 
-  /** Scrubbed a little past the cut, so that the cut cannot hide an address from the mask. */
+  /**
+   * The part of a rejected line that is stored. Privacy is applied past the cut, so that no address escapes by being
+   * cut.
+   */
   #kept(line: ByteString): ByteString {
     return this.#privacy.line(line.slice(0, KEPT_OF_REJECT + 200)).slice(0, KEPT_OF_REJECT);
   }

@@ -18,7 +18,10 @@ export interface ParserSetup extends ParseOptions {
 
 export interface ParseJob {
   readonly bytes: Uint8Array;
-  /** What came before these lines. Without it, they follow those of the last job. */
+  /**
+   * The parser's state and the running hash before these lines. If it is absent, the lines follow those of the last
+   * job.
+   */
   readonly after?: { readonly state: StreamState; readonly hash: number };
   /** The stored lines before these, if they end inside a line that a container runtime split. */
   readonly earlier?: Uint8Array;
@@ -37,11 +40,11 @@ interface ChunkFacts {
   readonly provisional: boolean;
   readonly state: StreamState;
   readonly report: ReadingReport;
-  /** The first rejected line that is no mere notice. */
+  /** The first rejected line, apart from a server's notices about itself. */
   readonly firstRejected?: RejectedExample & { readonly line: number };
 }
 
-/** The result of the parser's first half. */
+/** The result of the parser's first stage. */
 export interface ScannedChunk {
   readonly facts: ChunkFacts;
   readonly details: { readonly values: NewValues; readonly findings: readonly FindingRow[] };
@@ -53,7 +56,7 @@ export interface ParsedChunk extends ChunkFacts, Batch {
   readonly flagged: readonly number[];
 }
 
-export function joinHalves({ facts, details }: ScannedChunk, encoded: EncodedRows): ParsedChunk {
+export function joinStages({ facts, details }: ScannedChunk, encoded: EncodedRows): ParsedChunk {
   return {
     ...facts,
     ...encoded,

@@ -1,16 +1,16 @@
 import { errorMessage, LogsieveError } from '../../errors.js';
 import { LONGEST_CHUNK } from '../../input/cursor.js';
-import { asBuffer } from '../../input/peek.js';
+import { asBuffer } from '../../text/bytes.js';
 import { Remote } from '../../threads/remote.js';
 import { threadCount } from '../../threads/thread-count.js';
 import type { ChunkParser } from './chunk-parser.js';
-import { joinHalves, type ParsedChunk, type ParseJob, type ParserSetup } from './parsed-chunk.js';
+import { joinStages, type ParsedChunk, type ParseJob, type ParserSetup } from './parsed-chunk.js';
 import { takeWorker } from './worker-start.js';
 
-/** Enough chunks with the parser to keep it busy through a commit, and few enough to bound memory. */
+/** Enough chunks to keep the parser busy through a commit, and few enough to bound memory. */
 export const CHUNKS_IN_FLIGHT = 12;
 
-/** `bytes` is a copy of the job's. It is valid for as long as no more than `CHUNKS_IN_FLIGHT` jobs have followed. */
+/** `bytes` is a copy of the job's bytes. It is overwritten once more than `CHUNKS_IN_FLIGHT` jobs have followed. */
 export type ParseResult = ParsedChunk & { readonly bytes: Buffer };
 
 /** Parses jobs in the order given. It copies a job's bytes before it returns. */
@@ -59,7 +59,7 @@ export function workerParser(setup: ParserSetup, isEager: boolean): Parser {
     const [first, second] = threads;
     if (!second) return first.call('parse', job);
     const scanned = await first.call('scan', job);
-    return joinHalves(scanned, await second.call('encode', { rows: scanned.rows, bytes: job.bytes }));
+    return joinStages(scanned, await second.call('encode', { rows: scanned.rows, bytes: job.bytes }));
   };
   return {
     async parse(job) {

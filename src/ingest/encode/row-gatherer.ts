@@ -7,8 +7,8 @@ import { withRoomFor } from '../../text/growing-array.js';
 import type { Charset } from '../../url/charset.js';
 import { cutQuery } from '../../url/split.js';
 import type { DetailValues } from './detail-values.js';
-import { DECODED_MARK, type GatheredRows, type LooseValue, perLogged } from './gathered-rows.js';
-import { KindShapes } from './kind-shapes.js';
+import { DECODED_MARK, type DetachedValue, type GatheredRows, perLogged } from './gathered-rows.js';
+import { PartialKinds } from './partial-kinds.js';
 
 const COLUMN_NAMES = ['line', 'time', 'bytes', 'duration', ...DICTIONARY_NAMES] as const;
 const HIGH_BYTE = /[\x80-\xff]|%[89a-f]/i;
@@ -17,17 +17,17 @@ function columns(make: (name: keyof HitColumns) => Float64Array): HitColumns {
   return Object.fromEntries(COLUMN_NAMES.map((name) => [name, make(name)])) as HitColumns;
 }
 
-/** Where the values of one column are. */
-class Places {
-  loose: LooseValue[] = [];
+/** Where the values of one column are in the chunk. */
+class ValueLocations {
+  detached: DetachedValue[] = [];
   #ranges: Int32Array = new Int32Array(3 * 8192);
   #used = 0;
 
-  /** `offset` is that of the span's line in the chunk, or -1. */
+  /** `offset` is where the span's line starts in the chunk, or -1 if the line was unwrapped or unescaped. */
   addSpan(row: number, span: Span, offset: number): void {
     if (!span.present) return;
     if (offset >= 0 && span.inLine) this.addRange(row, offset + span.start, offset + span.end);
-    else this.addLoose(row, span.value, undefined);
+    else this.addDetached(row, span.value, undefined);
   }
 
   addRange(row: number, start: number, end: number): void {
@@ -40,9 +40,9 @@ class Places {
     this.#used = at + 3;
   }
 
-  addLoose(row: number, value: ByteString | undefined, charset: Charset | undefined): void {
+  addDetached(row: number, value: ByteString | undefined, charset: Charset | undefined): void {
     if (value !== undefined)
-      this.loose.push(charset && HIGH_BYTE.test(value) ? [row, value, charset.name] : [row, value]);
+      this.detached.push(charset && HIGH_BYTE.test(value) ? [row, value, charset.name] : [row, value]);
   }
 
   takeRanges(): Int32Array {
@@ -52,13 +52,15 @@ class Places {
   }
 }
 
-/** Takes the fields of line after line. This is the hot path of an import, so it only notes where most values lie. */
+/**
+ * Collects the fields of each line. This is an import's hot path, so for most values it records only where they lie.
+ */
 export class RowGatherer {
-  readonly #shapes: KindShapes;
+  readonly #partialKinds: PartialKinds;
   readonly #details: DetailValues;
   readonly #fallbacks: Fallbacks;
   readonly #hasSites: boolean;
-  readonly #places = perLogged(() => new Places());
+  readonly #locations = perLogged(() => new ValueLocations());
   #hits = columns(() => new Float64Array(8192));
   #count = 0;
   /** The chunk's bytes, and the piece of them that is being read, as a string. */
@@ -70,12 +72,12 @@ export class RowGatherer {
 
   constructor(details: DetailValues, privacy: Privacy, fallbacks: Fallbacks) {
     this.#details = details;
-    this.#shapes = new KindShapes(privacy);
+    this.#partialKinds = new PartialKinds(privacy);
     this.#fallbacks = fallbacks;
     this.#hasSites = fallbacks.dependOnHost;
   }
 
-  /** `view` is of the whole chunk, in which the piece `text` starts at `start`. */
+  /** `view` covers the whole chunk. `text` is a piece of the chunk, and begins at `start`. */
   startPiece(view: DataView, text: ByteString, start: number): void {
     this.#view = view;
     this.#text = text;
@@ -83,50 +85,50 @@ export class RowGatherer {
     this.#nextMark = -1;
   }
 
-  /** `offset` is that of the fields' line in the chunk, or -1 if it is not there as it stands. */
+  /** `offset` is where the line starts in the chunk, or -1 if the line was unwrapped or unescaped. */
   add(line: number, fields: Fields, offset: number): void {
     if (this.#count === this.#hits.line.length) this.#grow();
     const row = this.#count++;
     const hits = this.#hits;
-    const places = this.#places;
-    const shape = this.#shapes.numberOf(fields, this.#view, offset);
-    const charset = this.#hasSites ? this.#ownCharset(shape) : undefined;
+    const locations = this.#locations;
+    const partialKind = this.#partialKinds.numberOf(fields, this.#view, offset);
+    const charset = this.#hasSites ? this.#ownCharset(partialKind) : undefined;
     hits.line[row] = line;
     hits.time[row] = fields.time;
     hits.bytes[row] = fields.bytes;
     hits.duration[row] = fields.duration;
-    hits.kind[row] = shape;
+    hits.kind[row] = partialKind;
     hits.detail[row] = this.#details.numberOf(fields, charset, line);
-    places.client.addSpan(row, fields.client, offset);
+    locations.client.addSpan(row, fields.client, offset);
     if (charset) {
-      places.referer.addLoose(row, fields.referer.value, charset);
-      places.agent.addLoose(row, fields.userAgent.value, charset);
+      locations.referer.addDetached(row, fields.referer.value, charset);
+      locations.agent.addDetached(row, fields.userAgent.value, charset);
     } else {
-      places.referer.addSpan(row, fields.referer, offset);
-      places.agent.addSpan(row, fields.userAgent, offset);
+      locations.referer.addSpan(row, fields.referer, offset);
+      locations.agent.addSpan(row, fields.userAgent, offset);
     }
     const { target } = fields;
     if (!target.present) return;
     if (offset >= 0 && target.inLine && !fields.pathDecoded && !charset)
       this.#addTarget(row, offset + target.start, offset + target.end);
-    else this.#addLooseTarget(row, fields, charset);
+    else this.#addDetachedTarget(row, fields, charset);
   }
 
-  /** Hands over the rows so far, and starts the next chunk. */
+  /** Returns the rows collected so far, and starts the next chunk. */
   take(): GatheredRows {
     const rows = {
       hits: columns((name) => this.#hits[name].slice(0, this.#count)),
-      shapes: this.#shapes.takeNew(),
-      ranges: perLogged((name) => this.#places[name].takeRanges()),
-      loose: perLogged((name) => this.#places[name].loose.splice(0)),
+      partialKinds: this.#partialKinds.takeNew(),
+      ranges: perLogged((name) => this.#locations[name].takeRanges()),
+      detached: perLogged((name) => this.#locations[name].detached.splice(0)),
     };
     this.#count = 0;
     return rows;
   }
 
   /** The fallback charset of a request's site, unless it is the usual one. */
-  #ownCharset(shape: number): Charset | undefined {
-    const charset = this.#fallbacks.of(this.#shapes.shape(shape).kind.host);
+  #ownCharset(partialKind: number): Charset | undefined {
+    const charset = this.#fallbacks.of(this.#partialKinds.partialKind(partialKind).kind.host);
     return charset.name === this.#fallbacks.usual.name ? undefined : charset;
   }
 
@@ -136,14 +138,14 @@ export class RowGatherer {
       this.#nextMark = this.#textStart + (found < 0 ? this.#text.length : found);
     }
     const pathEnd = Math.min(this.#nextMark, end);
-    this.#places.path.addRange(row, start, pathEnd);
-    if (pathEnd < end) this.#places.query.addRange(row, pathEnd + 1, end);
+    this.#locations.path.addRange(row, start, pathEnd);
+    if (pathEnd < end) this.#locations.query.addRange(row, pathEnd + 1, end);
   }
 
-  #addLooseTarget(row: number, { target, pathDecoded }: Fields, charset: Charset | undefined): void {
+  #addDetachedTarget(row: number, { target, pathDecoded }: Fields, charset: Charset | undefined): void {
     const [path, query] = cutQuery(target.value ?? NO_BYTES);
-    this.#places.path.addLoose(row, pathDecoded ? asBytes(DECODED_MARK + path) : path, charset);
-    this.#places.query.addLoose(row, query, charset);
+    this.#locations.path.addDetached(row, pathDecoded ? asBytes(DECODED_MARK + path) : path, charset);
+    this.#locations.query.addDetached(row, query, charset);
   }
 
   #grow(): void {

@@ -1,13 +1,14 @@
 import type { ValueRow } from '../../parse/value-rows.js';
 import type { DictionaryName, FindingRow, NewValues } from '../../store/columns/batch.js';
-import { type ByteString, readBytes } from '../../text/bytes.js';
+import { type ByteString, readBytes, viewOf } from '../../text/bytes.js';
 import { withRoomFor } from '../../text/growing-array.js';
-import { viewOf } from '../identity/content-hash.js';
-import type { Description } from './describe.js';
 import { Interner } from './interner.js';
-import { Scratch } from './scratch.js';
+import { KeyBuffer } from './key-buffer.js';
+import type { AnalyzedValue } from './value-analyzer.js';
 
-/** How many values, and how many MiB of them, each cache holds before it forgets most. These bound an import's memory. */
+/**
+ * How many values and how many MiB each cache may hold before it evicts most of them. These bound an import's memory.
+ */
 const LIMITS: Readonly<Record<DictionaryName, readonly [values: number, mebibytes: number]>> = {
   kind: [30_000, 3],
   client: [250_000, 8],
@@ -18,28 +19,31 @@ const LIMITS: Readonly<Record<DictionaryName, readonly [values: number, mebibyte
   detail: [60_000, 3],
 };
 
-/** As many values as the processor's nearest caches hold. */
+/** Values are looked up in groups of this size, which fit the processor's nearest caches. */
 const PREFETCHED = 256;
 
-/** Values that never repeat gain nothing from a cache. After so many, only a sample is looked up until one is known. */
+/**
+ * Unique values gain nothing from a cache. After so many in a row, only one in `sample` is looked up, until one is
+ * found.
+ */
 const UNREPEATED = { after: 5000, sample: 16 };
 
-type Marks = readonly (readonly [rule: string, place: string, severity: number])[];
-export type Describe = (value: ByteString) => Description;
+type Findings = readonly (readonly [rule: string, place: string, severity: number])[];
+export type Analyze = (value: ByteString) => AnalyzedValue;
 
-/** The values of one dictionary that the parser has met, with the flags and findings that each gives a request. */
+/** Numbers the values of one dictionary, and keeps the flags and findings that each value gives a request. */
 export class ValueCache {
   readonly #limits: (typeof LIMITS)[DictionaryName];
   readonly #interner = new Interner();
-  readonly #scratch = new Scratch();
+  readonly #keyBuffer = new KeyBuffer();
   /** By the value's number: its flags times two, plus one if it has findings. */
   #traits: Int32Array = new Int32Array(1024);
-  #marks = new Map<number, Marks>();
-  #fresh: ValueRow[] = [];
+  #findings = new Map<number, Findings>();
+  #newRows: ValueRow[] = [];
   #byNames = new Map<string, number[]>();
   #newInARow = 0;
   #kept: number[] | undefined;
-  /** Those of the ranges that are being looked up. */
+  /** The hashes of the ranges that are being looked up. */
   readonly #hashes = new Int32Array(PREFETCHED);
 
   constructor(name: DictionaryName) {
@@ -51,24 +55,24 @@ export class ValueCache {
     return this.#kept !== undefined;
   }
 
-  /** The number of one value. `describe` is called if it is new. */
-  numberOf(value: ByteString, describe: Describe): number {
+  /** The number of one value. `analyze` is called if it is new. */
+  numberOf(value: ByteString, analyze: Analyze): number {
     if (++this.#newInARow > UNREPEATED.after && this.#newInARow % UNREPEATED.sample !== 0) {
       this.#interner.size++;
-      return this.#add(describe(value));
+      return this.#add(analyze(value));
     }
-    this.#scratch.load(value);
-    const { view } = this.#scratch;
+    this.#keyBuffer.load(value);
+    const { view } = this.#keyBuffer;
     const number = this.#interner.intern(view, 0, value.length, this.#interner.hash(view, 0, value.length));
     if (number > 0) this.#newInARow = 0;
-    return number < 0 ? this.#add(describe(value)) : number;
+    return number < 0 ? this.#add(analyze(value)) : number;
   }
 
   /**
-   * Writes to their rows the numbers of values that lie in the log's bytes. Many are looked up together far faster than
-   * one by one. `ranges` has a row, a start and an end for each.
+   * Numbers values that lie in the chunk's bytes, and writes each number to its row. `ranges` has a row, a start and an
+   * end for each value. Looking up many values together is far faster than one by one.
    */
-  numberRanges(numbers: Float64Array, ranges: Int32Array, bytes: Buffer, describe: Describe): void {
+  numberRanges(numbers: Float64Array, ranges: Int32Array, bytes: Buffer, analyze: Analyze): void {
     const view = viewOf(bytes);
     for (let from = 0; from < ranges.length; from += 3 * PREFETCHED) {
       const some = ranges.subarray(from, from + 3 * PREFETCHED);
@@ -76,7 +80,7 @@ export class ValueCache {
       this.#hashAll(view, some);
       this.#interner.prefetch(this.#hashes, count);
       for (let i = this.#lookUp(numbers, view, some, 0); i < count; i = this.#lookUp(numbers, view, some, i + 1))
-        numbers[some[3 * i]] = this.#add(describe(readBytes(bytes, some[3 * i + 1], some[3 * i + 2])));
+        numbers[some[3 * i]] = this.#add(analyze(readBytes(bytes, some[3 * i + 1], some[3 * i + 2])));
     }
   }
 
@@ -86,22 +90,22 @@ export class ValueCache {
 
   /** Adds the findings that a value gives its line. */
   addFindings(number: number, line: number, findings: FindingRow[]): void {
-    for (const mark of this.#marks.get(number) ?? []) findings.push([line, ...mark]);
+    for (const finding of this.#findings.get(number) ?? []) findings.push([line, ...finding]);
   }
 
-  /** The same for a whole column. */
+  /** Adds the findings of a whole column. */
   collectFindings(numbers: Float64Array, lines: Float64Array, findings: FindingRow[]): void {
     const traits = this.#traits;
-    for (let row = 0; row < numbers.length && this.#marks.size > 0; row++)
+    for (let row = 0; row < numbers.length && this.#findings.size > 0; row++)
       if ((traits[numbers[row] | 0] & 1) !== 0) this.addFindings(numbers[row], lines[row], findings);
   }
 
-  /** Hands over the values that are new since the last call. Numbers given out before may not be used after it. */
+  /** Returns the values that are new since the last call. Numbers that were given out before it become invalid. */
   takeNew(): NewValues {
     const interner = this.#interner;
-    const firstId = interner.size - this.#fresh.length + 1;
-    const values = { kept: this.#kept, firstId, rows: this.#fresh, byNames: this.#byNames };
-    this.#fresh = [];
+    const firstId = interner.size - this.#newRows.length + 1;
+    const values = { kept: this.#kept, firstId, rows: this.#newRows, byNames: this.#byNames };
+    this.#newRows = [];
     this.#byNames = new Map();
     const [mostValues, mostBytes] = [this.#limits[0], this.#limits[1] * 2 ** 20];
     const isFull = interner.size > mostValues || interner.bytesUsed > mostBytes;
@@ -111,11 +115,11 @@ export class ValueCache {
   }
 
   #renumber(kept: readonly number[]): void {
-    const oldMarks = this.#marks;
-    this.#marks = new Map();
+    const oldFindings = this.#findings;
+    this.#findings = new Map();
     kept.forEach((old, i) => {
-      const marks = oldMarks.get(old);
-      if (marks) this.#marks.set(i + 1, marks);
+      const findings = oldFindings.get(old);
+      if (findings) this.#findings.set(i + 1, findings);
       this.#traits[i + 1] = this.#traits[old];
     });
   }
@@ -125,7 +129,10 @@ export class ValueCache {
       this.#hashes[i] = this.#interner.hash(view, ranges[3 * i + 1], ranges[3 * i + 2]);
   }
 
-  /** Numbers values until one is new, and returns its index. Apart from the rest, this compiles early and once. */
+  /**
+   * Numbers values until one is new, and returns its index. As a small separate method, it is optimised early and only
+   * once.
+   */
   #lookUp(numbers: Float64Array, view: DataView, ranges: Int32Array, from: number): number {
     const interner = this.#interner;
     const hashes = this.#hashes;
@@ -138,18 +145,18 @@ export class ValueCache {
     return i;
   }
 
-  /** Describes the value that was interned last, and returns its number. */
-  #add({ row, names, flags, verdicts }: Description): number {
+  /** Records the analysis of the value that was interned last, and returns its number. */
+  #add({ row, names, flags, verdicts }: AnalyzedValue): number {
     const number = this.#interner.size;
     this.#traits = withRoomFor(this.#traits, number);
     this.#traits[number] = flags * 2 + (verdicts.length > 0 ? 1 : 0);
-    // Cloned, because a slice of a line would keep its whole piece of the log in memory.
+    // `place` is cloned, because a slice of a line would keep the line's whole block in memory.
     if (verdicts.length > 0)
-      this.#marks.set(
+      this.#findings.set(
         number,
         verdicts.map(({ rule, place, severity }) => [rule, structuredClone(place), severity]),
       );
-    const index = this.#fresh.push(row) - 1;
+    const index = this.#newRows.push(row) - 1;
     if (names !== undefined && !this.#byNames.get(names)?.push(index)) this.#byNames.set(names, [index]);
     return number;
   }

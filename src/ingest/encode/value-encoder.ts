@@ -4,17 +4,17 @@ import { asBytes, toByteString } from '../../text/bytes.js';
 import { codeOfPath } from '../../triage/site/path-codes.js';
 import { charsetFor } from '../../url/charset.js';
 import { type FlagSet, NON_ASCII } from '../../url/flags.js';
-import type { Describer } from './describe.js';
 import {
   DECODED_MARK,
+  type DetachedValue,
   type GatheredRows,
   LOGGED,
   type LoggedName,
-  type LooseValue,
   perLogged,
 } from './gathered-rows.js';
-import type { NewShapes, Shape } from './kind-shapes.js';
-import { type Describe, ValueCache } from './value-cache.js';
+import type { NewPartialKinds, PartialKind } from './partial-kinds.js';
+import type { ValueAnalyzer } from './value-analyzer.js';
+import { type Analyze, ValueCache } from './value-cache.js';
 
 const FLAG_SETS = 2 * NON_ASCII;
 
@@ -27,41 +27,44 @@ export interface EncodedRows {
   readonly flagged: readonly number[];
 }
 
-function describers(describer: Describer): Record<LoggedName, Describe> {
+function analyzers(analyzer: ValueAnalyzer): Record<LoggedName, Analyze> {
   return {
-    client: (value) => describer.client(value),
-    path: (value) => (value[0] === DECODED_MARK ? describer.path(value.slice(1), true) : describer.path(value, false)),
-    query: (value) => describer.query(value),
-    referer: (value) => describer.referer(value),
-    agent: (value) => describer.agent(value),
+    client: (value) => analyzer.client(value),
+    path: (value) => (value[0] === DECODED_MARK ? analyzer.path(value.slice(1), true) : analyzer.path(value, false)),
+    query: (value) => analyzer.query(value),
+    referer: (value) => analyzer.referer(value),
+    agent: (value) => analyzer.agent(value),
   };
 }
 
-/** The second half of the parser: it numbers the values of rows a column at a time, and decodes and judges new ones. */
+/** The parser's second stage. It numbers the values of rows column by column, and decodes and judges the new values. */
 export class ValueEncoder {
-  readonly #describer: Describer;
-  readonly #describe: Record<LoggedName, Describe>;
-  readonly #inCharsets = new Map<string, Record<LoggedName, Describe>>();
-  /** The same bytes are another value in another charset. Their key then starts with this, which no log can hold. */
+  readonly #analyzer: ValueAnalyzer;
+  readonly #analyze: Record<LoggedName, Analyze>;
+  readonly #inCharsets = new Map<string, Record<LoggedName, Analyze>>();
+  /**
+   * The same bytes are a different value in another charset. Their key then starts with this random text, which no log
+   * has.
+   */
   readonly #charsetMark = randomUUID();
   readonly #caches = { ...perLogged((name) => new ValueCache(name)), kind: new ValueCache('kind') };
-  readonly #shapes: Shape[] = [];
-  /** The numbers of kinds, by shape and flags. */
+  readonly #partialKinds: PartialKind[] = [];
+  /** The numbers of kinds, by partial kind and flags. */
   readonly #kinds = new Map<number, number>();
 
-  constructor(describer: Describer) {
-    this.#describer = describer;
-    this.#describe = describers(describer);
+  constructor(analyzer: ValueAnalyzer) {
+    this.#analyzer = analyzer;
+    this.#analyze = analyzers(analyzer);
   }
 
-  encode({ hits, shapes, ranges, loose }: GatheredRows, bytes: Buffer): EncodedRows {
+  encode({ hits, partialKinds, ranges, detached }: GatheredRows, bytes: Buffer): EncodedRows {
     const caches = this.#caches;
     const findings: FindingRow[] = [];
     for (const name of LOGGED) {
-      caches[name].numberRanges(hits[name], ranges[name], bytes, this.#describe[name]);
-      for (const value of loose[name]) hits[name][value[0]] = this.#looseNumber(name, value);
+      caches[name].numberRanges(hits[name], ranges[name], bytes, this.#analyze[name]);
+      for (const value of detached[name]) hits[name][value[0]] = this.#detachedNumber(name, value);
     }
-    this.#learn(shapes);
+    this.#learn(partialKinds);
     const flagged = this.#completeKinds(hits);
     for (const name of ['kind', ...LOGGED] as const) caches[name].collectFindings(hits[name], hits.line, findings);
     const values = { ...perLogged((name) => caches[name].takeNew()), kind: caches.kind.takeNew() };
@@ -69,22 +72,20 @@ export class ValueEncoder {
     return { hits, values, pathCodes, findings, flagged };
   }
 
-  #looseNumber(name: LoggedName, [, value, charset]: LooseValue): number {
-    if (charset === undefined) return this.#caches[name].numberOf(value, this.#describe[name]);
-    const describe = this.#inCharsets.get(charset) ?? describers(this.#describer.inCharset(charsetFor(charset)));
-    this.#inCharsets.set(charset, describe);
-    return this.#caches[name].numberOf(asBytes(`${this.#charsetMark} ${charset} ${value}`), () =>
-      describe[name](value),
-    );
+  #detachedNumber(name: LoggedName, [, value, charset]: DetachedValue): number {
+    if (charset === undefined) return this.#caches[name].numberOf(value, this.#analyze[name]);
+    const analyze = this.#inCharsets.get(charset) ?? analyzers(this.#analyzer.inCharset(charsetFor(charset)));
+    this.#inCharsets.set(charset, analyze);
+    return this.#caches[name].numberOf(asBytes(`${this.#charsetMark} ${charset} ${value}`), () => analyze[name](value));
   }
 
-  #learn({ first, shapes }: NewShapes): void {
-    if (first <= this.#shapes.length || this.#caches.kind.wasRenumbered) this.#kinds.clear();
-    this.#shapes.length = first - 1;
-    for (const shape of shapes) this.#shapes.push(shape);
+  #learn({ first, partialKinds }: NewPartialKinds): void {
+    if (first <= this.#partialKinds.length || this.#caches.kind.wasRenumbered) this.#kinds.clear();
+    this.#partialKinds.length = first - 1;
+    for (const partialKind of partialKinds) this.#partialKinds.push(partialKind);
   }
 
-  /** Replaces each row's shape by its kind, and returns the lines that have a flag. */
+  /** Replaces each row's partial kind by its kind, and returns the lines that have a flag. */
   #completeKinds({ line, kind, path, query }: HitColumns): number[] {
     const { path: paths, query: queries } = this.#caches;
     const numbers = this.#kinds;
@@ -94,7 +95,7 @@ export class ValueEncoder {
       const key = (kind[row] | 0) * FLAG_SETS + flags;
       let number = numbers.get(key);
       if (number === undefined) {
-        number = this.#kindNumber(this.#shapes[kind[row] - 1], flags);
+        number = this.#kindNumber(this.#partialKinds[kind[row] - 1], flags);
         numbers.set(key, number);
       }
       kind[row] = number;
@@ -103,9 +104,9 @@ export class ValueEncoder {
     return flagged;
   }
 
-  #kindNumber(shape: Shape, flags: FlagSet): number {
-    return this.#caches.kind.numberOf(toByteString(JSON.stringify([shape, flags])), () =>
-      this.#describer.kind(shape.kind, flags, shape.hasTarget),
+  #kindNumber(partialKind: PartialKind, flags: FlagSet): number {
+    return this.#caches.kind.numberOf(toByteString(JSON.stringify([partialKind, flags])), () =>
+      this.#analyzer.kind(partialKind.kind, flags, partialKind.hasTarget),
     );
   }
 }

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { packageFile } from '../../package-files.js';
 
-/* This file loads next to nothing, so that the command line can start the worker before it loads anything else. */
+/* This file has almost no imports, so that the command line can start the worker before it loads anything else. */
 
 /** Below this much input, starting a worker takes longer than it saves. */
 export const WORKER_WORTHWHILE = 1024 * 1024;
@@ -23,7 +23,10 @@ function isLargeFile(word: string): boolean {
   }
 }
 
-/** Starts a worker for the next import if any of the words names a large file. Left unused, it holds nothing up. */
+/**
+ * Starts a worker for the next import if an argument names a large file. An unused worker does not keep the process
+ * alive.
+ */
 export function startWorkerEarly(words: readonly string[]): void {
   if (!words.some(isLargeFile)) return;
   const worker = spawn();

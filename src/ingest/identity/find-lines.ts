@@ -6,25 +6,26 @@ import { chunkOfLine, lineFingerprints, lineHashes } from '../../store/chunks/li
 import { fileOfChunk } from '../../store/chunks/logs.js';
 import { CHUNK_SPAN } from '../../store/columns/batch.js';
 import type { Database } from '../../store/sqlite/database.js';
-import { lineEnd, toBuffer } from '../../text/bytes.js';
-import { fingerprintOf, hashRange, viewOf } from './content-hash.js';
+import { lineEnd, toBuffer, viewOf } from '../../text/bytes.js';
+import { fingerprintOf, hashRange } from '../line-hashes.js';
 
 /*
- * A request's own line is known by its number and its running hash, which do not change when the log is renamed,
- * compressed or added to. A pipe may have held any part of any logs, so for its requests an equal line will do.
+ * Finds the original lines of stored requests in log files. A line is recognised by its number and running hash, which
+ * stay the same when the log is renamed, compressed or appended to. A pipe may have held any part of any log, so for a
+ * request from a pipe, any equal line is accepted.
  */
 
-/** A stored line turns the running hash `seed` into `hash`. */
+/** `seed` and `hash` are the running hashes before and after the line. */
 interface WantedLine {
   readonly id: number;
   readonly seed: number;
   readonly hash: number;
 }
 
-/** The lines of a pipe by their fingerprints, and all others by their negated numbers. */
+/** The key is the fingerprint for a line that came from a pipe, and the negated line number for any other. */
 export type WantedLines = Map<number, WantedLine[]>;
 
-/** `requests` are stored ones, in the order of their ids, with the numbers of their lines. */
+/** `requests` must be sorted by id. */
 export function wantedLines(db: Database, requests: readonly (readonly [id: number, line: number])[]): WantedLines {
   const wanted: WantedLines = new Map();
   let last: { chunk: Chunk; hashes: Uint32Array; fingerprints: ArrayLike<number> } | undefined;
@@ -42,7 +43,7 @@ export function wantedLines(db: Database, requests: readonly (readonly [id: numb
   return wanted;
 }
 
-/** Takes the first line under a key that passes a test off the list. */
+/** Removes and returns the first line under a key that passes a test. */
 function take(wanted: WantedLines, key: number, test: (line: WantedLine) => boolean): WantedLine | undefined {
   const lines = wanted.get(key);
   const at = lines?.findIndex(test) ?? -1;
@@ -51,27 +52,27 @@ function take(wanted: WantedLines, key: number, test: (line: WantedLine) => bool
   return lines.splice(at, 1)[0];
 }
 
-/** The wanted lines that a log has, which are taken off the list. It stops reading after the last that could be. */
+/** Yields the wanted lines that a log has, and removes them from `wanted`. It reads no further than it must. */
 export async function* findLines(
   bytes: Bytes,
   wanted: WantedLines,
 ): AsyncGenerator<{ id: number; line: number; content: Buffer }> {
-  const last = [...wanted.keys()].reduce((most, key) => Math.max(most, key < 0 ? -key : Infinity), 0);
+  const lastLine = [...wanted.keys()].reduce((most, key) => Math.max(most, key < 0 ? -key : Infinity), 0);
   let [line, hash] = [0, 0];
   for await (const block of lineBlocks(bytes)) {
     const buffer = toBuffer(block);
     const view = viewOf(buffer);
     let [start, end] = [0, 0];
-    const isOwn = (each: WantedLine): boolean => each.hash === hash >>> 0;
+    const isSameLine = (each: WantedLine): boolean => each.hash === hash >>> 0;
     const isEqual = (each: WantedLine): boolean => hashRange(view, start, end, each.seed | 0) >>> 0 === each.hash;
     for (; start < buffer.length; start = end + 1) {
-      if (++line > last || wanted.size === 0) return;
+      if (++line > lastLine || wanted.size === 0) return;
       end = lineEnd(block, start);
       hash = hashRange(view, start, end, hash);
       // One log may be stored under several labels.
-      for (let own = take(wanted, -line, isOwn); own; own = take(wanted, -line, isOwn))
-        yield { id: own.id, line, content: Buffer.from(buffer.subarray(start, end)) };
-      const equal = last === Infinity && take(wanted, fingerprintOf(view, start, end), isEqual);
+      for (let same = take(wanted, -line, isSameLine); same; same = take(wanted, -line, isSameLine))
+        yield { id: same.id, line, content: Buffer.from(buffer.subarray(start, end)) };
+      const equal = lastLine === Infinity && take(wanted, fingerprintOf(view, start, end), isEqual);
       if (equal) yield { id: equal.id, line, content: Buffer.from(buffer.subarray(start, end)) };
     }
   }

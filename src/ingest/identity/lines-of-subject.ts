@@ -9,7 +9,7 @@ import { type Database, prepared, scalar } from '../../store/sqlite/database.js'
 import { asBytes, readBytes, toByteString } from '../../text/bytes.js';
 import { clueOfRejected } from './forgotten-lines.js';
 
-/** Where a request of somebody else may name the subject: in a proxy's list, say, or in a URL. */
+/** The fields in which somebody else's request may name the subject, such as a forwarding list or a URL. */
 const OTHER_FIELDS: readonly (readonly [DictionaryName, sql: string])[] = [
   ['detail', "SELECT id, concat_ws(' ', forwarded_for, extra) FROM details"],
   ['path', 'SELECT id, raw FROM paths'],
@@ -18,25 +18,35 @@ const OTHER_FIELDS: readonly (readonly [DictionaryName, sql: string])[] = [
   ['agent', 'SELECT id, raw FROM agents'],
 ];
 
-function idsWhere(db: Database, sql: string, isChosen: (value: string) => boolean): Set<number> {
-  const ids = new Set<number>();
-  for (const [id, value] of prepared(db, sql).raw().iterate() as Iterable<[number, string | null]>)
-    if (value && isChosen(value)) ids.add(id);
-  return ids;
+/** A packed column of the requests, and the ids in it that are sought. */
+interface SoughtIds {
+  readonly reader: ColumnReader;
+  readonly ids: ReadonlySet<number>;
 }
 
-/** What stays of a subject. */
-export interface Remainder {
-  /** The requests of others that name it. */
+/** Finds the ids of the values that pass a test. `sql` selects the ids and values. The list is empty if none passes. */
+function columnWith(db: Database, name: DictionaryName, sql: string, test: (value: string) => boolean): SoughtIds[] {
+  const ids = new Set<number>();
+  for (const [id, value] of prepared(db, sql).raw().iterate() as Iterable<[number, string | null]>)
+    if (value && test(value)) ids.add(id);
+  return ids.size > 0 ? [{ reader: new ColumnReader(db, name), ids }] : [];
+}
+
+/** The traces of a subject that `forget` leaves. */
+interface Remainder {
+  /** How many requests of other people name the subject. */
   readonly mentions: number;
-  /** Of those, how many each address says that it forwarded for the subject, though it is no trusted proxy. */
+  /** By untrusted sender, how many of those requests claim to be forwarded for the subject. */
   readonly claims: ReadonlyMap<string, number>;
 }
 
-/** From a request's stored client: the subject if it sent the request, or else whoever claims to have forwarded it for them. */
+/**
+ * Takes a request's stored client. Returns the subject if it sent the request, or else whoever claims to forward for
+ * it.
+ */
 type SenderOf = (client: string) => string | undefined;
 
-/** By their ids, the details that have the subject in a forwarding header. */
+/** The rows of `details` that name the subject in a forwarding header, by id. */
 function forwardings(db: Database, subject: Subject, trusted: TrustedProxies): Map<number, SenderOf> {
   const found = new Map<number, SenderOf>();
   const rows = prepared(db, 'SELECT id, forwarded_for, extra FROM details').raw().iterate();
@@ -49,36 +59,25 @@ function forwardings(db: Database, subject: Subject, trusted: TrustedProxies): M
     if (at < 0) continue;
     found.set(id, (client) => {
       const sender = clientBehind(trusted, fields.peer ?? client, list ?? undefined, headers);
-      // To the right of the sender, the subject is only a proxy that passed the request on.
+      // If the sender is listed before the subject, the subject is only a proxy that passed the request on.
       return hops.slice(0, at).includes(sender) ? undefined : sender;
     });
   }
   return found;
 }
 
-/** The subject's requests, also those that were stored with a proxy as their client. */
+/** The subject's requests, including those that were stored with a proxy as their client. */
 function requestsOf(
   db: Database,
   subject: Subject,
   trusted: TrustedProxies,
 ): Pick<SelectedLines, 'requests'> & Remainder {
-  const among = (name: DictionaryName, ids: Set<number>) =>
-    ids.size > 0 ? [{ reader: new ColumnReader(db, name), ids }] : [];
   const own = [
-    ...among(
-      'client',
-      idsWhere(db, 'SELECT id, address FROM clients', (client) => subject.hasClient(client)),
-    ),
-    ...among(
-      'detail',
-      idsWhere(db, 'SELECT id, user FROM details', (user) => subject.hasUser(user)),
-    ),
+    ...columnWith(db, 'client', 'SELECT id, address FROM clients', (client) => subject.hasClient(client)),
+    ...columnWith(db, 'detail', 'SELECT id, user FROM details', (user) => subject.hasUser(user)),
   ];
   const naming = OTHER_FIELDS.flatMap(([name, sql]) =>
-    among(
-      name,
-      idsWhere(db, sql, (value) => subject.isNamedIn(name === 'detail' ? toByteString(value) : asBytes(value))),
-    ),
+    columnWith(db, name, sql, (value) => subject.isNamedIn(name === 'detail' ? toByteString(value) : asBytes(value))),
   );
   const forwarded = forwardings(db, subject, trusted);
   const [lines, times, clients, details] = (['line', 'time', 'client', 'detail'] as const).map(
@@ -88,7 +87,7 @@ function requestsOf(
   const requests = new Map<number, number>();
   let mentions = 0;
   for (const chunk of own.length + naming.length > 0 ? allExtents(db) : []) {
-    const isAmong = (columns: typeof own, row: number): boolean =>
+    const isAmong = (columns: readonly SoughtIds[], row: number): boolean =>
       columns.some(({ reader, ids }) => ids.has(reader.read(chunk)[row]));
     for (let row = 0; row < chunk.requests; row++) {
       const sender = forwarded.get(details.read(chunk)[row])?.(
@@ -113,7 +112,7 @@ export function linesOfSubject(db: Database, subject: Subject, trusted: TrustedP
   const retried: number[] = [];
   const rows = prepared(db, REJECTS).raw().iterate() as Iterable<[number, Buffer, number, number]>;
   for (const [id, content, isRetried, isUnfinished] of rows) {
-    // An unfinished line that ends in 192.0.2.1 may yet turn out to be one of 192.0.2.17.
+    // The last word of an unfinished line is ignored, because `192.0.2.1` may yet become `192.0.2.17`.
     const text = isUnfinished ? readBytes(content).replace(/(?<![\w.:-])[\w.:-]+$/, '') : readBytes(content);
     if (!subject.isNamedIn(text)) continue;
     if (isRetried) retried.push(id);

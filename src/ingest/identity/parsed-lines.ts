@@ -1,13 +1,14 @@
 import type { TimeSpan } from '../../store/chunks/chunks.js';
 import { extremes } from '../../store/columns/columns.js';
+import { viewOf } from '../../text/bytes.js';
 import type { ParseResult } from '../encode/parser-thread.js';
-import { hashRange, viewOf } from './content-hash.js';
+import { hashRange } from '../line-hashes.js';
 
-/** A chunk of an input as the parser has read it, line by line. */
+/** A parsed chunk of an input, with access to each line by its index. */
 export class ParsedLines {
   readonly parsed: ParseResult;
   readonly count: number;
-  /** NaN for a line that is no request. */
+  /** The time of each line, or NaN for a line that is not a request. */
   readonly times: Float64Array;
   readonly span: TimeSpan;
   readonly #view: DataView;
@@ -25,7 +26,7 @@ export class ParsedLines {
     this.#rejected = new Set(parsed.rejects.map(([index]) => index));
   }
 
-  /** That of the times without an offset, if there have been any. */
+  /** The zone in which times without an offset were read, if the log has had any. */
   get zone(): string | undefined {
     const { lastLocalTime, zone } = this.parsed.state;
     return lastLocalTime === undefined ? undefined : zone;
@@ -49,7 +50,7 @@ export class ParsedLines {
     return this.parsed.bytes.subarray(this.#start(index), this.parsed.ends[index]);
   }
 
-  /** The running hash after a line, had it been `seed` before it. */
+  /** The running hash that a line gives when it follows the running hash `seed`. */
   hashFrom(seed: number, index: number): number {
     return hashRange(this.#view, this.#start(index), this.parsed.ends[index], seed | 0) >>> 0;
   }

@@ -1,7 +1,7 @@
 import type { StreamState } from '../../formats/format.js';
 import type { Chunk } from '../../store/chunks/chunks.js';
 
-/** How far an input has been read: to the end of a chunk of a stored log, or not at all. */
+/** How far an input has been read: to the end of a chunk of a stored log. At the `START`, both ids are undefined. */
 export interface Position {
   readonly chunkId?: number;
   readonly logId?: number;

@@ -3,17 +3,17 @@ import { lineFingerprints, lineHashes, lineSources, saveFingerprints } from '../
 import type { Database } from '../../store/sqlite/database.js';
 import type { ParsedLines } from './parsed-lines.js';
 
-/** What it takes to tell whether a line is one of a stored chunk's. */
+/** A stored chunk, with the hashes that tell whether a line of an input equals one of its lines. */
 export class StoredChunk {
   readonly record: Chunk;
-  /** Kept only while some are missing, or have to stand in for running hashes that were lost. */
+  /** Set only if some fingerprints are missing, or if the running hashes were lost to damage. */
   readonly fingerprints: Uint32Array | undefined;
   readonly #db: Database;
   readonly #hashes: Uint32Array;
   readonly #isRepeat: Uint8Array | undefined;
   #times: Float64Array | undefined;
   #rejected: ReadonlySet<number> | undefined;
-  #hasLearnt = false;
+  #hasNewFingerprints = false;
 
   constructor(db: Database, record: Chunk) {
     const fingerprints = lineFingerprints(db, record);
@@ -37,8 +37,12 @@ export class StoredChunk {
     return this.#rejected.has(index);
   }
 
-  /** Whether the stored line at `index` is the line `line` of an input: it must change the running hash in the same way. */
-  has(index: number, lines: ParsedLines, line: number): boolean {
+  /**
+   * Whether the stored line at `index` equals the line of an input at `line`. The text of stored lines is not kept, but
+   * an equal line turns the previous running hash into the same next one. A repaired chunk may have lost its running
+   * hashes; then fingerprints are compared, or as a last resort times.
+   */
+  equalsLine(index: number, lines: ParsedLines, line: number): boolean {
     if (this.hasHashes)
       return lines.hashFrom(index > 0 ? this.#hashes[index - 1] : this.record.seed, line) === this.#hashes[index];
     if (this.fingerprints?.[index]) return this.fingerprints[index] === lines.parsed.fingerprints[line];
@@ -46,16 +50,16 @@ export class StoredChunk {
     return Object.is(this.#times[index], lines.times[line]);
   }
 
-  /** Gives a line its fingerprint, and returns whether it lacked one. */
-  learn(index: number, fingerprint: number): boolean {
+  /** Sets a line's fingerprint if it has none, and returns whether it had none. */
+  addFingerprint(index: number, fingerprint: number): boolean {
     if (this.fingerprints?.[index] !== 0) return false;
     this.fingerprints[index] = fingerprint;
-    this.#hasLearnt = true;
+    this.#hasNewFingerprints = true;
     return true;
   }
 
-  saveLearnt(): void {
-    if (this.#hasLearnt && this.fingerprints) saveFingerprints(this.#db, this.record.id, this.fingerprints);
-    this.#hasLearnt = false;
+  saveNewFingerprints(): void {
+    if (this.#hasNewFingerprints && this.fingerprints) saveFingerprints(this.#db, this.record.id, this.fingerprints);
+    this.#hasNewFingerprints = false;
   }
 }

@@ -4,47 +4,53 @@ import { chunkOfLine, lineFingerprints } from '../../store/chunks/line-arrays.js
 import { CHUNK_SPAN } from '../../store/columns/batch.js';
 import type { Database } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
-import type { CutLines, Lead } from './cut-line.js';
+import { LegacyLines } from './legacy-lines.js';
 import { LineIndex } from './line-index.js';
-import { OldLines } from './old-lines.js';
+import type { LinePrefixes, MatchState } from './line-prefixes.js';
 import type { ParsedLines } from './parsed-lines.js';
 import type { Position } from './position.js';
 import { StoredChunk } from './stored-chunk.js';
 import { overlap } from './time-spans.js';
 
-/** A chunk up to this size is indexed as soon as it is stored. Thousands of them would otherwise be passed over again and again. */
+/** A new chunk up to this size is indexed whatever its time. Otherwise thousands would be checked for every chunk read. */
 const SMALL_CHUNK_LINES = 256;
 
-type IsFree = (chunk: StoredChunk, index: number) => boolean;
+/** Whether the line at an index of a chunk may serve as a source. */
+type CanClaim = (chunk: StoredChunk, index: number) => boolean;
 
 interface Unindexed extends ChunkSpan {
-  /** The lines before this one are indexed. */
+  /** The lines before this index are already indexed. */
   readonly from: number;
-  readonly isDue: boolean;
+  readonly isSmallAndNew: boolean;
 }
 
 /**
- * The stored lines of one label. Equal lines have equal times, so a chunk is indexed only once an input comes to its
- * span of time. A nightly import thus reads next to nothing of the earlier nights.
+ * Finds the stored lines of one label by fingerprint. Equal lines have equal times, so a chunk is indexed only when an
+ * input reaches its span of time. A nightly import therefore reads almost nothing of the earlier nights.
  */
 export class StoredLines {
   readonly #db: Database;
   readonly #label: string;
   readonly #chunks = new Map<number, StoredChunk | undefined>();
   readonly #index = new LineIndex();
-  readonly #old: OldLines;
-  /** The latest indexed unfinished line that follows each running hash. */
+  readonly #legacy: LegacyLines;
+  /** The ids of the indexed provisional chunks, by the running hash before them. */
   readonly #unfinished = new Map<number, number>();
+  /** The chunks with lines that are not indexed yet. They are listed on first use. */
   #unindexed: Map<number, Unindexed> | undefined;
-  #cutLines: CutLines | undefined;
-  #prepared: ParsedLines | undefined;
-  /** For the fingerprints of those lines, the entry up to which none was free. Many equal lines would take quadratic time. */
-  readonly #searched = new Map<number, number>();
+  #prefixes: LinePrefixes | undefined;
+  /** The lines that `indexAround` was last called for. */
+  #indexedAround: ParsedLines | undefined;
+  /**
+   * By fingerprint, the entry of the index up to which no line can be claimed. A search resumes there, because many equal
+   * lines would otherwise take quadratic time.
+   */
+  readonly #exhausted = new Map<number, number>();
 
   constructor(db: Database, label: string) {
     this.#db = db;
     this.#label = label;
-    this.#old = new OldLines(db);
+    this.#legacy = new LegacyLines(db);
   }
 
   /** How many lines are indexed. */
@@ -60,92 +66,100 @@ export class StoredLines {
     return this.#chunks.get(id);
   }
 
-  /** To be told of each chunk that is stored, changed or removed. Its lines before `from` are as they were. */
-  noteChange(id: number, from = 0): void {
+  /** The chunk that holds a line. */
+  chunkOf(lineId: number): StoredChunk | undefined {
+    return lineId === 0 ? undefined : this.chunk(chunkOfLine(lineId));
+  }
+
+  /** Call this after storing, changing or removing a chunk. `from` is the index of the first line that changed. */
+  invalidate(id: number, from = 0): void {
     const [unindexed, span] = [this.#unindexed, chunkSpan(this.#db, id)];
-    if (span) this.#chunks.get(id)?.saveLearnt();
+    if (span) this.#chunks.get(id)?.saveNewFingerprints();
     this.#chunks.delete(id);
     if (span)
       unindexed?.set(id, {
         ...span,
         from: Math.min(from, unindexed.get(id)?.from ?? from),
-        isDue: span.lines <= SMALL_CHUNK_LINES,
+        isSmallAndNew: span.lines <= SMALL_CHUNK_LINES,
       });
     else unindexed?.delete(id);
   }
 
-  /** Indexes the chunks that may hold some of these lines. Returns whether any line at all is indexed. */
-  prepare(lines: ParsedLines, isOwn: (chunk: ChunkSpan) => boolean): boolean {
-    if (this.#prepared === lines) return this.size > 0;
-    this.#prepared = lines;
-    this.#searched.clear();
+  /** Indexes the chunks that are near these lines in time, unless `isExcluded`. Returns whether the index has any line. */
+  indexAround(lines: ParsedLines, isExcluded: (chunk: ChunkSpan) => boolean): boolean {
+    if (this.#indexedAround === lines) return this.size > 0;
+    this.#indexedAround = lines;
+    this.#exhausted.clear();
     this.#unindexed ??= new Map(
-      chunkSpans(this.#db, this.#label).map((span) => [span.id, { ...span, from: 0, isDue: false }]),
+      chunkSpans(this.#db, this.#label).map((span) => [span.id, { ...span, from: 0, isSmallAndNew: false }]),
     );
     for (const span of this.#unindexed.values()) {
-      const isNear =
-        span.isDue || span.first_time === null || overlap(span, lines.span, (span.zone ?? undefined) !== lines.zone);
-      if (isNear && !isOwn(span)) this.#add(span);
+      const zonesDiffer = (span.zone ?? undefined) !== lines.zone;
+      const isWanted = span.isSmallAndNew || span.first_time === null || overlap(span, lines.span, zonesDiffer);
+      if (isWanted && !isExcluded(span)) this.#addToIndex(span);
     }
     return this.size > 0;
   }
 
-  /** The id of a stored line that equals one of the prepared lines, is no repeat, and `isFree`; or else 0. */
-  find(lines: ParsedLines, line: number, isFree: IsFree): number {
+  /** The id of a source for one of the lines, or 0. `indexAround` must have been called for them. */
+  find(lines: ParsedLines, line: number, canClaim: CanClaim): number {
     const fingerprint = lines.parsed.fingerprints[line];
-    for (const id of this.#old.requestsLike(lines, line)) this.learn(id, fingerprint);
+    for (const id of this.#legacy.findByTime(lines, line)) this.addFingerprint(id, fingerprint);
     const index = this.#index;
-    let isNoneFree = true;
-    for (
-      let entry = index.entry(fingerprint, this.#searched.get(fingerprint));
-      entry !== 0;
-      entry = index.entry(fingerprint, entry)
-    ) {
+    let hasCollision = false;
+    const first = index.entry(fingerprint, this.#exhausted.get(fingerprint));
+    for (let entry = first; entry !== 0; entry = index.entry(fingerprint, entry)) {
       const id = index.idOf(entry);
-      const chunk = this.#ifFree(id, isFree);
-      if (chunk?.has(id % CHUNK_SPAN, lines, line)) return id;
-      // Another line has the same fingerprint, and may yet be looked for.
-      if (chunk) isNoneFree = false;
-      if (isNoneFree) this.#searched.set(fingerprint, entry);
+      const chunk = this.#chunkIfClaimable(id, canClaim);
+      if (chunk?.equalsLine(id % CHUNK_SPAN, lines, line)) return id;
+      // A different line has the same fingerprint. A later search may need it, so no search may resume past it.
+      if (chunk) hasCollision = true;
+      if (!hasCollision) this.#exhausted.set(fingerprint, entry);
     }
-    const timeless = this.#old.timelessLike(lines, line);
-    if (timeless === 0) return 0;
-    this.learn(timeless, fingerprint);
-    return this.#ifFree(timeless, isFree) ? timeless : 0;
+    const id = this.#legacy.findByTrial(lines, line);
+    if (id === 0) return 0;
+    this.addFingerprint(id, fingerprint);
+    return this.#chunkIfClaimable(id, canClaim) ? id : 0;
   }
 
-  /** An unfinished line that was stored after just the lines that give this running hash. */
+  /** The provisional chunk that was stored right after lines with this running hash. */
   unfinishedAfter(hash: number): StoredChunk | undefined {
     const id = this.#unfinished.get(hash);
     return id === undefined ? undefined : this.chunk(id);
   }
 
-  /** Whether the unfinished last line of an input is the start of a stored line. Few inputs end so, and this loads late. */
-  async hasLineStarting(text: ByteString, position: Position, lead: Lead): Promise<boolean> {
-    const { CutLines } = await import('./cut-line.js');
-    this.#cutLines ??= new CutLines(this.#db, this.#label);
-    return this.#cutLines.isKnown(text, position, lead);
+  /** Whether the unfinished last line of an input is the start of a stored line. */
+  async hasLineStarting(text: ByteString, position: Position, matches: MatchState): Promise<boolean> {
+    // Few inputs end inside a line, so this is loaded on demand.
+    const { LinePrefixes } = await import('./line-prefixes.js');
+    this.#prefixes ??= new LinePrefixes(this.#db, this.#label);
+    return this.#prefixes.startsStoredLine(text, position, matches);
   }
 
-  /** Notes the fingerprint of a line that may have been stored without one. */
-  learn(id: number, fingerprint: number): void {
-    const chunkId = chunkOfLine(id);
-    if (!this.chunk(chunkId)?.learn(id % CHUNK_SPAN, fingerprint) || this.#unindexed?.has(chunkId) !== false) return;
+  /** Gives a stored line its fingerprint, if it has none. Releases 1.0 and 1.1 stored no fingerprints. */
+  addFingerprint(id: number, fingerprint: number): void {
+    const wasMissing = this.chunk(chunkOfLine(id))?.addFingerprint(id % CHUNK_SPAN, fingerprint);
+    if (!wasMissing || !this.#isIndexed(chunkOfLine(id))) return;
     this.#index.add(id, Uint32Array.of(fingerprint));
-    this.#searched.clear();
+    this.#exhausted.clear();
   }
 
-  /** Must come before a commit, since repeats are compared with the lines that they repeat by these fingerprints. */
-  saveLearnt(): void {
-    for (const chunk of this.#chunks.values()) chunk?.saveLearnt();
+  /** Call this before each commit. compare/ needs the stored fingerprints of every source. */
+  saveNewFingerprints(): void {
+    for (const chunk of this.#chunks.values()) chunk?.saveNewFingerprints();
   }
 
-  #ifFree(id: number, isFree: IsFree): StoredChunk | undefined {
-    const [chunk, index] = [this.chunk(chunkOfLine(id)), id % CHUNK_SPAN];
-    return chunk && !chunk.isRepeat(index) && isFree(chunk, index) ? chunk : undefined;
+  #isIndexed(chunkId: number): boolean {
+    return this.#unindexed !== undefined && !this.#unindexed.has(chunkId);
   }
 
-  #add({ id, from }: Unindexed): void {
+  /** A repeat has no row, and so is never a source. */
+  #chunkIfClaimable(id: number, canClaim: CanClaim): StoredChunk | undefined {
+    const [chunk, index] = [this.chunkOf(id), id % CHUNK_SPAN];
+    return chunk && !chunk.isRepeat(index) && canClaim(chunk, index) ? chunk : undefined;
+  }
+
+  #addToIndex({ id, from }: Unindexed): void {
     this.#unindexed?.delete(id);
     const chunk = this.chunk(id);
     if (!chunk) return;
@@ -153,7 +167,7 @@ export class StoredLines {
     for (let i = from; chunk.record.repeats > 0 && i < fingerprints.length; i++)
       if (chunk.isRepeat(i)) fingerprints[i] = 0;
     this.#index.add(id * CHUNK_SPAN + from, fingerprints.subarray(from));
-    this.#old.add(chunk);
+    this.#legacy.add(chunk);
     if (chunk.record.provisional) this.#unfinished.set(chunk.record.seed, id);
   }
 }

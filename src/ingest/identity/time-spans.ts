@@ -4,14 +4,14 @@ import { HOUR } from '../../time/calendar.js';
 /** The clocks of any two time zones differ by no more. */
 const ZONES_APART_MS = 26 * HOUR;
 
-/** Whether two spans of time may hold an equal line. Read in different zones, it has two times. */
+/** Whether two spans of time may hold an equal line. A line that was read in two different zones has two times. */
 export function overlap(a: TimeSpan, b: TimeSpan, inOtherZones = false): boolean {
   if (a.first_time === null || b.first_time === null) return false;
   const gap = Math.max(a.first_time - Number(b.last_time), b.first_time - Number(a.last_time));
   return gap <= (inOtherZones ? ZONES_APART_MS : 0);
 }
 
-/** How far a time lies inside a span: 0 at its ends, and less outside it. */
+/** The distance of a time from the nearer end of a span. It is negative outside the span. */
 export function depthIn({ first_time, last_time }: TimeSpan, time: number): number {
   return first_time === null ? -Infinity : Math.min(time - first_time, Number(last_time) - time);
 }

@@ -10,13 +10,19 @@ import {
 import type { Chunk } from '../../store/chunks/chunks.js';
 import { lineFingerprints, lineSources } from '../../store/chunks/line-arrays.js';
 import type { Database } from '../../store/sqlite/database.js';
-import { lineEnd } from '../../text/bytes.js';
-import { checksum, fingerprintOf, hashRange, runningHashes, viewOf } from './content-hash.js';
+import { lineEnd, viewOf } from '../../text/bytes.js';
+import { checksum, fingerprintOf, hashRange, runningHashes } from '../line-hashes.js';
 
-/* An input that starts as a stored log did is recognised a chunk at a time, by hashing alone. Most known lines are. */
+/*
+ * Recognises the stored chunks that an input starts with, by hashing and without parsing. Most known lines are found
+ * here.
+ */
 
-/** Whether bytes whose running hash is that of a chunk have its last fingerprint too. One hash alone is too easily met by chance. */
-function endsAlike(db: Database, chunk: Chunk, bytes: Buffer): boolean {
+/**
+ * Confirms a match of the running hash by the last line's fingerprint. A single 32-bit hash matches by chance too
+ * often.
+ */
+function lastLineMatches(db: Database, chunk: Chunk, bytes: Buffer): boolean {
   const end = chunk.length - (chunk.provisional ? 0 : 1);
   if (bytes.length < chunk.length || (!chunk.provisional && bytes[end] !== 0x0a)) return false;
   const start = end === 0 ? 0 : bytes.lastIndexOf(0x0a, end - 1) + 1;
@@ -24,8 +30,8 @@ function endsAlike(db: Database, chunk: Chunk, bytes: Buffer): boolean {
   return stored === 0 || stored === fingerprintOf(viewOf(bytes), start, end);
 }
 
-/** After an undo, some of the lines that a chunk repeats may be stored no longer. */
-function hasItsSources(db: Database, chunk: Chunk): boolean {
+/** Whether the sources of a chunk's repeats are all still stored. An undo may have removed some. */
+function hasAllSources(db: Database, chunk: Chunk): boolean {
   const holderOf = rowHolders(db);
   return chunk.repeats === 0 || lineSources(db, chunk).every((source) => source <= 0 || holderOf(source) !== 0);
 }
@@ -34,11 +40,12 @@ function hasItsSources(db: Database, chunk: Chunk): boolean {
 export function continuesLine(db: Database, chunk: Chunk, line: Buffer): boolean {
   if (!chunk.provisional || line.length < chunk.length) return false;
   return (
-    hashRange(viewOf(line), 0, chunk.length, chunk.seed | 0) >>> 0 === chunk.last_hash && endsAlike(db, chunk, line)
+    hashRange(viewOf(line), 0, chunk.length, chunk.seed | 0) >>> 0 === chunk.last_hash &&
+    lastLineMatches(db, chunk, line)
   );
 }
 
-/** The unfinished lines at a place that a line starts with, or equals. */
+/** The provisional chunks at a place in a log that hold this line or a start of it. */
 export function unfinishedForms(db: Database, place: Place, line: Buffer): Chunk[] {
   return provisionalLengths(db, place, line.length).flatMap((length) => {
     const hash = hashRange(viewOf(line), 0, length, place.hash | 0) >>> 0;
@@ -46,14 +53,15 @@ export function unfinishedForms(db: Database, place: Place, line: Buffer): Chunk
   });
 }
 
-/** The longest chunk at a place that has just the lines at the cursor. The cursor does not move. */
+/** The longest chunk at a place in a log that holds exactly the next lines of the cursor. The cursor does not move. */
 export async function chunkAhead(db: Database, place: Place, cursor: Cursor): Promise<Chunk | undefined> {
   const [firstHash] = runningHashes(cursor.ahead, place.hash, 1);
   const longest = chunkStartingWith(db, place, firstHash);
   if (!longest) return undefined;
   await cursor.fillSoon(longest.length);
   const isLongest = !longest.provisional && longest.digest.equals(checksum(cursor.ahead.subarray(0, longest.length)));
-  if (isLongest && hasItsSources(db, longest)) return longest;
+  if (isLongest && hasAllSources(db, longest)) return longest;
+  // The checksum is missing or differs, so each chunk that starts with this line is tried by its running hash.
   await cursor.fillSoon(LONGEST_CHUNK);
   const { ahead } = cursor;
   const hashes = runningHashes(ahead, place.hash, longest.lines);
@@ -62,7 +70,8 @@ export async function chunkAhead(db: Database, place: Place, cursor: Cursor): Pr
     const chunk = chunksEndingWith(db, place, firstHash, lines, hashes[lines - 1])
       .sort((a, b) => a.repeats - b.repeats)
       .find(
-        (each) => Boolean(each.provisional) === isUnfinished && endsAlike(db, each, ahead) && hasItsSources(db, each),
+        (each) =>
+          Boolean(each.provisional) === isUnfinished && lastLineMatches(db, each, ahead) && hasAllSources(db, each),
       );
     if (chunk) return chunk;
   }
