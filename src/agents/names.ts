@@ -8,7 +8,7 @@ const require = createRequire(import.meta.url);
 /** Longer agents are padding or an attack, and the libraries' patterns are not made for them. */
 export const LONGEST_AGENT = 512;
 
-/** Tools that put their name into a browser's agent, where the library misses it or it cannot be told from other words. */
+/** Tools that add their name to a browser's agent, where isbot misses it or the name is hard to pick out. */
 const DISGUISED = /\b(?:Nikto|OpenVAS|Nessus|Acunetix|GTmetrix|Chrome-Lighthouse|Google Web Preview|Google favicon)\b/i;
 
 function isBot(agent: string): boolean {
@@ -17,15 +17,15 @@ function isBot(agent: string): boolean {
   return isbot(text) || DISGUISED.test(text);
 }
 
-/** What browsers put before a version, and bots copy. */
+/** Product names in the agents of browsers. Bots copy them, so they never count as a bot's name. */
 const BROWSER_PRODUCT =
   /^(?:Mozilla|AppleWebKit|KHTML|Gecko|Chrome|Chromium|CriOS|Safari|Firefox|Version|Mobile|Build|Edge?|EdgA|OPR|Opera|Presto|Trident|Ubuntu|MSIE|Windows|Linux)$/i;
 
-/** Where an agent may have its name, in the order of trust. */
+/** Patterns that find a bot's name in its agent, the most reliable first. */
 const NAME_PLACES: readonly RegExp[] = [
   DISGUISED,
   /[\w.-]{0,40}(?:bot|crawler|spider|slurp|headless)[\w-]{0,40}/gi,
-  // The word alone names nobody, but does with those before it: Sogou web spider.
+  // A bare "spider" is no name, but it is one together with the words before it: Sogou web spider.
   /(?:\b[a-z\d][\w.-]{0,40} ){1,4}(?:bot|robot|(?:web-?)?crawler|spider)\b/gi,
   /(?<=compatible; ?)(?!MSIE)[a-z][\w .!-]{1,40}?(?=[/;)])/gi,
   /^(?!Mozilla\/)[a-z][\w.-]{0,40}(?: [a-z]{2,20}){0,3}/gi,

@@ -14,10 +14,10 @@ export function grantAccess(descriptor: number, { uid, gid, mode }: Access): voi
       fchownSync(descriptor, owner, gid);
       break;
     } catch {
-      // The next round settles for the group.
+      // The second attempt changes only the group.
     }
   }
-  // What one group was allowed must not pass to another, which gets no more than everybody does.
+  // If the group could not be set, the file's present group gets no more rights than everybody has.
   const groupBits = fstatSync(descriptor).gid === gid ? 0o070 : (mode & 0o007) << 3;
   try {
     fchmodSync(descriptor, mode & (0o707 | groupBits));

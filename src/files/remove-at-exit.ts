@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { rmSync } from 'node:fs';
 
 /*
- * Some files need a name on disk for a while, such as a database that several processes open. Logs hold personal data,
- * so they must go even if this process is killed outright. A helper sees to that: it waits on a pipe that the system
+ * Some temporary files need a name on disk, such as a database that several processes open. They hold personal data, so
+ * they must be removed even if this process is killed. A helper process does that: it waits on a pipe, which the system
  * closes when this process ends.
  */
 
@@ -14,14 +14,16 @@ const HELPER = `
     for (const path of process.argv.slice(1)) fs.rmSync(path, ${JSON.stringify(REMOVAL)});
   });`;
 
-/** Has files or directories removed when this process ends, however it ends. The result removes them at once. */
+/**
+ * Removes files or directories when this process ends, however it ends. Call the returned function to remove them now.
+ */
 export function removeAtExit(...paths: string[]): () => void {
-  // In a session of its own, it is spared what is sent to this process's group.
+  // The helper is detached, so that signals to this process's group do not reach it.
   const helper = spawn(process.execPath, ['--input-type=commonjs', '--eval', HELPER, ...paths], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  // Without the helper, every orderly end still removes them.
+  // If the helper cannot start, an orderly exit still removes the files.
   helper.on('error', () => {});
   return () => {
     try {

@@ -26,7 +26,7 @@ async function* cappedPieces(bytes: Bytes, isResumed: boolean): AsyncGenerator<B
   for await (const whole of bytes) {
     const buffer = asBuffer(whole);
     for (let at = 0, end = 0; at < buffer.length; at = end) {
-      // A piece that starts with its line spares split2 from joining it to the last, which would copy it.
+      // Pieces end at a newline where possible, so that split2 need not join and copy them.
       end = Math.min(at + PIECE_SIZE, buffer.length);
       if (end < buffer.length) end = at + (buffer.subarray(at, end).lastIndexOf(0x0a) + 1 || PIECE_SIZE);
       let piece = readBytes(buffer, at, end);
@@ -54,10 +54,12 @@ const AFTER_LAST_NEWLINE = {
 };
 
 /**
- * The content of a log as blocks of whole lines; only an unfinished last line lacks its newline.
- * Compression, byte order marks and CRs are gone, so copies saved in different ways are the same content.
- * If reading fails, every good byte is yielded before the error is thrown.
- * `isResumed` bytes start at a line in the middle of a plain file, so how they begin says nothing about the file.
+ * The content of a log as blocks of whole lines. Only an unfinished last line lacks its newline. Compression, byte
+ * order marks and CRs are removed, so that differently saved copies have the same content. If reading fails, every good
+ * byte is yielded before the error is thrown.
+ *
+ * `isResumed` says that the bytes start in the middle of a plain file, so they are not checked for compression or a
+ * mark.
  */
 export async function* lineBlocks(bytes: Bytes, isResumed = false): AsyncGenerator<ByteString> {
   let failure: unknown;

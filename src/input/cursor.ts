@@ -5,37 +5,41 @@ import type { Bytes } from './peek.js';
 
 /** A line's index in its chunk must fit 20 bits, and every line takes at least one byte. */
 export const LONGEST_CHUNK = 1024 * 1024;
+/** A chunk of this length has no room for one more block. */
 const FULL_ENOUGH = LONGEST_CHUNK - PIECE_SIZE;
-/** How long a slow pipe may keep lines waiting before they are stored as they are. */
-const PATIENCE_MS = 1000;
+/** How long to wait for a slow pipe to fill a chunk, before the lines at hand are stored. */
+const LONGEST_WAIT_MS = 1000;
 
-/** Container runtimes split a line into pieces of at least this length, and a shorter last one. */
-const SHORTEST_PIECE = 16_384;
+/** Container runtimes split a long line into fragments of at least this length, and a shorter last one. */
+const SHORTEST_FRAGMENT = 16_384;
 
-/** A chunk's length less the lines at its end that may be pieces of a longer one, which is best read in one go. */
-function withoutPieces(bytes: Buffer, length: number): number {
+/** Shortens a chunk so that it does not end among the fragments of one line, which are best parsed together. */
+function withoutFragments(bytes: Buffer, length: number): number {
   for (let end = length; end > length / 2; ) {
     const start = bytes.lastIndexOf(0x0a, end - 2) + 1;
-    if (end - start < SHORTEST_PIECE) return end;
+    if (end - start < SHORTEST_FRAGMENT) return end;
     end = start;
   }
   return length;
 }
 
-/** A place in a log's content, with as much look-ahead as is asked for. */
+/** Reads a log's content, with as much look-ahead as is asked for, and cuts it into chunks. */
 export class Cursor {
-  /** Nothing more will be read. */
+  /** Whether the input has ended. Bytes may still be `ahead`. */
   ended = false;
-  /** The last chunk was taken early because the input is slow. */
+  /** Whether the last chunk was cut short because the input is slow. */
   idle = false;
-  /** Why the input ended before its end, if it did. */
+  /** The error that ended the input early, if any. */
   failure: InputError | undefined;
   readonly #blocks: AsyncGenerator<ByteString>;
   readonly #signal: AbortSignal | undefined;
   #reading: Promise<void> | undefined;
-  /** What a read has brought. It may come after its deadline, and must not move the bytes that are ahead meanwhile. */
+  /**
+   * A block that has been read but not appended. It may arrive after a deadline, while the caller is still using
+   * `ahead`.
+   */
   #arrived: ByteString | undefined;
-  /** It grows as needed, so that a tiny file costs no large allocation. */
+  /** The buffer grows as needed, so that a tiny file costs no large allocation. */
   #buffer: Buffer = Buffer.alloc(0);
   #start = 0;
   #end = 0;
@@ -67,18 +71,14 @@ export class Cursor {
     this.#signal?.throwIfAborted();
   }
 
-  /** The same, but a slow pipe is not waited for. */
+  /** Like `fill`, but it waits only briefly for a slow pipe. */
   fillSoon(length: number): Promise<void> {
-    return this.fill(length, Date.now() + PATIENCE_MS);
+    return this.fill(length, Date.now() + LONGEST_WAIT_MS);
   }
 
-  /** Whether an error is the signal's own, and so no fault. */
+  /** Whether an error only means that the signal has stopped the import. */
   isStop(error: unknown): boolean {
     return this.#signal?.aborted === true && error === this.#signal.reason;
-  }
-
-  skip(length: number): void {
-    this.#start += length;
   }
 
   /** The length of the next chunk: whole lines up to the chunk size, one longer line, or the unfinished last line. */
@@ -89,15 +89,15 @@ export class Cursor {
     this.idle = !this.ended && ahead.length < FULL_ENOUGH;
     const length = ahead.lastIndexOf(0x0a, LONGEST_CHUNK - 1) + 1 || ahead.indexOf(0x0a) + 1 || ahead.length;
     const isLast = length === ahead.length && (this.ended || this.idle);
-    return isLast ? length : withoutPieces(ahead, length);
+    return isLast ? length : withoutFragments(ahead, length);
   }
 
   take(length: number): Buffer {
-    this.skip(length);
+    this.#start += length;
     return this.#buffer.subarray(this.#start - length, this.#start);
   }
 
-  /** Lets go of the input. It does not wait, because a pipe may never answer. */
+  /** Closes the input without waiting, because a pipe may never answer. */
   close(): void {
     this.#blocks.return(undefined).catch(() => {});
   }

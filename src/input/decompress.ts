@@ -6,12 +6,15 @@ import { gunzip } from './gunzip.js';
 import { corrupt, InputError, truncated } from './input-error.js';
 import { type Bytes, peek } from './peek.js';
 
-/** A stream queues what it is given. */
+/** Copies each piece, because the source reuses its memory while a stream may still have the piece queued. */
 async function* copies(bytes: Bytes): AsyncGenerator<Buffer> {
   for await (const piece of bytes) yield Buffer.from(piece);
 }
 
-/** The system's programs check their checksums and read joined members, which the JavaScript ports do not all do. */
+/**
+ * Decompresses with a system program. These verify checksums and read joined members, which not all JavaScript ports
+ * do.
+ */
 function external(
   program: string,
   debianPackage: string,
@@ -19,9 +22,9 @@ function external(
 ): (bytes: Bytes) => AsyncGenerator<Buffer> {
   return async function* (bytes) {
     const child = spawn(program, ['-dc', ...options], { env: { ...process.env, LC_ALL: 'C' } });
-    let complaint = '';
+    let stderr = '';
     child.stderr.on('data', (piece: Buffer) => {
-      complaint = (complaint + piece).slice(0, 1000);
+      stderr = (stderr + piece).slice(0, 1000);
     });
     const ended = new Promise<number | null | Error>((resolve) => child.on('error', resolve).on('close', resolve));
     const fed = pipeline(copies(bytes), child.stdin).catch((error: unknown) => error);
@@ -40,11 +43,11 @@ function external(
       if (status === null) throw new InputError('unreadable', `${program} was stopped. Run the import again.`);
       if (
         /premature end|unexpected end|ends unexpectedly|unfinished stream|cannot read (?:frame|block)|read error/i.test(
-          complaint,
+          stderr,
         )
       )
         throw truncated(program);
-      throw corrupt(program, complaint.trim().split('\n')[0].trim());
+      throw corrupt(program, stderr.trim().split('\n')[0].trim());
     } finally {
       child.kill();
     }
@@ -62,14 +65,14 @@ const DECOMPRESSORS: readonly (readonly [magic: RegExp, decompress: (bytes: Byte
 ];
 
 const MAGIC_LENGTH = 6;
-/** A log rotated by a careless pattern is compressed twice. */
+/** A careless logrotate pattern can compress a log more than once. */
 const MOST_LAYERS = 3;
 
 export function isCompressed(start: Buffer): boolean {
   return DECOMPRESSORS.some(([magic]) => magic.test(readBytes(start, 0, MAGIC_LENGTH)));
 }
 
-/** The stream without its compression, which is known by its first bytes and never by a file's name. */
+/** Decompresses a stream. Compression is recognised by the first bytes, never by a file's name. */
 export async function* decompressed(bytes: Bytes, layers = MOST_LAYERS): AsyncGenerator<Uint8Array> {
   const [start, whole] = await peek(bytes, MAGIC_LENGTH);
   const magic = readBytes(start, 0, MAGIC_LENGTH);

@@ -6,20 +6,20 @@ import type { Bytes } from './peek.js';
 import { READ_SIZE, SMALL_FILE } from './sources.js';
 
 /*
- * Node's own gunzip loses its last buffer of good output when anything follows the gzip data, and stops without a
- * word at zero padding. So the members (RFC 1952) are walked here, and zlib only inflates them.
+ * Node's own gunzip loses its last buffer of good output when anything follows the gzip data, and stops silently at
+ * zero padding. So the members (RFC 1952) are parsed here, and zlib only inflates them.
  */
 
 /** Deflate expands a thousandfold at most, so this bounds what one write can put in memory. */
-const FEED = 96 * 1024;
+const WRITE_SIZE = 96 * 1024;
 /** Room for the longest extra field, and for a name and a comment. */
 const LONGEST_HEADER = 128 * 1024;
-/** More than this after the last member, unless it is text, may be a damaged member and not just litter. */
-const MOST_LITTER = 4096;
+/** Binary data of this length or more after the last member may be a damaged member, and is reported. */
+const MOST_TRAILING_BYTES = 4096;
 const FLAGS = { headerCrc: 2, extra: 4, name: 8, comment: 16 };
 
 /** A stream whose next bytes can be looked at before they are taken. */
-class Input {
+class Lookahead {
   ahead: Buffer = Buffer.alloc(0);
   readonly pieces: AsyncIterator<Uint8Array>;
 
@@ -27,7 +27,7 @@ class Input {
     this.pieces = bytes[Symbol.asyncIterator]();
   }
 
-  /** Whether `length` bytes could be had. */
+  /** Reads until `length` bytes are ahead. Returns false if the stream ends first. */
   async fill(length: number): Promise<boolean> {
     while (this.ahead.length < length) {
       // The source may reuse its memory for the next piece.
@@ -55,7 +55,7 @@ function headerLength(bytes: Buffer): number {
   return length + (bytes[3] & FLAGS.headerCrc ? 2 : 0);
 }
 
-async function skipHeader(input: Input): Promise<void> {
+async function skipHeader(input: Lookahead): Promise<void> {
   while (headerLength(input.ahead) > input.ahead.length) {
     if (input.ahead.length > LONGEST_HEADER) throw corrupt('gzip', 'endless header');
     if (!(await input.fill(input.ahead.length + 1))) throw truncated('gzip');
@@ -64,10 +64,10 @@ async function skipHeader(input: Input): Promise<void> {
 }
 
 /**
- * A stream that fails drops what it has buffered, which would lose the good lines of a truncated file.
- * So output is taken as it appears, and back-pressure comes from holding back the input.
+ * Inflates one member. A failing zlib stream drops what it has buffered, which would lose the good lines of a truncated
+ * file. So output is collected as soon as it appears, and memory is bounded by holding back the input.
  */
-async function* inflated(input: Input): AsyncGenerator<Buffer> {
+async function* inflated(input: Lookahead): AsyncGenerator<Buffer> {
   // A large buffer for each of many tiny files would keep the garbage collector busy.
   const stream = createInflateRaw({ chunkSize: input.ahead.length < SMALL_FILE ? SMALL_FILE : READ_SIZE });
   const output: Buffer[] = [];
@@ -82,14 +82,14 @@ async function* inflated(input: Input): AsyncGenerator<Buffer> {
   try {
     let isOver = false;
     while (!isOver && !failure && (await input.fill(1))) {
-      const [piece, before] = [input.ahead.subarray(0, FEED), stream.bytesWritten];
+      const [piece, before] = [input.ahead.subarray(0, WRITE_SIZE), stream.bytesWritten];
       const written = new Promise<void>((resolve) => {
         wake = resolve;
         stream.write(piece, () => resolve());
       });
       yield* output.splice(0);
       await written;
-      // zlib takes no more than the member.
+      // zlib stops consuming at the end of the member.
       isOver = input.take(stream.bytesWritten - before).length < piece.length;
     }
     if (!failure) stream.end();
@@ -101,7 +101,7 @@ async function* inflated(input: Input): AsyncGenerator<Buffer> {
   if (failure) throw errorCode(failure) === 'Z_BUF_ERROR' ? truncated('gzip') : corrupt('gzip', errorMessage(failure));
 }
 
-async function* member(input: Input): AsyncGenerator<Buffer> {
+async function* member(input: Lookahead): AsyncGenerator<Buffer> {
   await skipHeader(input);
   let [checksum, length] = [0, 0];
   for await (const piece of inflated(input)) {
@@ -115,8 +115,8 @@ async function* member(input: Input): AsyncGenerator<Buffer> {
   if (trailer.readUInt32LE(4) !== length % 2 ** 32) throw corrupt('gzip', 'incorrect length check');
 }
 
-/** Passes over the zeros that tapes and archives pad a file with, and says whether anything follows. */
-async function skipPadding(input: Input): Promise<boolean> {
+/** Skips the zeros that tapes and archives pad a file with. Returns whether anything follows them. */
+async function skipPadding(input: Lookahead): Promise<boolean> {
   while (await input.fill(1)) {
     const padding = input.ahead.findIndex((byte) => byte !== 0);
     input.take(padding < 0 ? input.ahead.length : padding);
@@ -125,9 +125,9 @@ async function skipPadding(input: Input): Promise<boolean> {
   return false;
 }
 
-/** The members' content. What follows them is passed on as further lines, so that it is read or kept as rejected. */
+/** The content of all members. Any text after them is passed on as further lines, to be parsed or rejected. */
 export async function* gunzip(bytes: Bytes): AsyncGenerator<Uint8Array> {
-  const input = new Input(bytes);
+  const input = new Lookahead(bytes);
   let lastByte: number | undefined;
   try {
     do {
@@ -138,7 +138,10 @@ export async function* gunzip(bytes: Bytes): AsyncGenerator<Uint8Array> {
       if (!(await skipPadding(input))) return;
       await input.fill(2);
     } while (input.ahead[0] === 0x1f && (input.ahead[1] ?? 0x8b) === 0x8b);
-    if ((await input.fill(MOST_LITTER)) && /[\0-\x08\x0e-\x1a]/.test(input.ahead.toString('latin1', 0, MOST_LITTER))) {
+    if (
+      (await input.fill(MOST_TRAILING_BYTES)) &&
+      /[\0-\x08\x0e-\x1a]/.test(input.ahead.toString('latin1', 0, MOST_TRAILING_BYTES))
+    ) {
       throw new InputError(
         'unreadable',
         'other data follows the gzip data, and may be a damaged part of it. The lines before it were kept.',

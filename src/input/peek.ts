@@ -1,6 +1,9 @@
 import { asBuffer } from '../text/bytes.js';
 
-/** Fresh memory is slow to touch, so a source may reuse it: a piece is valid only until the next is asked for. */
+/**
+ * A stream of bytes. Each piece is valid only until the next is requested, because sources reuse their memory for
+ * speed.
+ */
 export type Bytes = AsyncIterable<Uint8Array>;
 
 /** The start of a stream (at least `length` bytes, unless it is shorter), and the whole stream again. */

@@ -12,14 +12,14 @@ export interface Source {
   readonly name: string;
   /** Bytes on disk; 0 when unknown. */
   readonly size: number;
-  /** It was found in a directory, so it may well be something other than an access log. */
+  /** Whether it was found by searching a directory. It may then well be something other than an access log. */
   readonly found: boolean;
   /** Why it cannot be read, if that is already known. */
   readonly problem?: string;
 }
 
 export const READ_SIZE = 960 * 1024;
-/** Below this, reading a file in the background costs more than all else that is done with it. */
+/** A smaller file is read synchronously, because an asynchronous read would cost more than importing it. */
 export const SMALL_FILE = 32 * 1024;
 
 function expand(name: string, found: boolean, visited: Set<string>): Source[] {
@@ -63,7 +63,7 @@ export function isStream(path: string): boolean {
   }
 }
 
-/** Turns paths, directories, globs and `-` into a list of things to read. */
+/** Expands paths, directories, globs and `-` into the list of sources to read. */
 export async function findSources(paths: readonly string[]): Promise<Source[]> {
   const sources: Source[][] = [];
   for (const path of paths) {
@@ -73,7 +73,7 @@ export async function findSources(paths: readonly string[]): Promise<Source[]> {
   return sources.flat();
 }
 
-/** Reads an open file to its current end, from where it stands, which suits pipes too. */
+/** Reads an open file or pipe from its current position to its end, with two buffers in turn. */
 async function* readHandle(handle: FileHandle): AsyncGenerator<Buffer> {
   const buffers = [Buffer.allocUnsafeSlow(READ_SIZE), Buffer.allocUnsafeSlow(READ_SIZE)];
   const read = (): Promise<{ buffer: Buffer; bytesRead: number }> =>
@@ -81,7 +81,8 @@ async function* readHandle(handle: FileHandle): AsyncGenerator<Buffer> {
   for (let next: ReturnType<typeof read> | undefined; ; ) {
     const { buffer, bytesRead } = await (next ?? read());
     if (bytesRead === 0) return;
-    // Only a file fills the buffer. Reading ahead in a pipe could wait for ever, and keep it from being closed.
+    // Read ahead only after a full buffer, which means a file. A read of a pipe could wait for ever and block its
+    // closing.
     next = bytesRead === READ_SIZE ? read() : undefined;
     next?.catch(() => {});
     yield buffer.subarray(0, bytesRead);
@@ -92,7 +93,7 @@ export async function* readSource({ name, size, problem }: Source): AsyncGenerat
   if (problem) throw new InputError('unreadable', problem);
   if (name === STDIN) return yield* process.stdin;
   if (size > 0 && size < SMALL_FILE) {
-    // A signal gets its turn between the files of a large directory.
+    // Yielding lets signal handlers run between the files of a large directory.
     await setImmediate();
     return yield readFileSync(name);
   }

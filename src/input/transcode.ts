@@ -3,6 +3,7 @@ import { asBuffer, readBytes } from '../text/bytes.js';
 import { InputError } from './input-error.js';
 import { type Bytes, peek } from './peek.js';
 
+/** Files that are often mistaken for logs: how each starts, and what to tell the user. */
 const OTHER_FILES: readonly (readonly [look: RegExp, what: string])[] = [
   [/^PK\x03\x04/, 'a zip archive. Unpack it first, or use: unzip -p FILE | logsieve import -'],
   [/^(?:7z\xbc\xaf|Rar!\x1a)/, 'a 7z or RAR archive. Unpack it first.'],
@@ -26,6 +27,7 @@ function wideEncoding(start: Buffer): UnicodeEncoding | undefined {
   return encoding === 'utf-8' ? undefined : encoding;
 }
 
+/** Whether the bytes start with the byte order mark of UTF-16 or UTF-32. */
 export function hasWideMark(start: Buffer): boolean {
   return wideEncoding(start) !== undefined;
 }
@@ -35,7 +37,8 @@ export async function* transcoded(bytes: Bytes): AsyncGenerator<Uint8Array> {
   const [start, whole] = await peek(bytes, 4);
   const encoding = wideEncoding(start);
   if (encoding) {
-    // `lineBlocks` drops one more mark. Stored imports know their content by just these bytes.
+    // A UTF-32 mark is kept here and dropped by `lineBlocks`. Stored hashes cover the bytes that result, so this must
+    // stay.
     const decode = pieceDecoder(encoding, encoding.startsWith('utf-32'));
     for await (const piece of whole) yield Buffer.from(decode(asBuffer(piece)));
     return;

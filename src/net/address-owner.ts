@@ -27,33 +27,33 @@ export function isPrivateAddress(address: string): boolean {
   return inAnyNetwork(address, privateNetworks);
 }
 
-/** No range is so wide that its addresses start differently. Parsing only those that start alike saves start-up time. */
-function startOf(address: string): string {
+/** The first number of an address. It is the same throughout each CDN range, so only a few ranges need to be parsed. */
+function firstGroup(address: string): string {
   return /^[^.:]*/.exec(address)?.[0] ?? '';
 }
 
-function cdnNetworksFrom(start: string): CdnNetwork[] {
+function cdnNetworksStartingWith(start: string): CdnNetwork[] {
   const networks =
     cdnNetworks.get(start) ??
     Object.entries(CDN_RANGES).flatMap(([name, list]) =>
-      list.split(/\s+/).flatMap((range) => (startOf(range) === start ? { ...parseNetwork(range), name } : [])),
+      list.split(/\s+/).flatMap((range) => (firstGroup(range) === start ? { ...parseNetwork(range), name } : [])),
     );
   cdnNetworks.set(start, networks);
   return networks;
 }
 
-/** The name of the CDN that an address, as it is stored, belongs to. */
+/** The name of the CDN that a stored address belongs to, if any. */
 export function cdnOf(address: string): string | undefined {
-  const start = startOf(unmapped(address));
-  const networks = /^[\da-f]{1,4}$/.test(start) ? cdnNetworksFrom(start) : [];
+  const start = firstGroup(unmapped(address));
+  const networks = /^[\da-f]{1,4}$/.test(start) ? cdnNetworksStartingWith(start) : [];
   const key = networks.length > 0 ? addressKey(address) : undefined;
   return key && networks.find(({ first, last }) => key >= first && key <= last)?.name;
 }
 
-/** How a CDN's addresses start, such as `104.16.` or `2606:`. A few addresses of others start that way too. */
+/** The prefixes of a CDN's addresses, such as `104.16.` or `2606:`. They also match a few addresses of other owners. */
 export function cdnPrefixes(name: string): string[] {
   const prefixes = CDN_RANGES[name].split(/\s+/).flatMap((range) => {
-    if (range.includes(':')) return `${startOf(range)}:`;
+    if (range.includes(':')) return `${firstGroup(range)}:`;
     const [first, second, , , bits] = range.split(/[./]/).map(Number);
     return Array.from({ length: 2 ** Math.max(0, 16 - bits) }, (_, i) => `${first}.${second + i}.`);
   });

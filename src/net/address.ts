@@ -50,12 +50,18 @@ export function isAddress(text: string): boolean {
   return isIPv4(text) || isIPv6(text);
 }
 
-/** Some servers log the client's name instead of its address. A mistyped address is not taken for one. */
+/**
+ * Whether a text is a host name, which some servers log in place of the client's address. A mistyped address is not
+ * one.
+ */
 export function isClientName(text: string): boolean {
   return /^(?=.*[g-z*])[\w.*-]+$|^unix:$/i.test(text) && (text.includes('.') || /^(?:localhost|unix)/.test(text));
 }
 
-/** The usual spelling, which needs no work: one `::` for at least two groups, and no zero anywhere else. */
+/**
+ * Matches the common IPv6 addresses that are already canonical: one `::` for two or more groups, and no other zero
+ * group.
+ */
 const SHORTENED_IPV6 = /^(?!(?:.*:){7})(?:[1-9a-f][\da-f]{0,3}:){1,5}(?::[1-9a-f][\da-f]{0,3}){1,5}$/;
 
 /** One address as logs spell it, without port or brackets, and with a mapped IPv4 address as IPv4. Names pass through. */
@@ -115,7 +121,10 @@ export function addressKey(address: string): string | undefined {
   return groups && hexOf(groups);
 }
 
-/** Every spelling that an address can be stored in, if it is one. ClickHouse keeps the mapped ones of earlier releases. */
+/**
+ * Every form in which an address may be stored. ClickHouse still has the mapped IPv4 addresses that earlier releases
+ * pushed.
+ */
 export function storedSpellings(address: string): string[] | undefined {
   const groups = parseAddress(address);
   return groups && [formatAddress(groups), ...(isMapped(groups) ? [`::ffff:${dotted(groups)}`] : [])];

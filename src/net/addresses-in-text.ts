@@ -1,7 +1,7 @@
 import { canonicalAddress, isAddress } from './address.js';
 
 const IPV4 = /(?<!\d|\d\.)(?:\d{1,3}\.){3}\d{1,3}(?!\d|\.\d)/g;
-/** With room for a port, and for a colon on either side that is only punctuation. */
+/** The match may include a port, and a colon on either side that is only punctuation. */
 const IPV6 = /(?<![\da-f])[\da-f]{0,4}(?::[\da-f]{0,4}){2,9}\d?(?![\da-f]|\.\d)/gi;
 
 function ipv6In(found: string): string[] {

@@ -3,8 +3,8 @@ import { addressList, canonicalAddress, isAddress, type Network, parseNetwork } 
 import { cdnOf, inAnyNetwork, isPrivateAddress } from './address-owner.js';
 
 /*
- * Who made a request that came through proxies. Each proxy adds the address of its own peer to the right of a list,
- * so the list is believed from the right, and only as far as its writers are trusted: the sender wrote the rest.
+ * Finds the client of a request that came through proxies. Each proxy appends the address of its own peer to a list. So
+ * the list is read from the right, and only while its writers are trusted: the sender can forge the rest.
  */
 
 /** Among the trusted proxies, this word turns off those that are trusted by default. */
@@ -13,9 +13,9 @@ export const NO_DEFAULT_PROXIES = 'none';
 interface ClientHeader {
   /** In lower case, without hyphens. */
   readonly name: string;
-  /** The CDN that sets it. Without one, it is set by a proxy of the site's own. */
+  /** The CDN that sets the header. If there is none, the site's own proxy sets it. */
   readonly cdn?: string;
-  /** The CDN passes on a value that the visitor sent, so a list says more. */
+  /** Whether the CDN passes on a value that the visitor sent. A forwarding list is then the better evidence. */
   readonly isPassedOn?: boolean;
 }
 
@@ -33,13 +33,13 @@ export const CLIENT_HEADERS: readonly ClientHeader[] = [
   { name: 'xazureclientip', cdn: 'Azure Front Door', isPassedOn: true },
 ];
 
-/** It writes the site's own public address after the client's. */
+/** This CDN appends the site's own public address after the client's. */
 export const ADDS_OWN_ADDRESS = 'Google Cloud Load Balancing';
-/** Cloudflare names this as the client of requests that anybody's Worker made, so it vouches for nothing. */
+/** Cloudflare gives this address for requests from any customer's Worker, so it is not trusted. */
 const CLOUDFLARE_WORKERS = '2a06:98c0:3600::103';
 /** How servers log a peer on the same machine that has no address. */
 const LOCAL_PEER = /^(?:unix:?|localhost)$/;
-/** More than a CDN has edges that one site meets. */
+/** More than the number of a CDN's edge servers that one site sees. */
 const CACHED_ADDRESSES = 20_000;
 
 /** Whether a value is spelt as RFC 7239's `Forwarded`. */
@@ -47,7 +47,9 @@ export function isForwardedHeader(value: string): boolean {
   return /^(?:(?:by|host|proto)=[^;,]*; ?){0,3}for=/i.test(value);
 }
 
-/** The addresses in X-Forwarded-For or `Forwarded`, leftmost first. A hop that gave none has some other word. */
+/**
+ * The addresses in X-Forwarded-For or `Forwarded`, leftmost first. A hidden hop appears as its word, such as `unknown`.
+ */
 export function hopsIn(list: string): string[] {
   if (!list.includes('=')) return addressList(list);
   // A proxy copies the host from the request, so the sender may have put anything between its quotes.
@@ -61,7 +63,7 @@ function addressInHeader(name: string, value: string): string | undefined {
   return isAddress(address) ? address : undefined;
 }
 
-/** The proxies whose word on a request's client is believed. */
+/** The proxies that are trusted to name a request's client. */
 export class TrustedProxies {
   readonly #named: readonly Network[];
   readonly #hasDefaults: boolean;
@@ -82,22 +84,25 @@ export class TrustedProxies {
   }
 
   /**
-   * The nearest address that is no trusted proxy, or else the farthest that is known. `hops` end with the server's own
-   * peer. `headers` has the values of those `CLIENT_HEADERS` that were logged.
+   * The nearest hop that is not a trusted proxy, or the farthest known hop if all are trusted. `hops` ends with the
+   * server's own peer. `headers` has the values of the `CLIENT_HEADERS` that were logged.
    */
   clientOf(hops: readonly string[], headers?: ReadonlyMap<string, string>): string {
     for (let at = hops.length - 1; ; at--) {
       const owner = at === 0 && !headers ? undefined : this.#ownerOf(hops[at]);
       if (owner === undefined) return hops[at];
       const isListed = at > 0 && isAddress(hops[at - 1]);
-      const named = headers && this.#namedBy(owner, headers, isListed);
-      if (named || !isListed) return named ?? hops[at];
+      const inHeader = headers && this.#clientInHeader(owner, headers, isListed);
+      if (inHeader || !isListed) return inHeader ?? hops[at];
       if (owner === ADDS_OWN_ADDRESS && at > 1 && isAddress(hops[at - 2]) && !this.has(hops[at - 1])) at--;
     }
   }
 
-  /** A CDN is believed in its own header. A proxy of the site's own is believed in any, but only if it wrote no list. */
-  #namedBy(owner: string, headers: ReadonlyMap<string, string>, isListed: boolean): string | undefined {
+  /**
+   * A CDN is trusted in its own header only. The site's own proxy is trusted in any of them, but only if it wrote no
+   * list.
+   */
+  #clientInHeader(owner: string, headers: ReadonlyMap<string, string>, isListed: boolean): string | undefined {
     for (const { name, cdn, isPassedOn } of CLIENT_HEADERS) {
       const isBelieved = owner === '' ? !isListed : cdn === owner && !(isPassedOn && isListed);
       const address = isBelieved && headers.has(name) ? addressInHeader(name, headers.get(name) ?? '') : undefined;
@@ -106,7 +111,7 @@ export class TrustedProxies {
     return undefined;
   }
 
-  /** For a trusted address, its CDN's name or `''`. */
+  /** The CDN's name for a trusted address, `''` if it is the site's own proxy, and undefined if it is not trusted. */
   #findOwner(address: string): string | undefined {
     const cdn = cdnOf(address);
     const isDefault = cdn === undefined ? isPrivateAddress(address) : address !== CLOUDFLARE_WORKERS;

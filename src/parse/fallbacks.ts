@@ -15,7 +15,7 @@ export interface SiteFallback {
 export interface FallbackOptions {
   /** The charset of URLs that are not UTF-8. By default `latin1`. */
   readonly fallback?: string;
-  /** Other charsets for some sites. The first entry that fits a request counts. */
+  /** Other charsets for some sites. The first entry that fits a request is used. */
   readonly fallbacks?: readonly SiteFallback[];
 }
 
@@ -23,7 +23,7 @@ const KEYS = ['host', 'label', 'charset'];
 const EXAMPLE = '{"host": "example.ru", "charset": "windows-1251"}';
 const CACHED_HOSTS = 10_000;
 
-/** Throws for an entry that could never work. */
+/** Throws a `UsageError` for an entry that could never match or has an unknown charset. */
 export function checkSiteFallback(site: SiteFallback): void {
   const unknown = Object.keys(site ?? {}).find((key) => !KEYS.includes(key));
   if (unknown !== undefined) throw unknownName('key in "fallbacks"', unknown, KEYS);
@@ -35,9 +35,9 @@ export function checkSiteFallback(site: SiteFallback): void {
   charsetFor(charset);
 }
 
-/** The fallback charset of each host, among the requests under one label. */
+/** Finds the fallback charset of each host, for the requests of one label. */
 export class Fallbacks {
-  /** For the hosts that have none of their own. */
+  /** The charset for hosts that have no entry. */
   readonly usual: Charset;
   readonly #ofLabel: Charset | undefined;
   readonly #hosts: (readonly [pattern: RegExp, charset: Charset])[] = [];

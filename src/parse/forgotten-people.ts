@@ -7,7 +7,7 @@ import { saltedHash } from '../text/salted-hash.js';
 import { clientHeaders } from './real-client.js';
 import { BESIDE_NAME, claimedClient, clientWords, type PersonHash, spellingsOf, userWord } from './subject.js';
 
-/** People of whom no request up to some time may be stored. */
+/** The salted hashes of forgotten people. No request of theirs up to the time `until` may be stored. */
 export interface SealedPeople {
   readonly salt: string;
   readonly people: readonly (PersonHash & { readonly until: number })[];
@@ -16,9 +16,9 @@ export interface SealedPeople {
 /** Hashing a client costs more than parsing its line, so the results are cached. */
 const CACHED_CLIENTS = 100_000;
 
-/** Knows the lines of forgotten people by their hashes. */
+/** Recognises the lines of forgotten people, by hashing the clients and users of each line. */
 export class ForgottenPeople {
-  /** No line after this time is kept out. */
+  /** The latest `until` of all people. Later lines need no check. */
   readonly #until: number;
   readonly #salt: string;
   readonly #sizes: readonly string[];
@@ -34,7 +34,8 @@ export class ForgottenPeople {
     this.#untilByDigest = new Map(people.map(({ digest, until }) => [digest, until]));
   }
 
-  made({ client, user, forwardedFor, extra, time }: Fields): boolean {
+  /** Whether a request is a forgotten person's, and from before they were forgotten. */
+  madeRequest({ client, user, forwardedFor, extra, time }: Fields): boolean {
     if (time > this.#until) return false;
     const clients = [client.value, claimedClient(forwardedFor.value, clientHeaders(extra))];
     const name = user.value;
@@ -48,12 +49,12 @@ export class ForgottenPeople {
     return time <= this.#untilOfClient(client);
   }
 
-  /** The name may have been stored as UTF-8 or as Latin-1. */
+  /** The stored name may have been decoded as UTF-8 or as Latin-1, so both are tried. */
   #hasUser(user: ByteString, time: number): boolean {
     return [...new Set([user, toBuffer(user).toString()])].some((name) => time <= this.#untilOf(userWord(name)));
   }
 
-  /** For a line that was not understood. */
+  /** Whether a rejected line names a forgotten person anywhere. */
   areNamedIn(line: ByteString, time: number): boolean {
     if (time > this.#until) return false;
     return spellingsOf(line).some(

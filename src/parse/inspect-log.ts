@@ -6,19 +6,19 @@ import { NO_BYTES } from '../text/bytes.js';
 import { checkedParseOptions, type ParseOptions } from './options.js';
 import { Privacy } from './privacy.js';
 import { type ExampleLine, ReadingReporter } from './reading-report.js';
-import { littleStored } from './reading-warnings.js';
+import { poorReadingWarnings } from './reading-warnings.js';
 import { describeRejected, exampleOf } from './rejected-example.js';
 import { RequestReader } from './request-reader.js';
 
 /** How the start of a log would be read. */
 export interface LogInspection {
   readonly formats: readonly string[];
-  /** Of the lines that were looked at: about the first megabyte. */
+  /** These counts cover about the first megabyte. */
   readonly requests: number;
   readonly rejected: number;
   /** A `--log-format` that reads the log in the same way, if its layout was inferred. */
   readonly log_format: string | null;
-  /** The values of one line, by the columns that they go to. */
+  /** The values of one line, by column. */
   readonly example: ExampleLine | null;
   readonly first_rejected: string | null;
   readonly notes: readonly string[];
@@ -52,7 +52,7 @@ export async function inspectLog(bytes: Bytes, options: ParseOptions = {}): Prom
       );
     }
   }
-  const { formats, notes, warnings, lacking, logFormat, example } = reporter.finish();
+  const { formats, notes, warnings, missing, logFormat, example } = reporter.finish();
   return {
     formats,
     requests: counts.requests,
@@ -61,6 +61,6 @@ export async function inspectLog(bytes: Bytes, options: ParseOptions = {}): Prom
     example: example ?? null,
     first_rejected: firstRejected,
     notes,
-    warnings: [...warnings, ...(counts.requests > 0 ? littleStored({ ...counts, lacking, formats }, true) : [])],
+    warnings: [...warnings, ...(counts.requests > 0 ? poorReadingWarnings({ ...counts, missing, formats }, true) : [])],
   };
 }

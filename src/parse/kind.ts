@@ -5,15 +5,17 @@ import { hostAndPort, originOf } from '../url/split.js';
 import type { Privacy } from './privacy.js';
 import { nameText, type ValueRow } from './value-rows.js';
 
+/** The fields of a request that have few distinct values. They are stored together, as one row of the table `kinds`. */
 export interface Kind {
   readonly method: string | null;
   readonly protocol: string | null;
   readonly status: number | null;
   readonly host: string | null;
+  /** Whether the target is an absolute URL for another host than the logged one, as in a search for open proxies. */
   readonly foreignTarget: boolean;
 }
 
-/** The fields with few values. The host is the logged one, or else that of an absolute target. */
+/** The host is the logged host, or else that of an absolute target. */
 export function kindOf(fields: Fields, privacy: Privacy): Kind {
   const named = originOf(fields.target.value ?? NO_BYTES);
   const [logged, asked] = [fields.host.value, named?.authority].map(
@@ -30,6 +32,7 @@ export function kindOf(fields: Fields, privacy: Privacy): Kind {
   };
 }
 
+/** A row of `kinds`. Its first column is the JSON of the others, and serves as its key. */
 export function kindRow(
   { method, protocol, status, host, foreignTarget }: Kind,
   flags: FlagSet,

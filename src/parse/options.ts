@@ -11,17 +11,20 @@ export interface ParseOptions extends FallbackOptions, TimeFormats {
   readonly logFormat?: string;
   /** The zone of times that have no offset. By default the one that the log was first read in, or else the machine's. */
   readonly logTimezone?: string;
-  /** Proxies to believe besides loopback, private addresses and the CDNs. The word `none` turns those off. */
+  /** Proxies to trust besides loopback, private addresses and the CDNs. The word `none` turns those defaults off. */
   readonly trustedProxies?: readonly string[];
-  /** Masks addresses to /24 or /48 wherever they appear. A database remembers it for the label, until it is false. */
+  /**
+   * Masks addresses to /24 or /48 wherever they appear. The database remembers this for the label; `false` turns it
+   * off.
+   */
   readonly anonymize?: boolean;
-  /** Parameters whose values are blanked, besides secrets. A database remembers them for the label, until it is false. */
+  /** Further parameters whose values are blanked. The database remembers them for the label; `false` turns that off. */
   readonly redactParams?: readonly string[] | false;
   /** Stores the passwords and tokens in URLs and rejected lines, which are blanked by default. */
   readonly keepSecrets?: boolean;
 }
 
-/** Throws for an option that cannot work, and returns the options alone, in a form that a worker can be sent. */
+/** Throws for an invalid option. Returns only the parse options, as plain data that can be sent to a worker. */
 export function checkedParseOptions(options: ParseOptions): ParseOptions {
   const { logTimezone, fallback, fallbacks, trustedProxies, anonymize, redactParams, keepSecrets } = options;
   const logFormat = withTimeFormats(options.logFormat, options);

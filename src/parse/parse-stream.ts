@@ -42,7 +42,7 @@ export type ParsedLine =
   | { readonly kind: 'request'; readonly line: number; readonly format: string; readonly request: LoggedRequest }
   | { readonly kind: 'rejected'; readonly line: number; readonly reason: string; readonly content: Uint8Array };
 
-/** The plain way from fields to a request. An import takes a faster way to the same values. */
+/** Builds a request from a line's fields. An import gets the same values by a faster route, in ingest/encode/. */
 export function requestOf(fields: Fields, privacy: Privacy, fallback: Charset): LoggedRequest {
   const given = <Value>(bytes: ByteString | undefined, read: (bytes: ByteString) => Value): Value | null =>
     bytes === undefined ? null : read(bytes);

@@ -11,10 +11,7 @@ import { type Edit, Unescaped } from './privacy/unescaped.js';
 
 export type PrivacyOptions = Pick<ParseOptions, 'anonymize' | 'redactParams' | 'keepSecrets'>;
 
-/**
- * Takes out secrets, and what the user asked not to store. What it has been applied to stays the same when it is
- * applied again.
- */
+/** Removes secrets, and what the user asked not to store. Applying it a second time changes nothing. */
 export class Privacy {
   readonly #anonymize: boolean;
   readonly #keepsSecrets: boolean;
@@ -32,23 +29,23 @@ export class Privacy {
     return this.#anonymize || this.#parameters !== undefined;
   }
 
-  /** A client that was logged by name loses the first part of it, which often spells its address. */
+  /** A client that was logged by name loses the first label of that name, which often spells its address. */
   client(address: ByteString): ByteString {
     if (!this.#anonymize) return address;
     return asBytes(maskAddress(address) ?? this.line(address).replace(/^(?![\d.]+$)[^.]+(?=\.)/, '*'));
   }
 
-  /** A part of the request that the rules read. An attack in the place of a secret stays. */
+  /** Scrubs a part of the request that triage reads. An attack that was sent in place of a secret is kept. */
   part(field: Exclude<Field, 'host'>, bytes: ByteString): ByteString {
     return this.#scrub(bytes, field === 'user-agent' ? 'line' : 'url', field);
   }
 
-  /** Any other value, such as a host or a user. */
+  /** Scrubs any other value, such as a host or a user. */
   text(bytes: ByteString): ByteString {
     return this.#scrub(bytes, 'url');
   }
 
-  /** The value of a field for `extra`, or undefined if it is a credential. No option keeps a secret there. */
+  /** Scrubs a value for `extra`. Returns undefined for a credential, which is dropped even with `--keep-secrets`. */
   field(name: ByteString, logged: ByteString): ByteString | undefined {
     const syntax = /^[{[]/.test(logged) ? 'line' : 'url';
     const view = mayHoldSecrets(logged) ? new Unescaped(logged) : undefined;
@@ -57,13 +54,13 @@ export class Privacy {
     return this.#parameters?.includes(name) ? NO_BYTES : this.#scrub(value, syntax);
   }
 
-  /** A line, or a request field, that was not understood. */
+  /** Scrubs a line or a request field that could not be parsed. */
   line(bytes: ByteString): ByteString {
     const view = new Unescaped(bytes);
     const secrets = this.#keepsSecrets
       ? []
       : [...namedSecrets(view, 'line'), ...evidentSecrets(view), ...headerSecrets(view)];
-    return view.edited([...secrets, ...this.#asked(view, 'line')]);
+    return view.edited([...secrets, ...this.#requestedEdits(view, 'line')]);
   }
 
   #scrub(bytes: ByteString, syntax: Syntax, field?: Field): ByteString {
@@ -72,10 +69,10 @@ export class Privacy {
     const view = new Unescaped(bytes);
     const secrets = seeksSecrets ? [...namedSecrets(view, syntax), ...evidentSecrets(view)] : [];
     const blanks = field && secrets.length > 0 ? sparingAttacks(field, view, secrets) : secrets;
-    return view.edited([...blanks, ...this.#asked(view, syntax, field)]);
+    return view.edited([...blanks, ...this.#requestedEdits(view, syntax, field)]);
   }
 
-  #asked(view: Unescaped, syntax: Syntax, field?: Field): Edit[] {
+  #requestedEdits(view: Unescaped, syntax: Syntax, field?: Field): Edit[] {
     return [
       ...(this.#parameters?.edits(view, syntax) ?? []),
       ...(this.#anonymize ? addressEdits(view, field === 'user-agent') : []),

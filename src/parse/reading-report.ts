@@ -5,11 +5,11 @@ import { charsetFor } from '../url/charset.js';
 import { requestOf } from './parse-stream.js';
 import type { Privacy } from './privacy.js';
 
-/** The values of one line, by the columns that they go to. Those in `extra` are named `extra.NAME`. */
+/** The values of one line, by column. A value in `extra` has the key `extra.NAME`. */
 export type ExampleLine = Readonly<Record<string, string | number>>;
 
 /** How many requests had no value for each of the fields that every access log should have. */
-export interface Lacking {
+export interface MissingFields {
   client: number;
   target: number;
   status: number;
@@ -18,47 +18,47 @@ export interface Lacking {
 /** How some lines were read. */
 export interface ReadingReport {
   readonly formats: readonly string[];
-  /** Readings that were a choice. */
+  /** Guesses that the reader made. */
   readonly notes: readonly string[];
-  /** For each note that single lines gave, the index of the first and the last of them. */
+  /** For each note that came from individual lines, the indexes of the first and last of those lines. */
   readonly notedLines: ReadonlyMap<string, readonly [first: number, last: number]>;
   /** Signs that values are in the wrong columns. */
   readonly warnings: readonly string[];
-  readonly lacking: Lacking;
+  readonly missing: MissingFields;
   /** If a layout was inferred: a `--log-format` that reads the log in the same way. */
   readonly logFormat: string | undefined;
   readonly example: ExampleLine | undefined;
 }
 
-/** The example is the fullest of this many lines. */
+/** Of this many lines, the one with the most values becomes the example. */
 const EXAMPLE_LINES = 10;
-/** Leftovers are sought in the first requests, and then in one of so many. */
+/** Unused fields are looked for in the first requests, and after those in one request of every `stride`. */
 const SAMPLE = { first: 50, stride: 64 };
 // biome-ignore format: a list
-const SHOWN = ['time', 'client', 'forwarded_for', 'user', 'host', 'method', 'target', 'protocol', 'status', 'bytes', 'duration_ms', 'referer', 'user_agent'] as const;
+const EXAMPLE_COLUMNS = ['time', 'client', 'forwarded_for', 'user', 'host', 'method', 'target', 'protocol', 'status', 'bytes', 'duration_ms', 'referer', 'user_agent'] as const;
 
-/** Gathers a report on the requests that a reader reads. */
+/** Collects a `ReadingReport` on the requests that a reader reads. */
 export class ReadingReporter {
   readonly #reader: LineReader;
   readonly #privacy: Privacy;
   readonly #formats = new Set<string>();
   readonly #notes = new Map<string, [number, number]>();
-  readonly #lacking: Lacking = { client: 0, target: 0, status: 0 };
+  readonly #missing: MissingFields = { client: 0, target: 0, status: 0 };
   #format = '';
   readonly #examples: ExampleLine[] = [];
-  readonly #showsAny: boolean;
+  readonly #alwaysHasExample: boolean;
   readonly #leftovers: Leftovers | undefined;
   #requests = 0;
 
-  /** An example is kept only of an inferred layout, unless `showsAny`. */
-  constructor(reader: LineReader, privacy: Privacy, showsAny = false) {
-    this.#showsAny = showsAny;
+  /** The report has an example only for an inferred layout, unless `alwaysHasExample`. */
+  constructor(reader: LineReader, privacy: Privacy, alwaysHasExample = false) {
+    this.#alwaysHasExample = alwaysHasExample;
     this.#reader = reader;
     this.#privacy = privacy;
     this.#leftovers = reader.isEarly ? new Leftovers() : undefined;
   }
 
-  /** Takes in the request that the reader has just read. This runs for every line. */
+  /** Adds the request that the reader has just read. This runs for every line. */
   add(index = 0): void {
     const reader = this.#reader;
     const { fields } = reader.reading;
@@ -69,11 +69,11 @@ export class ReadingReporter {
       if (lines) lines[1] = index;
       else this.#notes.set(fields.notes[i], [index, index]);
     }
-    if (!fields.client.present) this.#lacking.client++;
-    if (!fields.target.present) this.#lacking.target++;
-    if (Number.isNaN(fields.status)) this.#lacking.status++;
+    if (!fields.client.present) this.#missing.client++;
+    if (!fields.target.present) this.#missing.target++;
+    if (Number.isNaN(fields.status)) this.#missing.status++;
     if (this.#leftovers && this.#isSampled()) this.#leftovers.add(fields);
-    if ((reader.isInferred || this.#showsAny) && this.#examples.length < EXAMPLE_LINES)
+    if ((reader.isInferred || this.#alwaysHasExample) && this.#examples.length < EXAMPLE_LINES)
       this.#examples.push(this.#example());
   }
 
@@ -82,19 +82,19 @@ export class ReadingReporter {
     const [example] = this.#examples.sort((a, b) => Object.keys(b).length - Object.keys(a).length);
     const isInferred = [...this.#formats].some((name) => name.startsWith('inferred'));
     const strings = [...layouts.map((layout) => layout.format), ...(format && format !== 'json' ? [format] : [])];
-    const said = [...new Set([...this.#notes.keys(), ...(isInferred ? layouts.flatMap(({ notes }) => notes) : [])])];
+    const notes = [...new Set([...this.#notes.keys(), ...(isInferred ? layouts.flatMap(({ notes }) => notes) : [])])];
     return {
       formats: [...this.#formats],
-      notes: [...said, ...(this.#leftovers?.notes(said) ?? [])],
+      notes: [...notes, ...(this.#leftovers?.notes(notes) ?? [])],
       notedLines: this.#notes,
       warnings: this.#reader.takeWarnings(),
-      lacking: this.#lacking,
+      missing: this.#missing,
       logFormat: isInferred ? strings.join(OR) : undefined,
       example,
     };
   }
 
-  /** In a string of the user's own, what goes to `extra` was meant to. */
+  /** A custom format is not sampled, because the user chose what goes to `extra`. */
   #isSampled(): boolean {
     const count = this.#requests++;
     return (count < SAMPLE.first || count % SAMPLE.stride === 0) && !this.#format.startsWith('custom');
@@ -102,7 +102,7 @@ export class ReadingReporter {
 
   #example(): ExampleLine {
     const request = requestOf(this.#reader.reading.fields, this.#privacy, charsetFor(undefined));
-    const columns = SHOWN.flatMap((name) => (request[name] === null ? [] : [[name, request[name]]]));
+    const columns = EXAMPLE_COLUMNS.flatMap((name) => (request[name] === null ? [] : [[name, request[name]]]));
     return Object.fromEntries([
       ...columns,
       ...Object.entries(request.extra ?? {}).map(([name, value]) => [`extra.${name}`, value]),

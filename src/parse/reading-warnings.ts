@@ -1,21 +1,22 @@
 import { counted, groupDigits } from '../text/numbers.js';
-import type { Lacking } from './reading-report.js';
+import type { MissingFields } from './reading-report.js';
 
-/** What came of the new lines of one log. */
-export interface Yield {
+/** Counts of the new lines of one log. */
+interface ReadCounts {
   readonly requests: number;
   /** Rejected lines, other than a server's notices about itself. */
   readonly unread: number;
-  readonly lacking: Lacking;
+  readonly missing: MissingFields;
   readonly formats: readonly string[];
 }
 
+/** A field is reported as missing if this share of the requests lacks it. */
 const NEARLY_ALL = 0.9;
-/** One or two lines, as a follower reads them, say nothing about a format. */
+/** A follower often reads only one or two lines, which say nothing about the format. */
 const FEWEST_LINES = 3;
 
-/** Warnings for a log of which little was understood. `isWhole` says that these are all of its lines. */
-export function littleStored({ requests, unread, lacking, formats }: Yield, isWhole: boolean): string[] {
+/** Warnings for a log of which little was understood. `isWhole` says that the counts cover the whole log. */
+export function poorReadingWarnings({ requests, unread, missing, formats }: ReadCounts, isWhole: boolean): string[] {
   const warnings: string[] = [];
   const fewest = isWhole ? 1 : FEWEST_LINES;
   if (unread > requests && unread >= fewest) {
@@ -28,10 +29,10 @@ export function littleStored({ requests, unread, lacking, formats }: Yield, isWh
   const expected = formats.some((name) => name.startsWith('nlb'))
     ? (['client'] as const)
     : (['client', 'target', 'status'] as const);
-  const lacked = expected.filter((name) => requests >= fewest && lacking[name] >= NEARLY_ALL * requests);
-  if (lacked.length > 0) {
+  const absent = expected.filter((name) => requests >= fewest && missing[name] >= NEARLY_ALL * requests);
+  if (absent.length > 0) {
     warnings.push(
-      `${lacked.every((name) => lacking[name] === requests) ? 'no' : 'hardly any'} new request has a ${lacked.join(' or ')}. ` +
+      `${absent.every((name) => missing[name] === requests) ? 'no' : 'hardly any'} new request has a ${absent.join(' or ')}. ` +
         'If the log does have that, name the field with --log-format.',
     );
   }

@@ -15,7 +15,7 @@ const headerOf = memoize(
   (field: string) => HEADER_NAME.exec(field.toLowerCase().replace(/[^a-z]/g, ''))?.[0] ?? '',
 );
 
-/** The logged headers that speak of the client, but for X-Forwarded-For, which has a column. */
+/** The logged headers that name the client. X-Forwarded-For is not among them, because it has its own field. */
 export function clientHeaders(extra: readonly (readonly [string, string])[]): Map<string, string> | undefined {
   let headers: Map<string, string> | undefined;
   for (const [field, value] of extra) {
@@ -37,8 +37,8 @@ export function clientBehind(
 }
 
 /**
- * Some servers log the forwarded list in place of their peer. Its leftmost address is then the client, unless the user
- * has named the proxies. If the sender could have written that address, `sent_by` has the one that it could not.
+ * Some servers log the forwarding list in place of their peer. The list's leftmost address is then the client, unless
+ * the user has named the proxies. If that address could be forged, `sent_by` in `extra` gets the nearest untrusted hop.
  */
 function takeFromList(fields: Fields, list: ByteString, trusted: TrustedProxies): void {
   const hops = hopsIn(list);
@@ -50,7 +50,7 @@ function takeFromList(fields: Fields, list: ByteString, trusted: TrustedProxies)
   else if (believed !== peer) fields.extra.push([asBytes('peer'), asBytes(peer)]);
 }
 
-/** Puts the real client in place of a trusted proxy, which becomes `peer` in `extra`. This runs for every line. */
+/** Replaces a trusted proxy by the real client, and keeps the proxy as `peer` in `extra`. This runs for every line. */
 export function takeRealClient(fields: Fields, trusted: TrustedProxies): void {
   const { client, forwardedFor, extra } = fields;
   const headers = extra.length === 0 ? undefined : clientHeaders(extra);

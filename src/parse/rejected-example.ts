@@ -1,9 +1,13 @@
 import type { Rejection } from '../formats/format-finder.js';
 import { type ByteString, printableBytes } from '../text/bytes.js';
 
+/** About this many bytes of the line are shown on each side of the place where matching stopped. */
 const CONTEXT = 60;
 
-/** A rejection that may be shown. `at` is a place in what is left of the text, and `column` one in the log. */
+/**
+ * A rejection with its secrets removed. `at` is an offset in the scrubbed text, and `column` counts in the original
+ * line.
+ */
 export type RejectedExample = Rejection & { readonly column: number };
 
 export function exampleOf(rejection: Rejection, scrub: (text: ByteString) => ByteString): RejectedExample {
@@ -16,8 +20,9 @@ export function describeRejected({ reason, text, at, column, advice }: RejectedE
   const place = Math.min(at, text.length);
   const from = place > 2 * CONTEXT ? place - CONTEXT : 0;
   const before = (from > 0 ? '...' : '') + printableBytes(text.slice(from, place));
-  const rest = printableBytes(text.slice(place, Math.max(place + CONTEXT, 2 * CONTEXT)));
-  const shown = `line ${line}: ${reason}\n  ${before}${rest}${text.length > Math.max(place + CONTEXT, 2 * CONTEXT) ? '...' : ''}`;
+  const to = Math.max(place + CONTEXT, 2 * CONTEXT);
+  const rest = printableBytes(text.slice(place, to));
+  const shown = `line ${line}: ${reason}\n  ${before}${rest}${text.length > to ? '...' : ''}`;
   if (advice) return `${shown}\n${advice}`;
   return at > 0 || reason.includes('expected') ? `${shown}\n  ${' '.repeat(before.length)}^ column ${column}` : shown;
 }

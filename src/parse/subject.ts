@@ -1,28 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import { UsageError } from '../errors.js';
 import { addressKey, isClientName, type Network, parseNetwork } from '../net/address.js';
+import { inAnyNetwork } from '../net/address-owner.js';
 import { addressesIn } from '../net/addresses-in-text.js';
 import { TrustedProxies } from '../net/forwarding.js';
 import { asBytes, type ByteString, percentDecode, toByteString } from '../text/bytes.js';
 import { saltedHash } from '../text/salted-hash.js';
 import { clientBehind } from './real-client.js';
 
-/** Says whose requests something is about. */
+/** Selects requests by their client or user. */
 export interface Selector {
   hasClient(client: string): boolean;
   hasUser(user: string): boolean;
 }
 
-/** What may stand beside a name in a line. A slash may not, or the user `admin` would be in every line for `/admin`. */
+/** The characters that may border a name in a line. A slash may not, or the user `admin` would match every `/admin`. */
 export const BESIDE_NAME = /^$|[\s"'=,;:|&()[\]<>{}\\]/;
 
-function holdsWord(text: string, word: string): boolean {
+function containsWord(text: string, word: string): boolean {
   for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1))
     if (BESIDE_NAME.test(text.charAt(at - 1)) && BESIDE_NAME.test(text.charAt(at + word.length))) return true;
   return false;
 }
 
-/** A line as it stands, and without the escapes of servers, JSON and URLs. */
+/** A line as it was logged and, if it has escapes, with those of servers, JSON and URLs undone. */
 export function spellingsOf(line: ByteString): string[] {
   if (!/[%\\]/.test(line)) return [line];
   const unescaped = line
@@ -33,7 +34,10 @@ export function spellingsOf(line: ByteString): string[] {
 
 const USUAL_PROXIES = new TrustedProxies();
 
-/** Whom a request was forwarded for, if its peer is believed. This is asked of lines that `forget` could not look at. */
+/**
+ * The client that a request was forwarded for, assuming that its peer is trusted. It serves lines that `forget` never
+ * saw.
+ */
 export function claimedClient(
   forwardedFor: string | undefined,
   headers?: ReadonlyMap<string, string>,
@@ -60,27 +64,24 @@ export class Subject implements Selector {
   }
 
   hasClient(client: string): boolean {
-    const key = this.#networks.length > 0 ? addressKey(client) : undefined;
-    return key
-      ? this.#networks.some(({ first, last }) => key >= first && key <= last)
-      : this.#clientNames.includes(client);
+    return this.#clientNames.includes(client) || inAnyNetwork(client, this.#networks);
   }
 
   hasUser(user: string): boolean {
     return this.#users.includes(user);
   }
 
-  /** Whether bytes that were not understood, such as a rejected line, name one of them anywhere. */
+  /** Whether unparsed bytes, such as a rejected line, name one of these people anywhere. */
   isNamedIn(bytes: ByteString): boolean {
     const names = [...this.#users, ...this.#clientNames];
     return spellingsOf(bytes).some(
       (text) =>
-        names.some((name) => holdsWord(text, toByteString(name)) || holdsWord(text, name)) ||
+        names.some((name) => containsWord(text, toByteString(name)) || containsWord(text, name)) ||
         (this.#networks.length > 0 && addressesIn(text).some((address) => this.hasClient(address))),
     );
   }
 
-  /** For keeping where their names must not be. */
+  /** Salted hashes of these people, which can be stored where their names must not be. */
   hashes(salt: string): PersonHash[] {
     const networks = this.#networks.map(({ first, last }) => {
       const size = String(BigInt(`0x${last}`) - BigInt(`0x${first}`) + 1n);
@@ -90,7 +91,7 @@ export class Subject implements Selector {
     return [...networks, ...names.map((word) => ({ digest: saltedHash(salt, word), size: null }))];
   }
 
-  /** Those hashes as one text, by which `unsealed` can tell the same people again. */
+  /** The hashes and a new salt as one string, from which `unsealed` makes a selector for the same people. */
   sealed(): string {
     const salt = randomUUID();
     const hashes = this.hashes(salt);
@@ -115,7 +116,7 @@ function networkWord(key: string, size: string): string {
   return `network ${BigInt(`0x${key}`) / BigInt(size)} ${size}`;
 }
 
-/** What is hashed for a client: its name, or its network of each size. */
+/** The words that are hashed to look a client up: its name, or its network at each of the sizes. */
 export function clientWords(client: string, sizes: readonly string[]): string[] {
   const key = addressKey(client);
   return key ? sizes.map((size) => networkWord(key, size)) : [`client ${client}`];

@@ -7,39 +7,39 @@ import { type Decoded, decodeField, decodePath, decodeQuery, decodeUrl, serverDe
 import type { FlagSet } from '../url/flags.js';
 import type { Privacy } from './privacy.js';
 
-/* The rows of the dictionaries, from bytes. Importing and redecoding both build them here. */
+/* Builds the rows of the dictionary tables from logged bytes, for both importing and redecoding. */
 
 /** A dictionary's row: all its columns, or just the first when the others have their defaults. */
 export type ValueRow = string | readonly (string | number | Uint8Array | null)[];
 
-/** Starts the `reading` of a path that the server decoded. */
+/** The column `reading` starts with this for a path that the server had already percent-decoded. */
 export const SERVER_DECODED = 'decoded:';
 
-/** The charset's name if the text could depend on it, else `''`. */
-function readingOf(raw: ByteString, fallback: Charset): string {
+/** The value of the column `reading`: the fallback charset's name if the text may depend on it, or else `''`. */
+function charsetIfNeeded(raw: ByteString, fallback: Charset): string {
   if (!/[\x80-\xff]|%[89a-f]/i.test(raw)) return '';
   return isUtf8(toBuffer(raw)) && isUtf8(toBuffer(percentDecode(raw))) ? '' : fallback.name;
 }
 
-function unless(same: string, value: string): string | null {
-  return value === same ? null : value;
+function ifDifferent(raw: string, value: string): string | null {
+  return value === raw ? null : value;
 }
 
-export interface TargetPart {
+interface TargetPart {
   readonly row: ValueRow;
   readonly text: string;
   readonly flags: FlagSet;
 }
 
-/** `meant` is the flags that count, if the server decoded the part before logging it. */
-function targetPart(raw: ByteString, { text, flags }: Decoded, fallback: Charset, meant = flags): TargetPart {
+/** `effectiveFlags` differs from the decoded flags only if the server decoded the part before logging it. */
+function targetPart(raw: ByteString, { text, flags }: Decoded, fallback: Charset, effectiveFlags = flags): TargetPart {
   if (text === raw && flags === 0) return { row: raw, text, flags };
-  const reading = (meant === flags ? '' : SERVER_DECODED) + readingOf(raw, fallback);
-  const shown = unless(raw, printableBytes(raw));
+  const reading = (effectiveFlags === flags ? '' : SERVER_DECODED) + charsetIfNeeded(raw, fallback);
+  const shown = ifDifferent(raw, printableBytes(raw));
   return {
-    row: [raw, reading, unless(raw, text), shown, shown === null ? null : new Uint8Array(toBuffer(raw))],
+    row: [raw, reading, ifDifferent(raw, text), shown, shown === null ? null : new Uint8Array(toBuffer(raw))],
     text,
-    flags: meant,
+    flags: effectiveFlags,
   };
 }
 
@@ -53,15 +53,15 @@ export function queryPart(raw: ByteString, fallback: Charset): TargetPart {
 }
 
 export function agentRow(raw: ByteString, fallback: Charset): ValueRow {
-  return /[^\x20-\x7e]/.test(raw) ? [raw, readingOf(raw, fallback), decodeField(raw, fallback)] : raw;
+  return /[^\x20-\x7e]/.test(raw) ? [raw, charsetIfNeeded(raw, fallback), decodeField(raw, fallback)] : raw;
 }
 
 export function refererRow(raw: ByteString, fallback: Charset): ValueRow {
   if (!/[^\x20-\x7e]|[%+]/.test(raw)) return raw;
-  return [raw, readingOf(raw, fallback), unless(raw, decodeField(raw, fallback)), decodeUrl(raw, fallback)];
+  return [raw, charsetIfNeeded(raw, fallback), ifDifferent(raw, decodeField(raw, fallback)), decodeUrl(raw, fallback)];
 }
 
-/** The rarer fields of a request, as bytes. */
+/** The rarer fields of a request, as bytes. `junk` is a request field that holds no HTTP request. */
 export type Details = [
   user: ByteString | null,
   forwardedFor: ByteString | null,
@@ -109,7 +109,7 @@ export function detailRow(
   return [...texts, dependsOnCharset ? JSON.stringify(details) : null];
 }
 
-/** A name or address as text. It is not worth a guess at its charset, so bytes that are not UTF-8 become `%XX`. */
+/** A name or address as text. Its charset is not guessed, so bytes that are not UTF-8 become `%XX`. */
 export function nameText(bytes: ByteString): string {
   if (!/[^\x20-\x7e]/.test(bytes)) return bytes;
   const buffer = toBuffer(bytes);

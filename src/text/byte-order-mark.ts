@@ -10,7 +10,7 @@ export type UnicodeEncoding = (typeof ENCODINGS)[number];
 const MARK = '\ufeff';
 const LONGEST_MARK = 4;
 
-/** Decodes a stream piece by piece, wherever it is cut. */
+/** Returns a decoder for the pieces of a stream, which may be cut in the middle of a character. */
 export function pieceDecoder(encoding: UnicodeEncoding, keepMark: boolean): (piece: Buffer) => string {
   if (encoding.startsWith('utf-32')) {
     // Node has no UTF-32. The library is loaded on demand, because few logs need it.

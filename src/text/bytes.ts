@@ -1,6 +1,6 @@
 declare const BRAND: unique symbol;
 
-/** The methods of a string that give bytes when they are called on bytes. What a replacement adds must be bytes too. */
+/** The string methods that return bytes when they are called on bytes. Whatever they insert must be bytes too. */
 interface ByteMethods {
   readonly [BRAND]: true;
   slice(start?: number, end?: number): ByteString;
@@ -12,7 +12,7 @@ interface ByteMethods {
   replaceAll(pattern: string | RegExp, replacement: Replacement): ByteString;
 }
 
-/** Separators, which are the same as bytes and as text. */
+/** ASCII separators, which are the same as bytes and as text. */
 type Punctuation = '' | ' ' | '\n' | '/' | '?' | '&' | '=' | ':' | ',' | '"' | '*';
 
 type Replacement = ByteString | Punctuation | ((found: ByteString, ...groups: ByteString[]) => ByteString);
@@ -25,8 +25,8 @@ type Replacement = ByteString | Punctuation | ((found: ByteString, ...groups: By
 export type ByteString = ByteMethods & string;
 
 /**
- * Vouches that a string already holds bytes: an ASCII literal, a group that `exec` found in bytes, pieces of bytes put together, or
- * bytes that were stored. It converts nothing, so text from a user goes through `toByteString` instead.
+ * Declares that a string already holds bytes, such as an ASCII literal, a regular expression's match in bytes, or
+ * stored bytes. It converts nothing, so text from a user must go through `toByteString` instead.
  */
 export function asBytes(bytes: string): ByteString {
   return bytes as ByteString;
@@ -58,7 +58,7 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-/** The UTF-8 of a code point. A lone surrogate keeps the three bytes that a lax encoder gives it. */
+/** The UTF-8 bytes of a code point. A lone surrogate gets the three bytes that a lax encoder would give it. */
 export function codePointBytes(codePoint: number): ByteString {
   if (codePoint < 0xd800 || codePoint > 0xdfff) return toByteString(String.fromCodePoint(codePoint));
   return asBytes(String.fromCharCode(0xed, 0x80 | ((codePoint >> 6) & 0x3f), 0x80 | (codePoint & 0x3f)));

@@ -2,11 +2,13 @@
 const TOKEN = /\[[!^]?\]?[^\]]*\]|./gsu;
 
 /** A glob that matches exactly this text. */
-export function escapeGlob(text: string): string {
+function escapeGlob(text: string): string {
   return text.replace(/[*?[]/g, '[$&]');
 }
 
-/** A glob for any text that contains this one, in any case. Spelling the cases out makes every database agree. */
+/**
+ * A glob for any text that contains this text, ignoring case. Both cases are spelled out, so that all databases agree.
+ */
 export function containsGlob(text: string): string {
   const letters = Array.from(text, (character) => {
     const cases = [...new Set([character, character.toLowerCase(), character.toUpperCase()])].filter(

@@ -22,7 +22,9 @@ export function joinArrays<Values extends Uint32Array | Float64Array>(
 const PAGE_BITS = 16;
 const IN_PAGE = 2 ** PAGE_BITS - 1;
 
-/** A whole number for each id, 0 at first. It takes memory only near the ids that are set, and is never copied. */
+/**
+ * A sparse array of 32-bit integers, all 0 at first. It is allocated in pages, so it never has to be copied to grow.
+ */
 export class NumbersById {
   readonly #pages: (Int32Array | undefined)[] = [];
 

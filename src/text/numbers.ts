@@ -1,4 +1,4 @@
-/** `1,234,567`, without Intl, whose first use costs more than a small report. */
+/** `1,234,567`. Intl is avoided, because its first use takes longer than a small report. */
 export function groupDigits(value: number | bigint): string {
   return String(value).replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
@@ -21,12 +21,12 @@ export function humanDuration(ms: number): string {
   return `${ms < 10 ? Number(ms.toFixed(2)) : Math.round(ms)} ms`;
 }
 
-/** A fraction as a percentage. A share too small to round up still shows that it is there. */
+/** A fraction as a percentage. A share that would round to zero is shown as `<0.1%`. */
 export function humanShare(fraction: number): string {
   return fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${(fraction * 100).toFixed(1)}%`;
 }
 
-/** `part / whole` to six decimals, or 0 of nothing. */
+/** `part / whole` to six decimals, or 0 if `whole` is 0. */
 export function shareOf(part: number, whole: number): number {
   return whole === 0 ? 0 : Math.round((part / whole) * 1e6) / 1e6;
 }

@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.js';
 import { spanMs } from './moment.js';
 
-/** How long a request takes, as a user types it: `500ms`, `1.5s`, `2m`, or a bare number of milliseconds. */
+/** Reads a duration as a user types it, in milliseconds: `500ms`, `1.5s`, `2m`, or a bare number of milliseconds. */
 export function parseDuration(typed: string): number {
   const text = typed.toLowerCase().replace(/\s/g, '');
   const ms = /^\d+(?:\.\d+)?(?:ms)?$/.test(text) ? parseFloat(text) : spanMs(text);

@@ -13,7 +13,7 @@ export function spanMs(text: string): number {
 
 /** The length of time that `--keep` names. */
 export function keptMs(keep: string): number {
-  // `6m` is six minutes, and would delete nearly everything of someone who meant months.
+  // Minutes and seconds are refused. Someone who typed `6m` for six months would lose nearly everything.
   if (/[ms]$/i.test(keep) || !(spanMs(keep) > 0))
     throw new UsageError(`Give the length in hours, days, weeks or years, such as 36h, 90d, 12w or 1y, not "${keep}".`);
   return spanMs(keep);
@@ -26,7 +26,7 @@ function isoMoment(text: string, zone: Zone): number {
   return offset ? wall - offsetMs(offset) : zone.instantsOf(wall)[0];
 }
 
-/** Spells out the date of `today`, `yesterday 14:00` and a bare `9:05`, which is today's. */
+/** Rewrites `today`, `yesterday 14:00` and a bare `9:05`, which means today, as an ISO date and time. */
 function withDate(text: string, zone: Zone, now: number): string {
   const [found, day = 'today', hour = '0', rest = ''] =
     /^(today|yesterday)?(?:(?:^|\s+(?:at\s+)?)(\d\d?)(:.+))?$/.exec(text) ?? [];

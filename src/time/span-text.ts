@@ -8,7 +8,7 @@ const UNITS = [
   ['second', SECOND, 0],
 ] as const;
 
-/** `25 hours`, `31 days`: in a unit small enough to show an hour more or less. */
+/** `25 hours`, `31 days`. The unit is small enough that a difference of one hour shows. */
 export function humanSpan(ms: number): string {
   const [name, length] = UNITS.find(([, , least]) => ms >= least) ?? UNITS[3];
   return counted(Number((ms / length).toFixed(name === 'day' ? 2 : 1)), name);

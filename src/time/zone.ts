@@ -14,7 +14,7 @@ function offsetText(offset: number): string {
 /** Any two time zones differ by a multiple of this. */
 export const ZONE_STEP_MS = 15 * MINUTE;
 
-/** The name of a zone that had an offset at a time: the machine's if that fits, or else a fixed one. */
+/** Names a zone that had this offset at this time: the machine's zone if it fits, or else a fixed offset. */
 export function zoneWithOffset(offset: number, time: number): string | undefined {
   if (offset % ZONE_STEP_MS !== 0 || Math.abs(offset) >= DAY) return undefined;
   const local = new Zone('local');
@@ -63,7 +63,10 @@ export class Zone {
     return stretches;
   }
 
-  /** When the clocks show `wall`: twice in the hour that repeats; a skipped time is read by the clock before. */
+  /**
+   * The instants at which the clocks show `wall`: two in a repeated hour. A skipped time gets the offset from before
+   * the change.
+   */
   instantsOf(wall: number): number[] {
     const early = wall - this.offsetAt(wall - DAY);
     const late = wall - this.offsetAt(wall + DAY);
@@ -83,6 +86,7 @@ export class Zone {
     return `${isoUtc(ms + offset).slice(0, -1)}${offsetText(offset)}`;
   }
 
+  /** The offset at the start of a UTC day, and any change during that day, which is found by bisection. */
   #day(day: number): { before: number; change: Stretch } {
     let known = this.#days.get(day);
     if (!known) {

@@ -27,7 +27,7 @@ export function isPlain(raw: ByteString): boolean {
   return !/[^\x20-\x24\x26-\x2a\x2c-\x7e]/.test(raw);
 }
 
-/** Flags about how the bytes were spelled. */
+/** Adds the flags about how the bytes were escaped. */
 function markEscapes(raw: ByteString, place: Place, marks: Mark[]): void {
   for (let at = 0, start = 0; at < raw.length; at++, start++) {
     const code = raw.charCodeAt(at);
@@ -72,14 +72,16 @@ function markSequences(raw: ByteString, bytes: ByteString, sequences: readonly S
   return !truncated;
 }
 
-/** The text that UTF-8 read as Windows-1252 was before, or undefined if `text` does not look like that. */
+/** The original of a UTF-8 text that was misread as Windows-1252, or undefined if `text` does not look like one. */
 export function undoMojibake(text: string): string | undefined {
   if (!/[\xc2-\xf4][^\0-\x7f]/.test(text)) return undefined;
   const bytes = toWindows1252(text);
   return bytes !== undefined && isUtf8(toBuffer(bytes)) ? toBuffer(bytes).toString() : undefined;
 }
 
-/** Builds the text, leaving as `%XX` whatever has no character or is unsafe to print. */
+/**
+ * Builds the text, in which undecodable and unprintable bytes stay as `%XX`. `exact` keeps the unprintable characters.
+ */
 function readText(
   bytes: ByteString,
   place: Place,

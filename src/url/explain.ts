@@ -82,7 +82,7 @@ const EXPLANATIONS: Readonly<Record<FlagName, Explain>> = {
   'truncated-utf8': (bytes) => `${hexBytes(bytes)} starts a character that was cut off.`,
 };
 
-/** For each decoded byte, where it starts in the component's printable form; then where the component ends. */
+/** The offset in the printable form at which each decoded byte starts, followed by the length of that form. */
 function shownOffsets(raw: ByteString): number[] {
   const offsets = [0];
   for (let at = 0; at < raw.length; at++) {

@@ -1,4 +1,4 @@
-/* Which segments of a path name one thing among many, and which are words. */
+/* Tells the path segments that are identifiers, such as numbers and tokens, from those that are words. */
 
 function count(text: string, pattern: RegExp): number {
   return text.match(pattern)?.length ?? 0;
@@ -25,7 +25,10 @@ function isRandom(token: string): boolean {
     : changes >= 2 && inWords.join('').length < 0.4 * token.length;
 }
 
-/** A token may hold `-` and `_` itself, so it is also tried whole, unless they part the words of a title. */
+/**
+ * A token may itself contain `-` and `_`, so the segment is also tested whole, unless it looks like the words of a
+ * title.
+ */
 function hasRandomPart(segment: string): boolean {
   const parts = segment.split(/[-_]/);
   const isTitle = parts.filter((part) => /^[A-Z]?[a-z]{3,}$/.test(part)).length >= 2;
@@ -37,7 +40,7 @@ interface IdentifierKind {
   readonly name: string;
   fits(segment: string): boolean;
   readonly examples: readonly string[];
-  /** Words that look like it, and stay. */
+  /** Words that resemble this kind, but are not identifiers. */
   readonly lookAlikes: readonly string[];
 }
 

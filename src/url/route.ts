@@ -9,10 +9,12 @@ export const LONGEST_SEGMENT = 2048;
 export const SHORTEST_TOKEN = 16;
 const ERROR_PAGE = /^(?:40[0134]|50[0234])\.html$/;
 
-/** In any other segment, the rules tell a digit from a letter but not from another digit. */
+/**
+ * Matches the segments in which the values of digits affect folding. In all others, one digit is as good as another.
+ */
 export const DIGITS_MATTER = /^[45]0\d\.html|25519|v20\d{6}|0x/i;
 
-/** What may stand around an identifier in a segment, and stays. The identifier is the second group. */
+/** Text around an identifier that is kept when the segment is folded. The identifier is each pattern's second group. */
 const SURROUNDINGS: readonly RegExp[] = [
   // A file's extension: 17.pdf, 17.tar.gz, 17@2x.png
   /^()(.+?)((?:@\dx)?(?:\.[a-z][a-z\d]{1,4}){1,2})$/i,

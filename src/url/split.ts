@@ -2,11 +2,10 @@ import type { ByteString } from '../text/bytes.js';
 
 export type Place = 'path' | 'name' | 'value';
 
-/** A piece of a target that is decoded alone. `start` is its offset in the path or query. */
+/** A piece of a target that is decoded on its own. */
 export interface Component {
   readonly place: Place;
   readonly raw: ByteString;
-  readonly start: number;
   /** The separator in front of it, or `''` for the first. */
   readonly separator: string;
 }
@@ -43,25 +42,16 @@ export function cutQuery(target: ByteString): [ByteString, ByteString | undefine
 }
 
 export function pathComponents(path: ByteString): Component[] {
-  let start = 0;
-  return path.split('/').map((raw, i) => {
-    const component: Component = { place: 'path', raw, start, separator: i === 0 ? '' : '/' };
-    start += raw.length + 1;
-    return component;
-  });
+  return path.split('/').map((raw, i) => ({ place: 'path', raw, separator: i === 0 ? '' : '/' }));
 }
 
 export function queryComponents(query: ByteString): Component[] {
   const components: Component[] = [];
-  let start = 0;
   for (const pair of query.split('&')) {
     const equals = pair.indexOf('=');
     const name = equals < 0 ? pair : pair.slice(0, equals);
-    components.push({ place: 'name', raw: name, start, separator: start === 0 ? '' : '&' });
-    if (equals >= 0) {
-      components.push({ place: 'value', raw: pair.slice(equals + 1), start: start + equals + 1, separator: '=' });
-    }
-    start += pair.length + 1;
+    components.push({ place: 'name', raw: name, separator: components.length === 0 ? '' : '&' });
+    if (equals >= 0) components.push({ place: 'value', raw: pair.slice(equals + 1), separator: '=' });
   }
   return components;
 }

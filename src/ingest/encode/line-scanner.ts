@@ -107,7 +107,7 @@ export class LineScanner {
   #isForgotten(people: ForgottenPeople, line: ByteString, isRequest: boolean): boolean {
     const { fields } = this.#reader.reading;
     if (isRequest) this.#lastTime = fields.time;
-    return isRequest ? people.made(fields) : people.areNamedIn(line.slice(0, KEPT_OF_REJECT), this.#lastTime);
+    return isRequest ? people.madeRequest(fields) : people.areNamedIn(line.slice(0, KEPT_OF_REJECT), this.#lastTime);
   }
 
   /**

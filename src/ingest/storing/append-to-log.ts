@@ -13,7 +13,7 @@ import type { InputState, RunContext } from './context.js';
  * until that is full. So following a log gives the same chunks as importing it at once, and no row changes its id.
  */
 
-export interface Addition {
+interface Addition {
   readonly lines: ParsedLines;
   readonly sources: Float64Array;
   /** The rows to store, if the first line gets this index in its chunk. */

@@ -1,6 +1,6 @@
 import { NOTICE } from '../../formats/not-requests.js';
 import type { InputError } from '../../input/input-error.js';
-import { littleStored } from '../../parse/reading-warnings.js';
+import { poorReadingWarnings } from '../../parse/reading-warnings.js';
 import { describeRejected } from '../../parse/rejected-example.js';
 import type { ParsedChunk } from '../encode/parsed-chunk.js';
 import type { ParsedLines } from '../identity/parsed-lines.js';
@@ -29,7 +29,7 @@ export class InputTally {
   readonly #summary: FileSummary;
   /** How many notes the run had before this input. */
   readonly #earlierNotes: number;
-  readonly #readCounts = { requests: 0, unread: 0, lacking: { client: 0, target: 0, status: 0 } };
+  readonly #readCounts = { requests: 0, unread: 0, missing: { client: 0, target: 0, status: 0 } };
   readonly #warnings = new Set<string>();
   #firstRejected: ParsedChunk['firstRejected'];
 
@@ -81,8 +81,11 @@ export class InputTally {
   warnings(): string[] {
     const { state, formats, file } = this.#summary;
     if (state !== 'done') return [];
-    const little = littleStored({ ...this.#readCounts, formats }, this.counts.known === 0 && !this.#run.following);
-    return [...this.#warnings, ...little].map((warning) => `${file}: ${warning}`);
+    const poorReading = poorReadingWarnings(
+      { ...this.#readCounts, formats },
+      this.counts.known === 0 && !this.#run.following,
+    );
+    return [...this.#warnings, ...poorReading].map((warning) => `${file}: ${warning}`);
   }
 
   /** Call this after removing what the input stored. */
@@ -108,7 +111,7 @@ export class InputTally {
     }
     this.#readCounts.requests += hits.line.length;
     if (significantReject(parsed)) this.#readCounts.unread += rejects.filter(([, reason]) => reason !== NOTICE).length;
-    for (const name of ['client', 'target', 'status'] as const) this.#readCounts.lacking[name] += report.lacking[name];
+    for (const name of ['client', 'target', 'status'] as const) this.#readCounts.missing[name] += report.missing[name];
     for (const warning of report.warnings) this.#warnings.add(warning);
   }
 

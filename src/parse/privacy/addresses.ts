@@ -1,16 +1,16 @@
 import { maskAddress } from '../../net/address.js';
 import type { Edit, Unescaped } from './unescaped.js';
 
-/* Finds addresses wherever they stand, and takes off their host part. */
+/* Finds IP addresses anywhere in a text, and zeroes their host part. */
 
-/** `\n` and its like are not undone, so an address may follow one. */
+/** An address may also follow `\n`, `\r` or `\t`, because `Unescaped` leaves those escapes as they are. */
 const WORD_START = String.raw`(?:(?<![a-z\d])|(?<=\\[nrt]))`;
 const IPV6 = new RegExp(String.raw`${WORD_START}[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?::\d{1,5})?(?![a-z\d]|\.\d)`, 'gi');
 const IPV4 = /(?<!\d|\d\.)(?:\d{1,3}\.){3}(\d{1,3})(?!\d|\.\d)/g;
-/** As providers spell it in a host's name: `ec2-203-0-113-77.compute.example.com`. */
+/** An address as providers put it into a host name: `ec2-203-0-113-77.compute.example.com`. */
 const IN_HOST_NAME = /(?<!\d)(?:\d{1,3}-){3}(\d{1,3})(?=(?:-[a-z][a-z\d-]{0,60})?\.[a-z][a-z\d-]{0,62}\.[a-z])/gi;
 
-/** Products whose versions have four parts that may all be under 256. */
+/** Products whose four-part version numbers can look like IPv4 addresses. */
 const BROWSER =
   /(?:(?:Chrom(?:e|ium)|CriOS|Edg\w{0,3}|OPR|Opera|\w*Browser|Vivaldi|Whale|Brave|Firefox|Safari|AppleWebKit|Version|Electron|MicroMessenger|Silk)\/|rv:)$/i;
 
@@ -43,7 +43,7 @@ function* ipv6Edits(view: Unescaped): Generator<Edit> {
 }
 
 export function addressEdits(view: Unescaped, spareVersions: boolean): Edit[] {
-  // Most values hold nothing like an address, and one test says so faster than the searches.
+  // Most values hold nothing like an address, and this one test is faster than the searches.
   if (!/:[\da-f]{0,4}:|\d[.-]\d{1,3}[.-]\d{1,3}[.-]\d/i.test(view.text)) return [];
   return [...ipv6Edits(view), ...ipv4Edits(view.text, spareVersions)];
 }

@@ -5,11 +5,12 @@ import { ruleSet } from '../../triage/rule-set.js';
 import type { Edit, Unescaped } from './unescaped.js';
 
 /*
- * An attack that was sent in place of a password is no secret, but evidence. It stays in the stored bytes, so that it
- * is found however often they are judged. Scanners add their attacks to a real value, so what comes before it goes.
+ * An attack that was sent in place of a password is evidence, not a secret. It stays in the stored bytes, so that
+ * triage finds it whenever they are judged. Scanners append their attacks to a real value, so the text before the
+ * attack is still blanked.
  */
 
-/** Only the built-in rules: a rule of the user's that looks for tokens must not keep them. */
+/** Only the built-in rules are used. A custom rule that looks for tokens must not cause them to be stored. */
 let judge: Judge | undefined;
 
 function attacksIn(field: Field, bytes: ByteString): Verdict[] {
@@ -17,7 +18,7 @@ function attacksIn(field: Field, bytes: ByteString): Verdict[] {
   return judge.field(field, bytes).filter(({ severity }) => severity > severityRank('low'));
 }
 
-/** Where a blank that begins at `start` may end, from the latest place to the earliest, for a match that begins at `match`. */
+/** The possible ends of a blank that begins at `start`, latest first, when an attack begins at `match`. */
 function* endsToTry(text: string, start: number, match: number): Generator<number> {
   // Some rules match the real value too, or need its last character.
   const word = /^\w[\w.@~!*^?=:,-]*/.exec(text.slice(match))?.[0].length ?? 0;
@@ -26,7 +27,7 @@ function* endsToTry(text: string, start: number, match: number): Generator<numbe
   yield start;
 }
 
-/** Shortens the blanks as far as is needed for the rules to find in a field what they find without them. */
+/** Shortens the blanks just enough that the rules still find every attack that they find in the unblanked field. */
 export function sparingAttacks(field: Field, view: Unescaped, blanks: readonly Edit[]): readonly Edit[] {
   let spared = blanks;
   for (const attack of attacksIn(field, view.logged)) {

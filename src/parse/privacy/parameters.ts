@@ -2,34 +2,38 @@ import type { ValueTest } from '../../formats/credentials.js';
 import { toByteString } from '../../text/bytes.js';
 import type { Edit, Unescaped } from './unescaped.js';
 
-/** In a `url` only `&` ends a value. In a `line`, or a user agent, so does a space or a quote. */
+/** In a `url`, only `&` ends a value. In a `line` or a user agent, a space or a quote ends it too. */
 export type Syntax = 'url' | 'line';
 
 const SPACE = String.raw`(?:[ \t\r\n+]|\\[nrt])`;
 const QUOTES = `"'`;
 
-/** What may follow a name, and lead to its value. */
+/** The separators that can stand between a name and its value. */
 const LEADS = [
   // A part of multipart/form-data.
   String.raw`(?<part>(?<=name="[^"]{1,200})"(?:\r\n|\\r\\n){2})`,
-  // JSON, with the quotes doubled in CSV.
+  // A JSON key. Inside CSV, its quotes are doubled.
   `(?<key>""?|')${SPACE}{0,8}:${SPACE}{0,8}`,
   '(?<equals>=| = )',
   '(?<colon>: ?)',
   String.raw`(?<element>(?<=<[\w:.-]{1,200})>)`,
 ].join('|');
 
-/** `\n` and its like are not undone, so a name may follow one. */
+/** A name may also follow `\n`, `\r` or `\t`, because `Unescaped` leaves those escapes as they are. */
 const NAME_START = String.raw`(?:(?<![\w\x80-\xff-])|(?<=\\[nrt]))`;
 const SUBSCRIPTS = String.raw`\]?(?:\[[^[\]=&]{0,100}\]){0,16}`;
 
-/** The last word of `user.password` or `user[password]` is tried too, as a name may start at any word. */
+/** Matches one word of a name, so `password` is also found in `user.password` and `user[password]`. */
 export const ANY_NAME = String.raw`(?!(?<=\\)[nrt])[\w-]{1,100}`;
 
-/** A longer value is no word or code, and goes unread. That keeps the search linear, as it would go on inside it. */
+/**
+ * A longer value is blanked without being tested. The search would otherwise go on inside it, and take quadratic time.
+ */
 const LONGEST_TESTED = 2000;
 
-/** Which values of a name must go, if any. `isField`: it is a key of a line's JSON. */
+/**
+ * Gives the test for which values of a name are blanked, or undefined for none. `isField` marks a key of a line's JSON.
+ */
 type NameTest = (name: string, isField: boolean) => ValueTest | undefined;
 
 /** Finds the values of parameters: in URLs, forms, JSON and XML, nested in any way. */
@@ -37,7 +41,7 @@ export class Parameters {
   readonly #lead: RegExp;
   readonly #testOf: NameTest;
 
-  /** `names` is the source of a pattern. */
+  /** `names` is the source of a regular expression. */
   constructor(names: string, testOf: NameTest) {
     this.#lead = new RegExp(`${NAME_START}(?<name>${names})(?=(?<subscripts>${SUBSCRIPTS})(?<lead>${LEADS}))`, 'gi');
     this.#testOf = testOf;
@@ -60,7 +64,10 @@ export class Parameters {
   }
 }
 
-/** The parameters that the user named. `user[password]`, `token[]` and `user.password` are those too; `csrf_token` is another. */
+/**
+ * The parameters of `--redact-param`. `token` also matches `user[token]`, `token[]` and `user.token`, but not
+ * `csrf_token`.
+ */
 export class NamedParameters extends Parameters {
   readonly #whole: RegExp;
 
@@ -75,13 +82,16 @@ export class NamedParameters extends Parameters {
     this.#whole = new RegExp(`${NAME_START}(?:${spellings.join('|')})${SUBSCRIPTS}$`, 'i');
   }
 
-  /** Whether a logged field of its own is one of the parameters. nginx logs `token` as `arg_token`. */
+  /** Whether a logged field is one of the parameters. nginx logs the parameter `token` as the field `arg_token`. */
   includes(field: string): boolean {
     return this.#whole.test(field.replace(/^arg_/, ''));
   }
 }
 
-/** The first place from `from` on where `mark` matches and can end what `opening` began, or else the end. */
+/**
+ * The first match of `mark` from `from` on that is escaped no more deeply than the character at `opening`, or else the
+ * end.
+ */
 function endAt(view: Unescaped, mark: RegExp, opening: number, from: number): number {
   mark.lastIndex = from;
   for (let found = mark.exec(view.text); found; found = mark.exec(view.text))
@@ -94,7 +104,7 @@ function quotedEdit(view: Unescaped, at: number, quote: string): Edit {
   return [start, endAt(view, new RegExp(quote, 'g'), at, start), ''];
 }
 
-/** A string, array or object is left empty. Anything else becomes `null`. */
+/** Blanks a JSON value. A string, array or object becomes empty, and anything else becomes `null`. */
 function jsonEdit(view: Unescaped, at: number, keyQuote: string): Edit {
   const { text } = view;
   if (text.startsWith(keyQuote, at)) return quotedEdit(view, at, keyQuote);
@@ -115,7 +125,10 @@ function jsonEdit(view: Unescaped, at: number, keyQuote: string): Edit {
 /** A path segment is sought only this far back, which keeps the search linear. */
 const LONGEST_SEGMENT = 200;
 
-/** Whether the name at `at` is a parameter of a path segment, as in `/cart;jsessionid=a1`, and not behind a query's `&amp;`. */
+/**
+ * Whether the name at `at` is a path parameter, as in `/cart;jsessionid=a1`. The `;` of a query's `&amp;` does not
+ * count.
+ */
 function isInPath(text: string, at: number): boolean {
   return (
     text[at - 1] === ';' && /\/[^?&=;/ "]*(?:;[^?&;/ "]*)*;$/.test(text.slice(Math.max(0, at - LONGEST_SEGMENT), at))

@@ -1,7 +1,10 @@
 import { looksGenerated } from '../../formats/credentials.js';
 import type { Edit, Unescaped } from './unescaped.js';
 
-/** Some schemes, and the operators of searches, stand before a mail address. */
+/**
+ * Matches `user:`. Words such as `mailto:` and `from:` are left out, because a mail address follows them and no
+ * password.
+ */
 const USER = String.raw`(?!(?:mailto|acct|sips?|xmpp|smtp|from|to|b?cc|e?mail|author|owner|user):)[\w.~-]{1,64}:(?!/)`;
 /** Where an authority may begin: after `//`, as a word of its own, or inside a URL if a host's name follows. */
 const AUTHORITY = new RegExp(
@@ -9,7 +12,9 @@ const AUTHORITY = new RegExp(
   'gi',
 );
 
-/** Takes the password out of `//bob:secret@host`. Some services take a token as the user's name. */
+/**
+ * Removes the password from `//bob:secret@host`. A generated user name goes too, as some services put a token there.
+ */
 export function passwordEdits(view: Unescaped): Edit[] {
   const { text } = view;
   const edits: Edit[] = [];
@@ -19,7 +24,7 @@ export function passwordEdits(view: Unescaped): Edit[] {
     const start = found.index + found[0].length;
     let [colon, mark, end] = [-1, -1, start];
     for (; end < text.length; end++) {
-      // What ends the authority is escaped no more deeply than the colon or slash that it has.
+      // A delimiter ends the authority only if it is escaped no more deeply than the authority's own colon or slash.
       if ('/?# "'.includes(text[end]) && view.canEnd(colon < 0 ? found.index : colon, end)) break;
       if (text[end] === '@') mark = end;
       else if (text[end] === ':' && colon < 0) colon = end;

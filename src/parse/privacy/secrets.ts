@@ -22,19 +22,20 @@ const PARAMETERS = new Parameters(ANY_NAME, (name, isField) =>
   isField && isCredentialName(name) ? () => true : testOf(name),
 );
 
-/** What leads to a value or ends a password, or an escape that may stand for it. */
+/** Matches a character that introduces a value or ends a password, or an escape that may stand for such a character. */
 const HAS_VALUES = /[=:>@\\]|%(?:25|[34u])/i;
 
-/** False for most paths, and far quicker than a search. */
+/** A quick test that rules out most paths before they are searched. */
 export function mayHoldSecrets(logged: string): boolean {
   return HAS_VALUES.test(logged) || SIGN_OF_SECRET.test(logged);
 }
 
-/** The secrets that a name or a URL's form gives away. */
+/** The secrets that are recognised by a parameter's name, or as the password of a URL. */
 export function namedSecrets(view: Unescaped, syntax: Syntax): Edit[] {
   return [...PARAMETERS.edits(view, syntax), ...passwordEdits(view)];
 }
 
+/** The secrets that are recognised by their own form, such as JSON Web Tokens. */
 export function evidentSecrets({ text }: Unescaped): Edit[] {
   if (!SIGN_OF_SECRET.test(text)) return [];
   return [...text.matchAll(EVIDENT_SECRET)].flatMap(({ 0: found, index }): Edit[] =>
@@ -44,7 +45,7 @@ export function evidentSecrets({ text }: Unescaped): Edit[] {
 
 /** These headers have spaces in their values, and so end only with their field. */
 const HEADER = /(?<=(?:cookie|authori[sz]ation)(?:: ?|=))[^ "'\\\t\r\n|](?:(?!\\[rn])[^"\t\r\n|])*/gi;
-/** A field in quotes, between tabs or in HAProxy's braces, which a cut may have left open. */
+/** A field in quotes, between tabs or in HAProxy's braces. Its end may be missing if the line was cut. */
 const FIELD = /(?<=(?:^|[ ,;[\t])"|[\t{|])[^"\t{|}]+(?<endOfKey>" ?:)?/g;
 /** A request line or a URL loses only its secret parts. */
 const REQUEST_OR_URL = /^(?:[A-Z]+ )?(?:\/|https?:)/;
@@ -52,7 +53,7 @@ const REQUEST_OR_URL = /^(?:[A-Z]+ )?(?:\/|https?:)/;
 const LISTED_COOKIE =
   /(?<=;[ +][\w.$-]{1,128}=)[^ ";\t\\]+|(?<=(?:^|[ \t])[\w.$-]{1,128}=)[^ ";\t=]+=*(?=;[ +][\w.$-]{1,128}=)/g;
 
-/** The cookies and credentials in a line that was not understood, where a field may have no name. */
+/** The cookies and credentials in a line that could not be parsed, where fields may have no name. */
 export function headerSecrets({ text }: Unescaped): Edit[] {
   const fields = [...text.matchAll(FIELD)].filter(
     ({ 0: value, groups }) => !groups?.endOfKey && !REQUEST_OR_URL.test(value) && isCredential('field_', value),

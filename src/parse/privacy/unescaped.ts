@@ -1,8 +1,8 @@
 import { asBytes, type ByteString } from '../../text/bytes.js';
 
 /*
- * A secret may lie under any number of layers: a URL in a parameter of a URL, JSON in a form in a log's own quoting.
- * So it is looked for with every layer undone, and cut out of the bytes as they were logged.
+ * A secret may be escaped any number of times, as in a URL inside a parameter inside a log's own quoting. So secrets
+ * are searched for with all escapes undone, and then cut out of the bytes as they were logged.
  */
 
 /** Replaces the unescaped characters from `start` to before `end`. */
@@ -10,10 +10,12 @@ export type Edit = readonly [start: number, end: number, replacement: string];
 
 const PERCENT = 0x25;
 const BACKSLASH = 0x5c;
-/** A percent-escape counts for more than any number of backslashes, as it is the one that protects an `&`. */
+/**
+ * A percent-escape counts as deeper than any number of backslashes, because only it keeps an `&` from ending a value.
+ */
 const PERCENT_DEPTH = 16;
 
-/** The escapes, longest last, each with its length and what it adds to the depth. */
+/** The kinds of escapes, shortest first, each with its length and the depth that it adds. */
 const ESCAPES: readonly (readonly [lead: number, length: number, rest: RegExp, depth: number])[] = [
   [BACKSLASH, 2, /^["'\\/]$/, 1],
   [PERCENT, 3, /^([\da-f]{2})$/i, PERCENT_DEPTH],
@@ -22,7 +24,10 @@ const ESCAPES: readonly (readonly [lead: number, length: number, rest: RegExp, d
   [PERCENT, 6, /^u00([\da-f]{2})$/i, PERCENT_DEPTH],
 ];
 
-/** Bytes with all their escapes undone, where each character remembers its place and how deeply it was escaped. */
+/**
+ * Bytes with all escapes undone. For each character, it keeps the logged offset and how deeply the character was
+ * escaped.
+ */
 export class Unescaped {
   readonly text: string;
   readonly logged: ByteString;
@@ -45,7 +50,9 @@ export class Unescaped {
     this.text = Buffer.from(this.#codes).toString('latin1');
   }
 
-  /** Whether the character at `at` can end what the one at `opening` began: it must be no more deeply escaped. */
+  /**
+   * Whether the character at `at` can close what the character at `opening` began: it must be no more deeply escaped.
+   */
   canEnd(opening: number, at: number): boolean {
     return (this.#depths[at] ?? 0) <= (this.#depths[opening] ?? 0);
   }
@@ -55,13 +62,13 @@ export class Unescaped {
     return this.logged.slice(this.#offset(at), this.#offset(at + 1));
   }
 
-  /** The place of the character that the logged byte at `offset` belongs to. */
+  /** The index in `text` of the character that the logged byte at `offset` belongs to. */
   placeOf(offset: number): number {
     if (this.#starts.length === 0) return offset;
     return offset < this.logged.length ? this.#starts.findLastIndex((start) => start <= offset) : this.text.length;
   }
 
-  /** The logged bytes with the edits made. Where two overlap, the earlier one's replacement stands for both. */
+  /** The logged bytes with the edits applied. Overlapping edits are joined, and get the replacement of the first. */
   edited(edits: readonly Edit[]): ByteString {
     if (edits.length === 0) return this.logged;
     let [kept, from] = ['', 0];
