@@ -10,10 +10,7 @@ interface KindRule {
   readonly hint?: RegExp;
 }
 
-/**
- * A bot that fits several kinds gets the first. HTTP libraries come late, because other bots name the library that they
- * use.
- */
+/** A bot gets the first kind that fits. HTTP libraries come late, because other bots name the library they use. */
 const KINDS = {
   scanner: {
     tag: 'scanner',

@@ -19,10 +19,7 @@ export function checkImportOptions(paths: readonly string[], options: ImportOpti
   if (options.keep !== undefined) keptMs(options.keep);
 }
 
-/**
- * Leaves out the database's own files, which may lie among the logs. Closing one of them would drop SQLite's locks on
- * it.
- */
+/** Leaves out the database's own files, because closing one of them would drop SQLite's locks on it. */
 export function withoutDatabase(sources: readonly Source[], db: string): Source[] {
   const keyOf = (path: string): string | undefined => {
     const stats = statSync(path, { throwIfNoEntry: false });

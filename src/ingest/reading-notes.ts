@@ -1,10 +1,7 @@
 import { counted } from '../text/numbers.js';
 import type { ImportSummary } from './summary.js';
 
-/*
- * Notes about logs that were read into a temporary database, for which the user sees no summary and can ask no
- * `status`.
- */
+/* Notes about logs that were read into a temporary database, for which the user sees no summary. */
 
 export function withoutAdviceForDatabase(warning: string): string {
   return warning.replace(/ "logsieve status".*/, '');

@@ -34,10 +34,7 @@ export class Cursor {
   readonly #blocks: AsyncGenerator<ByteString>;
   readonly #signal: AbortSignal | undefined;
   #reading: Promise<void> | undefined;
-  /**
-   * A block that has been read but not appended. It may arrive after a deadline, while the caller is still using
-   * `ahead`.
-   */
+  /** A block that is read but not yet appended. It may arrive late, while the caller is still using `ahead`. */
   #arrived: ByteString | undefined;
   /** The buffer grows as needed, so that a tiny file costs no large allocation. */
   #buffer: Buffer = Buffer.alloc(0);

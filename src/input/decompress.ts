@@ -11,10 +11,7 @@ async function* copies(bytes: Bytes): AsyncGenerator<Buffer> {
   for await (const piece of bytes) yield Buffer.from(piece);
 }
 
-/**
- * Decompresses with a system program. These verify checksums and read joined members, which not all JavaScript ports
- * do.
- */
+/** Decompresses with a system program. Not all JavaScript ports verify checksums and read joined members. */
 function external(
   program: string,
   debianPackage: string,

@@ -1,9 +1,6 @@
 import { asBuffer } from '../text/bytes.js';
 
-/**
- * A stream of bytes. Each piece is valid only until the next is requested, because sources reuse their memory for
- * speed.
- */
+/** A stream of bytes. Sources reuse their memory, so each piece is valid only until the next is requested. */
 export type Bytes = AsyncIterable<Uint8Array>;
 
 /** The start of a stream (at least `length` bytes, unless it is shorter), and the whole stream again. */

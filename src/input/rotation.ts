@@ -3,7 +3,8 @@ import { STDIN } from './sources.js';
 
 /*
  * File names are judged by two rules. `nameBeforeRotation` is strict, because its answer alone can join two logs, and
- * `web-2.log` may be another server's. `mayBeCopyOf` is loose, because it only picks files whose content is then checked.
+ * `web-2.log` may be another server's. `mayBeCopyOf` is loose, because it only picks the files whose content is then
+ * checked.
  */
 
 /** What rotation adds to a file's name: a date or a Unix time, a number, and the extension of an archive. */

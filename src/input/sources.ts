@@ -81,8 +81,7 @@ async function* readHandle(handle: FileHandle): AsyncGenerator<Buffer> {
   for (let next: ReturnType<typeof read> | undefined; ; ) {
     const { buffer, bytesRead } = await (next ?? read());
     if (bytesRead === 0) return;
-    // Read ahead only after a full buffer, which means a file. A read of a pipe could wait for ever and block its
-    // closing.
+    // Only a file fills the buffer, and is read ahead. A pending read of a pipe could keep it from being closed.
     next = bytesRead === READ_SIZE ? read() : undefined;
     next?.catch(() => {});
     yield buffer.subarray(0, bytesRead);

@@ -37,8 +37,7 @@ export async function* transcoded(bytes: Bytes): AsyncGenerator<Uint8Array> {
   const [start, whole] = await peek(bytes, 4);
   const encoding = wideEncoding(start);
   if (encoding) {
-    // A UTF-32 mark is kept here and dropped by `lineBlocks`. Stored hashes cover the bytes that result, so this must
-    // stay.
+    // A UTF-32 mark is left for `lineBlocks` to drop. Stored hashes depend on exactly which marks are dropped.
     const decode = pieceDecoder(encoding, encoding.startsWith('utf-32'));
     for await (const piece of whole) yield Buffer.from(decode(asBuffer(piece)));
     return;

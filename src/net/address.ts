@@ -50,21 +50,15 @@ export function isAddress(text: string): boolean {
   return isIPv4(text) || isIPv6(text);
 }
 
-/**
- * Whether a text is a host name, which some servers log in place of the client's address. A mistyped address is not
- * one.
- */
+/** Whether a text is a host name, which some servers log as the client. A mistyped address is not a name. */
 export function isClientName(text: string): boolean {
   return /^(?=.*[g-z*])[\w.*-]+$|^unix:$/i.test(text) && (text.includes('.') || /^(?:localhost|unix)/.test(text));
 }
 
-/**
- * Matches the common IPv6 addresses that are already canonical: one `::` for two or more groups, and no other zero
- * group.
- */
+/** Matches common IPv6 addresses that are already canonical: one `::` for two or more groups, and no other zeros. */
 const SHORTENED_IPV6 = /^(?!(?:.*:){7})(?:[1-9a-f][\da-f]{0,3}:){1,5}(?::[1-9a-f][\da-f]{0,3}){1,5}$/;
 
-/** One address as logs spell it, without port or brackets, and with a mapped IPv4 address as IPv4. Names pass through. */
+/** A logged address in its canonical form: no port or brackets, and mapped IPv4 as IPv4. Names pass through. */
 export function canonicalAddress(logged: string): string {
   if (!logged.includes(':') || SHORTENED_IPV6.test(logged)) return logged;
   const bare = /^\[(.*)\](?::\d+)?$/.exec(logged)?.[1] ?? (isIPv6(logged) ? logged : logged.replace(/:\d+$/, ''));
@@ -121,10 +115,7 @@ export function addressKey(address: string): string | undefined {
   return groups && hexOf(groups);
 }
 
-/**
- * Every form in which an address may be stored. ClickHouse still has the mapped IPv4 addresses that earlier releases
- * pushed.
- */
+/** Every form in which an address may be stored. Earlier releases pushed mapped IPv4 addresses to ClickHouse. */
 export function storedSpellings(address: string): string[] | undefined {
   const groups = parseAddress(address);
   return groups && [formatAddress(groups), ...(isMapped(groups) ? [`::ffff:${dotted(groups)}`] : [])];

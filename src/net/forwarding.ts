@@ -98,10 +98,7 @@ export class TrustedProxies {
     }
   }
 
-  /**
-   * A CDN is trusted in its own header only. The site's own proxy is trusted in any of them, but only if it wrote no
-   * list.
-   */
+  /** A CDN is trusted in its own header only. The site's own proxy is trusted in any header, unless it wrote a list. */
   #clientInHeader(owner: string, headers: ReadonlyMap<string, string>, isListed: boolean): string | undefined {
     for (const { name, cdn, isPassedOn } of CLIENT_HEADERS) {
       const isBelieved = owner === '' ? !isListed : cdn === owner && !(isPassedOn && isListed);

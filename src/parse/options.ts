@@ -9,14 +9,11 @@ import { checkSiteFallback, type FallbackOptions } from './fallbacks.js';
 export interface ParseOptions extends FallbackOptions, TimeFormats {
   /** A built-in format's name, a server's or GoAccess's format string, or a JSON mapping. By default it is detected. */
   readonly logFormat?: string;
-  /** The zone of times that have no offset. By default the one that the log was first read in, or else the machine's. */
+  /** The zone of times without an offset. The default is the zone that the log was first read in, or the machine's. */
   readonly logTimezone?: string;
   /** Proxies to trust besides loopback, private addresses and the CDNs. The word `none` turns those defaults off. */
   readonly trustedProxies?: readonly string[];
-  /**
-   * Masks addresses to /24 or /48 wherever they appear. The database remembers this for the label; `false` turns it
-   * off.
-   */
+  /** Masks addresses to /24 or /48 everywhere. The database remembers this for the label; `false` turns it off. */
   readonly anonymize?: boolean;
   /** Further parameters whose values are blanked. The database remembers them for the label; `false` turns that off. */
   readonly redactParams?: readonly string[] | false;

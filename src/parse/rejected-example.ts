@@ -4,10 +4,7 @@ import { type ByteString, printableBytes } from '../text/bytes.js';
 /** About this many bytes of the line are shown on each side of the place where matching stopped. */
 const CONTEXT = 60;
 
-/**
- * A rejection with its secrets removed. `at` is an offset in the scrubbed text, and `column` counts in the original
- * line.
- */
+/** A rejection without its secrets. `at` is an offset in the scrubbed text; `column` counts in the original line. */
 export type RejectedExample = Rejection & { readonly column: number };
 
 export function exampleOf(rejection: Rejection, scrub: (text: ByteString) => ByteString): RejectedExample {

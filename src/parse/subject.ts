@@ -34,10 +34,7 @@ export function spellingsOf(line: ByteString): string[] {
 
 const USUAL_PROXIES = new TrustedProxies();
 
-/**
- * The client that a request was forwarded for, assuming that its peer is trusted. It serves lines that `forget` never
- * saw.
- */
+/** The client that a request was forwarded for, if its peer is assumed to be a trusted proxy. */
 export function claimedClient(
   forwardedFor: string | undefined,
   headers?: ReadonlyMap<string, string>,

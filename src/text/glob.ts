@@ -1,4 +1,4 @@
-/** Globs have `*`, `?` and classes such as `[a-z]` or `[!0-9]`. `*` crosses `/`. A `[` that nothing closes is literal. */
+/** Globs have `*`, `?` and classes such as `[a-z]` or `[!0-9]`. `*` crosses `/`. An unclosed `[` is literal. */
 const TOKEN = /\[[!^]?\]?[^\]]*\]|./gsu;
 
 /** A glob that matches exactly this text. */

@@ -22,12 +22,6 @@ export function nearestName(name: string, known: readonly string[]): string | un
   return wanted.length > 2 ? known.find((candidate) => candidate.includes(wanted)) : undefined;
 }
 
-/** Whether a word is so like a name, whatever its case, dashes and order of letters, that it was surely meant to be it. */
-export function isSlipFor(word: string, name: string): boolean {
-  const [a, b] = [word.slice(0, 64), name].map((each) => each.toLowerCase().replace(/[-_]/g, ''));
-  return [...a].sort().join('') === [...b].sort().join('') || editDistance(a, b) <= Math.floor((b.length + 1) / 4);
-}
-
 export function unknownName(kind: string, name: string, known: readonly string[]): UsageError {
   const nearest = nearestName(name, known);
   const hint = nearest ? ` Did you mean "${nearest}"?` : '';

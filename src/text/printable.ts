@@ -1,9 +1,6 @@
 import { percentBytes, toByteString } from './bytes.js';
 
-/**
- * Controls, and characters that are invisible or reorder text. The joiners U+200C and U+200D are left out, as words
- * need them.
- */
+/** Controls, and characters that are invisible or reorder text. Words need U+200C and U+200D, so those are allowed. */
 const UNPRINTABLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 
 export function isUnprintable(character: string): boolean {

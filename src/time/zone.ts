@@ -63,10 +63,7 @@ export class Zone {
     return stretches;
   }
 
-  /**
-   * The instants at which the clocks show `wall`: two in a repeated hour. A skipped time gets the offset from before
-   * the change.
-   */
+  /** The instants at which the clocks show `wall`: two in a repeated hour. A skipped time gets the earlier offset. */
   instantsOf(wall: number): number[] {
     const early = wall - this.offsetAt(wall - DAY);
     const late = wall - this.offsetAt(wall + DAY);

@@ -25,10 +25,7 @@ function isRandom(token: string): boolean {
     : changes >= 2 && inWords.join('').length < 0.4 * token.length;
 }
 
-/**
- * A token may itself contain `-` and `_`, so the segment is also tested whole, unless it looks like the words of a
- * title.
- */
+/** A token may contain `-` and `_`, so the segment is also tested whole, unless it looks like a title. */
 function hasRandomPart(segment: string): boolean {
   const parts = segment.split(/[-_]/);
   const isTitle = parts.filter((part) => /^[A-Z]?[a-z]{3,}$/.test(part)).length >= 2;

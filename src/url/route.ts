@@ -47,7 +47,7 @@ export interface RoutePattern {
   readonly source: string;
 }
 
-/** How routers write "all the rest": `*`, `*rest`, `{*rest}`, `{rest:.*}`, `{rest:path}`, `<path:rest>`, `[...rest]`. */
+/** How routers write "the rest": `*`, `*rest`, `{*rest}`, `{rest:.*}`, `{rest:path}`, `<path:rest>`, `[...rest]`. */
 const REST = /^(?:\*|\{\*|<path:|\[+\.\.\.)|:(?:\.[*+]|path)\}$/;
 const TOKEN =
   /(?<![\w}>]):\w+(?:\([^)/]*\))?|\{(?:[^{}/]|\{[\d,]+\})*\}|<[^>/]*>|\[+[^\]/]*\]+|(?<=\/)\*\w+$|\*+|[\\^$.|+?()[\]{}]/g;

@@ -22,7 +22,7 @@ const DIED = 'The query was ended by the system, perhaps for want of memory. Nar
 const NOT_REPEATED =
   'The query made way for a writer, and then gave other rows than before, so its output is incomplete. Run it again.';
 
-/** One run of a query, in a child process. A running SQLite statement cannot be interrupted, but a process can be killed. */
+/** One run of a query, in a child process. SQLite cannot be interrupted, but a process can be killed. */
 export class QueryRunner {
   /** Resolves once the process has opened the database and taken its snapshot. */
   readonly columns: Promise<readonly string[]>;

@@ -14,7 +14,7 @@ export interface DroppedCopies {
   readonly requests: number;
 }
 
-/** Drops the copies that `part` has of the rows of `original`, while the two have a line more often than `whole` has. */
+/** Drops the copies in `part` of rows of `original`, while the two together have a line more often than `whole`. */
 function dropCopiesOf(
   db: Database,
   logs: StoredLogs,
@@ -24,7 +24,7 @@ function dropCopiesOf(
 ): DroppedCopies[] {
   const copies = part.chunks.map((chunk) => logs.linesBySource(chunk, 'copies').get(original.id) ?? []);
   if (copies.every(({ length }) => length === 0)) return [];
-  // `sort -u` over the logs of two servers also has each line once. A log without a new request therefore proves nothing.
+  // `sort -u` over two servers' logs also has each line once, so a log without a new request proves nothing.
   if (!whole.hasRequests && relationOf(part, original).kind !== 'neighbours') return [];
   const inWhole = whole.fingerprintsNear(part);
   const [inPart, inOriginal] = [part, original].map((log) => log.fingerprintsWithoutRepeatsNear(part));

@@ -70,10 +70,7 @@ export class StoredLog {
     );
   }
 
-  /**
-   * The fingerprints of the requests in the chunks near another log, in order. Repeats and removed requests are
-   * included.
-   */
+  /** In order, the fingerprints of the requests near another log, including repeats and removed requests. */
   sequenceNear(other: StoredLog): Uint32Array {
     const parts = this.#chunksNear(other).map((chunk) =>
       this.#fingerprintsOfKinds(chunk, (kind) => kind !== LINE.other),

@@ -25,8 +25,7 @@ export class DetailValues {
     const details = detailsOf(fields);
     if (!details) return 0;
     const number = this.#number(details, charset);
-    // Details have findings only from an unreadable request field. With a target, a key named `request` is an ordinary
-    // field.
+    // Only an unreadable request field gives findings here. With a target, a key named `request` is ordinary.
     if (!fields.target.present) this.#cache.addFindings(number, line, this.#findings);
     return number;
   }

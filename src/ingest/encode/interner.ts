@@ -2,10 +2,7 @@ import { hashRange } from '../line-hashes.js';
 
 /** A slot is a hash and the place of its entry; place 0 marks an empty slot. */
 const SLOT = 2;
-/**
- * An entry's header has two integers: the value's number, and twice its length plus 1 if it has recurred. The bytes
- * follow.
- */
+/** An entry has the value's number, then twice its length plus 1 if it has recurred, and then its bytes. */
 const HEADER = 8;
 const FIRST_ENTRY = 8;
 

@@ -110,10 +110,7 @@ export class LineScanner {
     return isRequest ? people.madeRequest(fields) : people.areNamedIn(line.slice(0, KEPT_OF_REJECT), this.#lastTime);
   }
 
-  /**
-   * The part of a rejected line that is stored. Privacy is applied past the cut, so that no address escapes by being
-   * cut.
-   */
+  /** The stored start of a rejected line. It is scrubbed before it is cut, so that half an address cannot escape. */
   #kept(line: ByteString): ByteString {
     return this.#privacy.line(line.slice(0, KEPT_OF_REJECT + 200)).slice(0, KEPT_OF_REJECT);
   }

@@ -18,10 +18,7 @@ export interface ParserSetup extends ParseOptions {
 
 export interface ParseJob {
   readonly bytes: Uint8Array;
-  /**
-   * The parser's state and the running hash before these lines. If it is absent, the lines follow those of the last
-   * job.
-   */
+  /** The parser's state and the running hash before these lines. By default, the lines follow the last job's. */
   readonly after?: { readonly state: StreamState; readonly hash: number };
   /** The stored lines before these, if they end inside a line that a container runtime split. */
   readonly earlier?: Uint8Array;

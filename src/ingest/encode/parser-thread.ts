@@ -46,7 +46,7 @@ function startThread(setup: ParserSetup): Remote<ParserMethods> {
   return thread;
 }
 
-/** Parses on worker threads while this thread stores. The threads start now if `isEager`, or else with the first job. */
+/** Parses on worker threads while this thread stores. They start now if `isEager`, or else with the first job. */
 export function workerParser(setup: ParserSetup, isEager: boolean): Parser {
   const start = (): Remote<ParserMethods>[] =>
     Array.from({ length: threadCount() >= CORES_FOR_TWO_THREADS ? 2 : 1 }, () => startThread(setup));

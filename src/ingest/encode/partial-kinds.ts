@@ -24,10 +24,7 @@ const USUAL_HOSTS = 32;
 /** The numbering starts afresh when the keys take more memory than this. */
 const MOST_KEY_BYTES = 2 ** 20;
 
-/**
- * For a GET of a relative target with HTTP/1.1 or HTTP/2.0, a small number made of the version and status. Otherwise
- * -1.
- */
+/** For a plain GET with HTTP/1.1 or HTTP/2.0, a small number made of the version and status. Otherwise -1. */
 function usualSlot(fields: Fields, view: DataView, offset: number): number {
   const { method, target, protocol, host, status } = fields;
   const inPlace = offset >= 0 && method.inLine && target.inLine && protocol.inLine && (!host.present || host.inLine);

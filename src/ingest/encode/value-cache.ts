@@ -22,10 +22,7 @@ const LIMITS: Readonly<Record<DictionaryName, readonly [values: number, mebibyte
 /** Values are looked up in groups of this size, which fit the processor's nearest caches. */
 const PREFETCHED = 256;
 
-/**
- * Unique values gain nothing from a cache. After so many in a row, only one in `sample` is looked up, until one is
- * found.
- */
+/** Unique values gain nothing from a cache. After so many in a row, only one in `sample` is looked up. */
 const UNREPEATED = { after: 5000, sample: 16 };
 
 type Findings = readonly (readonly [rule: string, place: string, severity: number])[];
@@ -129,10 +126,7 @@ export class ValueCache {
       this.#hashes[i] = this.#interner.hash(view, ranges[3 * i + 1], ranges[3 * i + 2]);
   }
 
-  /**
-   * Numbers values until one is new, and returns its index. As a small separate method, it is optimised early and only
-   * once.
-   */
+  /** Numbers values until one is new, and returns its index. It is a separate method so that V8 optimises it early. */
   #lookUp(numbers: Float64Array, view: DataView, ranges: Int32Array, from: number): number {
     const interner = this.#interner;
     const hashes = this.#hashes;

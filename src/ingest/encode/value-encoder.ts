@@ -42,10 +42,7 @@ export class ValueEncoder {
   readonly #analyzer: ValueAnalyzer;
   readonly #analyze: Record<LoggedName, Analyze>;
   readonly #inCharsets = new Map<string, Record<LoggedName, Analyze>>();
-  /**
-   * The same bytes are a different value in another charset. Their key then starts with this random text, which no log
-   * has.
-   */
+  /** The same bytes are a different value in another charset, so their key then starts with this random text. */
   readonly #charsetMark = randomUUID();
   readonly #caches = { ...perLogged((name) => new ValueCache(name)), kind: new ValueCache('kind') };
   readonly #partialKinds: PartialKind[] = [];

@@ -23,10 +23,7 @@ function isLargeFile(word: string): boolean {
   }
 }
 
-/**
- * Starts a worker for the next import if an argument names a large file. An unused worker does not keep the process
- * alive.
- */
+/** Starts a worker for the next import if an argument names a large file. An unused worker does not delay the exit. */
 export function startWorkerEarly(words: readonly string[]): void {
   if (!words.some(isLargeFile)) return;
   const worker = spawn();

@@ -10,7 +10,7 @@ import { importLogs } from '../import-logs.js';
 import { choiceNotes, rejectedNote, withoutAdviceForDatabase } from '../reading-notes.js';
 import type { ImportSummary } from '../summary.js';
 
-/* The child process of a background import. It never waits for its parent to take an event, as the parent may be stalled. */
+/* The child process of a background import. It never waits for its parent, which may be stalled. */
 
 /** Long enough for the first lines of a slow pipe to be stored. */
 const FIRST_LINES_MS = 1200;

@@ -87,10 +87,7 @@ export class CopySearch {
   readonly #sample: Sample;
   readonly #db: string;
   readonly #began = Date.now();
-  /**
-   * The states of the files that were compared. An unchanged file is not compared again, as that may mean decompressing
-   * it.
-   */
+  /** The files that were compared. An unchanged file is not compared again, as that may mean decompressing it. */
   readonly #compared = new Set<string>();
 
   constructor(log: string, sample: Sample, db: string) {

@@ -90,10 +90,7 @@ export class FollowedFile {
     return now !== before;
   }
 
-  /**
-   * Opens the file now, as it may be rotated while the follower waits for its turn to write. Returns whether that
-   * worked.
-   */
+  /** Opens the file now, because it may be rotated while the follower waits to write. Returns whether it is open. */
   hold(): boolean {
     try {
       this.#inspect();
@@ -123,10 +120,7 @@ export class FollowedFile {
     };
   }
 
-  /**
-   * Opens the file if need be, and detects a truncation by the sample. The size cannot show it, as the file may have
-   * regrown.
-   */
+  /** Opens the file if need be, and checks the sample for a truncation. A file that has regrown has no smaller size. */
   #inspect(): Stats {
     this.#descriptor ??= openSync(this.source.name, 'r');
     const stats = fstatSync(this.#descriptor);
@@ -169,10 +163,7 @@ export class FollowedFile {
     };
   }
 
-  /**
-   * Where to resume. Undefined if the file was rewritten, or if the import of the lines before the checkpoint was
-   * undone.
-   */
+  /** Where to resume, unless the file was rewritten or the import of its earlier lines was undone. */
   #resumption(db: Database): Resumption | undefined {
     const { inputId } = this;
     if (!this.#checkpoint) return undefined;

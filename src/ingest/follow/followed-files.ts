@@ -6,10 +6,7 @@ import { withoutDatabase } from '../import-logs.js';
 import { CopySearch, type FoundFile, pathsAround, rotationsSince, statsOf } from './copy-search.js';
 import { FollowedFile } from './followed-file.js';
 
-/**
- * How long a quiet deleted log is held. A server writes to it until told to reopen, but holding it keeps its space in
- * use.
- */
+/** How long a quiet deleted log is held open. A server may still write to it, but it takes up disk space. */
 const DELETED_QUIET_MS = 5 * MINUTE;
 /**
  * How long a quiet renamed log is held: longer than a monthly rotation. There must be a limit, as NFS hides deletions.

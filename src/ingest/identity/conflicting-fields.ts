@@ -43,7 +43,7 @@ function sameClient(client: string | null, stored: StoredRequest, options: Chunk
   return options.uncertain === true && (maskAddress(client) ?? client.replace(/^[^.]+/, '*')) === stored.client;
 }
 
-/** Whether a field of the cut line fits the stored field. `comparable` keeps the start of a value that can be compared. */
+/** Whether a field of the cut line fits the stored field. `comparable` gives the part of a value to compare. */
 function sameField(
   value: string | number | null,
   stored: unknown,

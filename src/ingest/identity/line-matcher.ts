@@ -95,7 +95,7 @@ export class LineMatcher {
       expected = startsAlike.id * CHUNK_SPAN;
 
     for (let line = 0; line < lines.count; line++) {
-      // With no expected line and nothing stored for this time, the remaining lines are all new. This is the usual case.
+      // The usual case: no line is expected and none is stored for this time, so the remaining lines are new.
       if (expected === 0 && !stored.indexAround(lines, hasRead)) break;
       const [chunk, index] = [stored.chunkOf(expected), expected % CHUNK_SPAN];
       const isExpected = chunk?.equalsLine(index, lines, line) === true;

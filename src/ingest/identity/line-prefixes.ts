@@ -86,7 +86,7 @@ export class LinePrefixes {
     const source = lineSources(db, chunk)[index];
     if (source > 0) return this.#startsLine(source, text, state, evidence);
     const options = optionsOf(chunk);
-    // The cut may have removed what shows the line's format. So the line is read in both the chunk's and the input's state.
+    // The cut may hide the line's format, so the line is read in both the chunk's state and the input's.
     const readings = [JSON.parse(chunk.state), state].flatMap((each) => this.#read(text, each, options) ?? []);
     if (readings.length === 0) return evidence.isExpected;
     const stored = storedRequest(db, chunk.id, index);

@@ -40,10 +40,7 @@ interface Remainder {
   readonly claims: ReadonlyMap<string, number>;
 }
 
-/**
- * Takes a request's stored client. Returns the subject if it sent the request, or else whoever claims to forward for
- * it.
- */
+/** From a request's stored client, finds its sender: the subject, or whoever claims to forward for the subject. */
 type SenderOf = (client: string) => string | undefined;
 
 /** The rows of `details` that name the subject in a forwarding header, by id. */

@@ -12,7 +12,7 @@ import type { Position } from './position.js';
 import { StoredChunk } from './stored-chunk.js';
 import { overlap } from './time-spans.js';
 
-/** A new chunk up to this size is indexed whatever its time. Otherwise thousands would be checked for every chunk read. */
+/** A new chunk up to this size is indexed whatever its time, so that thousands cannot pile up in `#unindexed`. */
 const SMALL_CHUNK_LINES = 256;
 
 /** Whether the line at an index of a chunk may serve as a source. */
@@ -42,8 +42,8 @@ export class StoredLines {
   /** The lines that `indexAround` was last called for. */
   #indexedAround: ParsedLines | undefined;
   /**
-   * By fingerprint, the entry of the index up to which no line can be claimed. A search resumes there, because many equal
-   * lines would otherwise take quadratic time.
+   * By fingerprint, the entry of the index up to which no line can be claimed. A search resumes there, because many
+   * equal lines would otherwise take quadratic time.
    */
   readonly #exhausted = new Map<number, number>();
 
@@ -85,7 +85,7 @@ export class StoredLines {
     else unindexed?.delete(id);
   }
 
-  /** Indexes the chunks that are near these lines in time, unless `isExcluded`. Returns whether the index has any line. */
+  /** Indexes the chunks that are near these lines in time, unless `isExcluded`. Returns whether any line is indexed. */
   indexAround(lines: ParsedLines, isExcluded: (chunk: ChunkSpan) => boolean): boolean {
     if (this.#indexedAround === lines) return this.size > 0;
     this.#indexedAround = lines;

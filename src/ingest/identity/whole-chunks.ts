@@ -13,15 +13,9 @@ import type { Database } from '../../store/sqlite/database.js';
 import { lineEnd, viewOf } from '../../text/bytes.js';
 import { checksum, fingerprintOf, hashRange, runningHashes } from '../line-hashes.js';
 
-/*
- * Recognises the stored chunks that an input starts with, by hashing and without parsing. Most known lines are found
- * here.
- */
+/* Recognises the stored chunks that an input starts with, by hashing alone. Most known lines are found here. */
 
-/**
- * Confirms a match of the running hash by the last line's fingerprint. A single 32-bit hash matches by chance too
- * often.
- */
+/** Confirms a match by the last line's fingerprint, because one 32-bit hash matches by chance too often. */
 function lastLineMatches(db: Database, chunk: Chunk, bytes: Buffer): boolean {
   const end = chunk.length - (chunk.provisional ? 0 : 1);
   if (bytes.length < chunk.length || (!chunk.provisional && bytes[end] !== 0x0a)) return false;

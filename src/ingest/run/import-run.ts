@@ -23,10 +23,7 @@ import { Pipeline } from './pipeline.js';
 import { type Input, readInput } from './read-input.js';
 import { Throttle } from './throttle.js';
 
-/**
- * A commit rewrites every index page that was touched, so commits are spaced out. A crash loses the work since the
- * last.
- */
+/** Commits are spaced out, because each rewrites every index page that was touched. */
 const COMMITS = { leastMs: 2000, mostMs: 30_000, timesItsCost: 8 };
 /** Comparing two logs reads both, so a follower or a slow pipe compares less often as its logs grow. */
 const COMPARISONS = { leastMs: 0, mostMs: 60_000, timesItsCost: 10 };
@@ -42,10 +39,7 @@ export class ImportRun {
   readonly #session: WriteSession;
   /** The given options, plus the privacy options that are remembered for the label. */
   #options: ImportOptions;
-  /**
-   * Whether the label's last lines were read without trusting the default proxies, and the warning is still to be
-   * given.
-   */
+  /** Whether the label's last lines were read without trusting the default proxies, and no warning was given yet. */
   #changesTrust: boolean;
   readonly #id: number;
   /** The part of the context that lasts from one pass to the next. */
@@ -99,8 +93,7 @@ export class ImportRun {
     });
     context.stored.saveNewFingerprints();
     this.#warnOfChangedTrust();
-    // A run that was stopped leaves the comparison to the next run, because half of a log may look like a different
-    // log.
+    // A stopped run leaves the comparison to the next, because half of a log may look like a different log.
     if (!signal?.aborted && (isLast || this.#comparisons.isDue)) await this.#compareLogs(context);
     pipeline.writer.saveIndexes(isLast);
     const failed = !this.#followed && files.some(({ state }) => state === 'failed');
@@ -150,10 +143,7 @@ export class ImportRun {
     return this.#pipeline;
   }
 
-  /**
-   * Adds the privacy options of earlier imports and of `redact`. `--no-anonymize` and `--no-redact-param` act only
-   * once.
-   */
+  /** Adds the privacy options of earlier imports and of `redact`. An option is turned off by name only once. */
   #addRememberedPrivacy(): void {
     const { label = '' } = this.#options;
     const { privacy, notes } = effectivePrivacy(rememberedPrivacy(this.#session.db, label), this.#options);
@@ -253,10 +243,7 @@ export class ImportRun {
     this.#options.onProgress?.({ ...this.#progress, new: added, known, rejected, skipped, flagged });
   }
 
-  /**
-   * Compares, judges and commits while a pipe is quiet. The pipe may never end, so this cannot wait for the end of the
-   * pass.
-   */
+  /** Compares, judges and commits while a pipe is quiet, because the pipe and its pass may never end. */
   async #catchUp(context: RunContext): Promise<void> {
     if (this.#options.reread) return;
     if (this.#comparisons.isDue) await this.#compareLogs(context);

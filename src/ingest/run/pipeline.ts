@@ -23,10 +23,7 @@ function dataVersion({ db }: WriteSession): unknown {
   return db.pragma('data_version', { simple: true });
 }
 
-/**
- * A parser, and the writer that maps the parser's value numbers to row ids. A follower reuses both for as long as it
- * can.
- */
+/** A parser, and the writer that maps its value numbers to row ids. A follower reuses both while it can. */
 export class Pipeline {
   readonly rules: RuleSet;
   readonly parser: Parser;
@@ -54,10 +51,7 @@ export class Pipeline {
     this.writer = new BatchWriter(session);
   }
 
-  /**
-   * False after another program has written: it may have deleted values and reused their ids, or changed how lines are
-   * read.
-   */
+  /** False after another program has written, since that may have reused the ids of values or changed the options. */
   isValidFor(sources: readonly Source[]): boolean {
     return dataVersion(this.#session) === this.#dataVersion && (this.#hasWorker || !needsWorker(sources));
   }

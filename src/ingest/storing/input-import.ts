@@ -152,8 +152,7 @@ export class InputImport implements InputState {
         if (isFromStart && this.tally.counts.rejected >= MOST_REJECTS_WITHOUT_REQUEST && this.tally.notALog()) break;
       }
     } catch (error) {
-      // Only a stop by the signal is orderly. After any other error a chunk may be half stored, and must not be
-      // committed.
+      // After any error but the signal's, a chunk may be half stored, and nothing more may be committed.
       if (!cursor.isStop(error)) throw error;
       await storeAllBut(0);
       this.#stopGrowing();
@@ -165,10 +164,7 @@ export class InputImport implements InputState {
     this.#stopGrowing();
   }
 
-  /**
-   * Parses the first chunk, which fixes the zone of times without an offset: that of the log which it continues or
-   * repeats.
-   */
+  /** Parses the first chunk. Times without an offset get the zone of the log that the chunk continues or repeats. */
   async #parseFirst(bytes: Uint8Array): Promise<ParseResult> {
     const { parser, writer, zones } = this.#run;
     const { hash, state } = this.position;

@@ -14,10 +14,7 @@ import type { InputState, RunContext } from './context.js';
 import { zoneOf } from './log-zones.js';
 import { type CommonLines, rereadLines, retryRejected } from './replace-lines.js';
 
-/*
- * Known lines are normally only counted. They are parsed again in a reread, or if they were rejected under another
- * format.
- */
+/* Known lines are only counted, unless the run is a reread or they were rejected under another format. */
 
 /** Groups known lines by their stored chunk. `ids` has the id of the equal stored line for each of `lines`, or 0. */
 function commonLinesByChunk(run: RunContext, input: InputState, lines: ParsedLines, ids: Float64Array): CommonLines[] {

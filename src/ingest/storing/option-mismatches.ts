@@ -74,10 +74,7 @@ export class OptionMismatches {
     return warnings;
   }
 
-  /**
-   * The run's options, plus the earlier options that need not be repeated: a log's zone, and the defaults of older
-   * releases.
-   */
+  /** The run's options, plus those that need not be given again: a log's zone, and the defaults of old releases. */
   #withHarmlessDifferences({ logTimezone, keepSecrets, trustedProxies = [] }: ChunkOptions): ChunkOptions {
     const now = this.#options;
     return {

@@ -64,10 +64,7 @@ export class Parameters {
   }
 }
 
-/**
- * The parameters of `--redact-param`. `token` also matches `user[token]`, `token[]` and `user.token`, but not
- * `csrf_token`.
- */
+/** The parameters of `--redact-param`. `token` matches `user[token]`, `token[]` and `user.token`, not `csrf_token`. */
 export class NamedParameters extends Parameters {
   readonly #whole: RegExp;
 
@@ -88,10 +85,7 @@ export class NamedParameters extends Parameters {
   }
 }
 
-/**
- * The first match of `mark` from `from` on that is escaped no more deeply than the character at `opening`, or else the
- * end.
- */
+/** The first `mark` from `from` on that can close what the character at `opening` began, or else the text's end. */
 function endAt(view: Unescaped, mark: RegExp, opening: number, from: number): number {
   mark.lastIndex = from;
   for (let found = mark.exec(view.text); found; found = mark.exec(view.text))
@@ -125,10 +119,7 @@ function jsonEdit(view: Unescaped, at: number, keyQuote: string): Edit {
 /** A path segment is sought only this far back, which keeps the search linear. */
 const LONGEST_SEGMENT = 200;
 
-/**
- * Whether the name at `at` is a path parameter, as in `/cart;jsessionid=a1`. The `;` of a query's `&amp;` does not
- * count.
- */
+/** Whether the name at `at` is a path parameter, as in `/cart;jsessionid=a1`, and does not follow an `&amp;`. */
 function isInPath(text: string, at: number): boolean {
   return (
     text[at - 1] === ';' && /\/[^?&=;/ "]*(?:;[^?&;/ "]*)*;$/.test(text.slice(Math.max(0, at - LONGEST_SEGMENT), at))

@@ -1,10 +1,7 @@
 import { looksGenerated } from '../../formats/credentials.js';
 import type { Edit, Unescaped } from './unescaped.js';
 
-/**
- * Matches `user:`. Words such as `mailto:` and `from:` are left out, because a mail address follows them and no
- * password.
- */
+/** Matches `user:`, but not words such as `mailto:` and `from:`, which are followed by a mail address. */
 const USER = String.raw`(?!(?:mailto|acct|sips?|xmpp|smtp|from|to|b?cc|e?mail|author|owner|user):)[\w.~-]{1,64}:(?!/)`;
 /** Where an authority may begin: after `//`, as a word of its own, or inside a URL if a host's name follows. */
 const AUTHORITY = new RegExp(

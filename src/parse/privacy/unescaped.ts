@@ -24,10 +24,7 @@ const ESCAPES: readonly (readonly [lead: number, length: number, rest: RegExp, d
   [PERCENT, 6, /^u00([\da-f]{2})$/i, PERCENT_DEPTH],
 ];
 
-/**
- * Bytes with all escapes undone. For each character, it keeps the logged offset and how deeply the character was
- * escaped.
- */
+/** Bytes with all escapes undone. Each character keeps its logged offset, and how deeply it was escaped. */
 export class Unescaped {
   readonly text: string;
   readonly logged: ByteString;
