@@ -259,7 +259,7 @@ describe('the copy of a truncated log', () => {
     const log = space.write('access.log', 'never read\n');
     const files = new FollowedFiles([log], space.db, []);
     onTestFinished(() => files.close());
-    const [file] = (await files.look()).changed;
+    const [file] = (await files.findChanges()).changed;
     copyTruncate(log, `${log}.2`);
     appendFileSync(log, first);
     let read = '';
@@ -272,7 +272,7 @@ describe('the copy of a truncated log', () => {
     }
     expect(read.length).toBeLessThan(first.length);
     expect(first.startsWith(read)).toBe(true);
-    expect((await files.look()).changed.map(({ source }) => source.name)).toEqual([`${log}.2`, `${log}.1`, log]);
+    expect((await files.findChanges()).changed.map(({ source }) => source.name)).toEqual([`${log}.2`, `${log}.1`, log]);
   });
 });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Interner } from '../../src/ingest/encode/interner.js';
 import { ValueCache } from '../../src/ingest/encode/value-cache.js';
-import { viewOf } from '../../src/ingest/line-hashes.js';
+import { viewOf } from '../../src/text/bytes.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine } from '../support/logs.js';
 
