@@ -5,8 +5,8 @@ import { type ClickHouseClient, ClickHouseLogLevel, createClient } from '@clickh
 import { UsageError } from '../../errors.js';
 import type { Value } from '../../query/question.js';
 import type { QueryResult } from '../../query/user-sql.js';
-import { BadAnswer, ClickHouseFault, faultOf } from './faults.js';
-import { readResult } from './tab-separated.js';
+import { BadAnswer, ClickHouseFault, faultOf } from './server/faults.js';
+import { readResult } from './server/tab-separated.js';
 
 export interface ClickHouseOptions {
   /** `http://HOST:8123`, with `/DATABASE` if it is not `logsieve`. */

@@ -4,7 +4,7 @@ import type { List } from '../../query/expression.js';
 import type { Listing, Question } from '../../query/question.js';
 import { globToRegExp } from '../../text/glob.js';
 import { compilerFor, type Dialect, holds, listingSql, numberSql, questionSql, whereSql } from '../sql.js';
-import type { Layout } from './layout.js';
+import type { Layout } from './schema/layout.js';
 import { refuseOnClickHouse } from './refusal.js';
 import { HIDDEN } from './schema.js';
 

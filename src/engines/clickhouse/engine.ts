@@ -17,7 +17,7 @@ import { checkReadOnly, type QueryResult } from '../../query/user-sql.js';
 import { counted } from '../../text/numbers.js';
 import { type ClickHouseOptions, Connection } from './connection.js';
 import { clickHouseSql, lacksAdded } from './dialect.js';
-import { type Layout, readableLayout } from './layout.js';
+import { type Layout, readableLayout } from './schema/layout.js';
 
 /** A short form of a rule set's fingerprint, since every row carries it. */
 export function judgedBy(fingerprint: string): string {

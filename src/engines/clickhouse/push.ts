@@ -11,14 +11,14 @@ import type { CustomRule } from '../../triage/rule-set.js';
 import { addReportFunctions } from '../sqlite/functions.js';
 import { type ClickHouseOptions, Connection } from './connection.js';
 import { judgedBy } from './engine.js';
-import { Inserter } from './inserter.js';
-import { inspectLayout, type Layout } from './layout.js';
-import { findPredecessors, recordOverlaps, savedPredecessors, savePredecessors } from './predecessors.js';
-import { purge } from './purge.js';
-import { EncodedRows, RowEncoder } from './rows.js';
-import { setUp, writableLayout } from './set-up.js';
-import { compare, showsSameLogs, withdrawShared } from './shared-requests.js';
-import { withdraw } from './withdraw.js';
+import { Inserter } from './pushing/inserter.js';
+import { inspectLayout, type Layout } from './schema/layout.js';
+import { findPredecessors, recordOverlaps, savedPredecessors, savePredecessors } from './pushing/predecessors.js';
+import { purge } from './pushing/purge.js';
+import { EncodedRows, RowEncoder } from './pushing/rows.js';
+import { setUp, writableLayout } from './schema/set-up.js';
+import { compare, showsSameLogs, withdrawShared } from './pushing/duplicates.js';
+import { withdraw } from './pushing/withdraw.js';
 
 export interface PushOptions extends ClickHouseOptions, WriteOptions {
   readonly cluster?: string;

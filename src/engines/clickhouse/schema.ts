@@ -1,6 +1,6 @@
 import { REQUEST_ATTRIBUTES } from '../../query/attributes.js';
 import { VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
-import { caughtUp } from './replicas.js';
+import { caughtUp } from './schema/replicas.js';
 
 /*
  * A row is known by its time and by an id derived from the log's content. ReplacingMergeTree keeps the highest

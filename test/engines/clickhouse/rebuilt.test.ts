@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { endShare } from '../../../dist/engines/clickhouse/shared-requests.js';
+import { endShare } from '../../../dist/engines/clickhouse/pushing/duplicates.js';
 import { Logsieve } from '../../../dist/index.js';
 import { sharedWorkspace, workspace } from '../../support/fixtures.js';
 import { logLine, numbered, T0 } from '../../support/logs.js';

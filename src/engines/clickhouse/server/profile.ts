@@ -1,5 +1,5 @@
-import { LogsieveError } from '../../errors.js';
-import type { Connection, Settings } from './connection.js';
+import { LogsieveError } from '../../../errors.js';
+import type { Connection, Settings } from '../connection.js';
 
 /*
  * An account's profile can make the server give part of an answer as if it were all. So the profile is read first.

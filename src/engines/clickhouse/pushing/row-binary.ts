@@ -1,6 +1,6 @@
 /* ClickHouse's RowBinary format: a row is its values one after another, with little-endian numbers and no names. */
 
-import type { Value } from '../../query/question.js';
+import type { Value } from '../../../query/question.js';
 
 /** Below this many characters a loop is quicker than a call into Node. */
 const SHORT_TEXT = 48;

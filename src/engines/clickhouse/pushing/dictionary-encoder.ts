@@ -1,9 +1,9 @@
-import { ADDED_ATTRIBUTES, ATTRIBUTES, type AttributeName, REQUEST_ATTRIBUTES } from '../../query/attributes.js';
-import { attribute } from '../../query/expression.js';
-import type { Value } from '../../query/question.js';
-import type { DictionaryName } from '../../store/columns/batch.js';
-import { DamageError, type Database, scalar } from '../../store/sqlite/database.js';
-import { Statement } from '../sqlite/statement.js';
+import { ADDED_ATTRIBUTES, ATTRIBUTES, type AttributeName, REQUEST_ATTRIBUTES } from '../../../query/attributes.js';
+import { attribute } from '../../../query/expression.js';
+import type { Value } from '../../../query/question.js';
+import type { DictionaryName } from '../../../store/columns/batch.js';
+import { DamageError, type Database, scalar } from '../../../store/sqlite/database.js';
+import { Statement } from '../../sqlite/statement.js';
 import { RowBinary } from './row-binary.js';
 
 /*

@@ -1,8 +1,8 @@
-import { LogsieveError } from '../../errors.js';
-import type { Connection } from './connection.js';
-import { Profile } from './profile.js';
+import { LogsieveError } from '../../../errors.js';
+import type { Connection } from '../connection.js';
+import { Profile } from '../server/profile.js';
 import { caughtUp } from './replicas.js';
-import { SHARD_TABLE, TABLE, VIEWS } from './schema.js';
+import { SHARD_TABLE, TABLE, VIEWS } from '../schema.js';
 import { type Cluster, clusterNamed, requireMarkedShards } from './shards.js';
 
 /* How the server keeps the rows, found from the system tables that any account may read. What cannot be exact is refused. */

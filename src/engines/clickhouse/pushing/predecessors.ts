@@ -1,7 +1,7 @@
-import { type Database, scalar } from '../../store/sqlite/database.js';
-import { saveSetting, setting } from '../../store/sqlite/settings.js';
-import type { Connection } from './connection.js';
-import type { Layout } from './layout.js';
+import { type Database, scalar } from '../../../store/sqlite/database.js';
+import { saveSetting, setting } from '../../../store/sqlite/settings.js';
+import type { Connection } from '../connection.js';
+import type { Layout } from '../schema/layout.js';
 
 /*
  * The databases that this one may have been rebuilt from: all that had rows on the server before its first push.

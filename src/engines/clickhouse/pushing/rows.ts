@@ -1,16 +1,16 @@
 import { hash } from 'node:crypto';
-import { ADDED_ATTRIBUTES, ATTRIBUTES } from '../../query/attributes.js';
-import { lineHashes } from '../../store/chunks/line-arrays.js';
-import { type DictionaryName, idRange } from '../../store/columns/batch.js';
-import { type ChunkExtent, type ColumnName, columnOfRows, packedColumn } from '../../store/columns/columns.js';
-import type { PendingChunk } from '../../store/pushes/pushes.js';
-import { all, type Database, first } from '../../store/sqlite/database.js';
-import { DAY } from '../../time/calendar.js';
-import { storedParameters } from '../sqlite/functions.js';
-import { CHUNKS } from '../sqlite/statement.js';
+import { ADDED_ATTRIBUTES, ATTRIBUTES } from '../../../query/attributes.js';
+import { lineHashes } from '../../../store/chunks/line-arrays.js';
+import { type DictionaryName, idRange } from '../../../store/columns/batch.js';
+import { type ChunkExtent, type ColumnName, columnOfRows, packedColumn } from '../../../store/columns/columns.js';
+import type { PendingChunk } from '../../../store/pushes/pushes.js';
+import { all, type Database, first } from '../../../store/sqlite/database.js';
+import { DAY } from '../../../time/calendar.js';
+import { storedParameters } from '../../sqlite/functions.js';
+import { CHUNKS } from '../../sqlite/statement.js';
 import { RowBinary } from './row-binary.js';
-import { HIDDEN, LAST_DAY } from './schema.js';
-import { attributesOf, type Contribution, PIECE, SharedValues } from './shared-values.js';
+import { HIDDEN, LAST_DAY } from '../schema.js';
+import { attributesOf, type Contribution, PIECE, SharedValues } from './dictionary-encoder.js';
 
 const FIRST_CAPACITY = 16 * 2 ** 20;
 

@@ -1,7 +1,7 @@
-import { LogsieveError } from '../../errors.js';
-import type { Connection } from './connection.js';
-import { CUTS_SHORT } from './profile.js';
-import { LAST_DAY } from './schema.js';
+import { LogsieveError } from '../../../errors.js';
+import type { Connection } from '../connection.js';
+import { CUTS_SHORT } from '../server/profile.js';
+import { LAST_DAY } from '../schema.js';
 
 /*
  * A row's id picks its shard, by the number and weights of the shards. If those change, a new version of a row lands

@@ -1,7 +1,7 @@
-import { DAY } from '../../time/calendar.js';
-import type { Connection } from './connection.js';
-import { ClickHouseFault } from './faults.js';
-import type { Layout } from './layout.js';
+import { DAY } from '../../../time/calendar.js';
+import type { Connection } from '../connection.js';
+import { ClickHouseFault } from '../server/faults.js';
+import type { Layout } from '../schema/layout.js';
 import type { EncodedRows } from './rows.js';
 
 /** Rows that follow each other in `bytes`, and where each one ends. */

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import type { Readable } from 'node:stream';
 import split2 from 'split2';
-import type { Value } from '../../query/question.js';
-import type { QueryResult } from '../../query/user-sql.js';
-import { asBytes, toBuffer } from '../../text/bytes.js';
+import type { Value } from '../../../query/question.js';
+import type { QueryResult } from '../../../query/user-sql.js';
+import { asBytes, toBuffer } from '../../../text/bytes.js';
 import { BadAnswer } from './faults.js';
 
 /*

@@ -1,9 +1,9 @@
-import { errorMessage, LogsieveError, UsageError } from '../../errors.js';
-import type { Connection } from './connection.js';
-import { ClickHouseFault } from './faults.js';
+import { errorMessage, LogsieveError, UsageError } from '../../../errors.js';
+import type { Connection } from '../connection.js';
+import { ClickHouseFault } from '../server/faults.js';
 import { inspectLayout, type Layout } from './layout.js';
 import { replicaSets } from './replicas.js';
-import { frontStatements, type Plan, SHARD_TABLE, shardStatements } from './schema.js';
+import { frontStatements, type Plan, SHARD_TABLE, shardStatements } from '../schema.js';
 import { type Cluster, markShards } from './shards.js';
 
 /* Makes a server ready for a push. Every statement may be repeated, so a set-up that was cut short goes on next time. */

@@ -1,8 +1,8 @@
-import { claimedClient, type Selector, unsealed } from '../../parse/subject.js';
-import type { Withdrawals } from '../../store/pushes/withdrawals.js';
-import type { Connection } from './connection.js';
+import { claimedClient, type Selector, unsealed } from '../../../parse/subject.js';
+import type { Withdrawals } from '../../../store/pushes/withdrawals.js';
+import type { Connection } from '../connection.js';
 import { inGroupsOf } from './inserter.js';
-import type { Layout } from './layout.js';
+import type { Layout } from '../schema/layout.js';
 
 /*
  * A row is withdrawn by a newer version of it that is marked as deleted and holds nothing but its key. Readers then no

@@ -1,4 +1,4 @@
-import { errorCode, errorMessage, LogsieveError } from '../../errors.js';
+import { errorCode, errorMessage, LogsieveError } from '../../../errors.js';
 
 /* What can go wrong between us and the server: whether another try may help, and what the user should do. */
 

@@ -1,8 +1,8 @@
-import type { Value } from '../../query/question.js';
-import { HOUR } from '../../time/calendar.js';
-import type { Connection } from './connection.js';
-import { text } from './dialect.js';
-import type { Layout } from './layout.js';
+import type { Value } from '../../../query/question.js';
+import { HOUR } from '../../../time/calendar.js';
+import type { Connection } from '../connection.js';
+import { text } from '../dialect.js';
+import type { Layout } from '../schema/layout.js';
 import type { Predecessor } from './predecessors.js';
 
 /*
