@@ -3,7 +3,7 @@ import type { Listing, Question } from '../query/question.js';
 
 /* The SQL that every engine shares. */
 
-/** How some kinds of expression are written, given the SQL of their operands. */
+/** For each of some kinds of expression, a function that writes its SQL, given the SQL of its operands. */
 export type Spellings<Kinds extends ExpressionKind> = {
   readonly [Kind in Kinds]: (node: Expression<Kind>, operands: readonly string[]) => string;
 };
@@ -14,7 +14,9 @@ export function holds(condition: string): string {
   return `coalesce(${condition}, 0) = 1`;
 }
 
-/** SQLite refuses expressions over 1,000 deep, and counts each link of a chain as a level. So long lists are halved. */
+/**
+ * SQLite refuses expressions over 1,000 levels deep, and counts each AND or OR as a level, so long lists are halved.
+ */
 function chain(conditions: readonly string[], word: 'AND' | 'OR'): string {
   if (conditions.length === 0) return word === 'AND' ? '1' : '0';
   if (conditions.length <= 16) return `(${conditions.map((each) => `coalesce(${each}, 0)`).join(` ${word} `)})`;
@@ -66,7 +68,7 @@ export function compilerFor(dialect: Dialect): Compile {
   return compile;
 }
 
-/** A number or NULL. The brackets keep a minus sign from joining another into a comment. */
+/** Writes a number or NULL. The brackets keep two minus signs from forming a comment. */
 export function numberSql(value: number | null): string {
   return value === null ? 'NULL' : value < 0 ? `(${value})` : String(value);
 }
@@ -84,7 +86,7 @@ function orderSql({ order = [], limit }: Question | Listing, compile: Compile, k
   return sorted + (limit === undefined ? '' : ` LIMIT ${limit}`);
 }
 
-/** `source` is the FROM and WHERE. */
+/** `source` is the statement's FROM and WHERE clauses. */
 export function questionSql(question: Question, compile: Compile, source: string): string {
   const groups = Object.values(question.groups ?? {}).map((group, i) => `${compile(group)} AS g${i}`);
   const measures = Object.values(question.measures).map((measure, i) => `${compile(measure)} AS m${i}`);

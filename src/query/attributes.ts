@@ -1,11 +1,11 @@
 import type { DictionaryName } from '../store/columns/batch.js';
 
-/** Where an attribute comes from: the request's own row, its chunk, a shared value, or one of its findings. */
+/** Where an attribute comes from: the request's own row, its chunk, a dictionary, or one of its findings. */
 export type Source = 'hit' | 'chunk' | 'finding' | DictionaryName;
 
 export interface Attribute {
   readonly sources: readonly Source[];
-  /** Over the tables as `sqlite/statement.ts` names them, with the functions of `sqlite/functions.ts`. */
+  /** SQL over the aliases of `sqlite/statement.ts`, with the functions of `sqlite/functions.ts`. */
   readonly sqlite: string;
   readonly type: 'text' | 'integer';
 }
@@ -18,7 +18,11 @@ const QUERY = 'coalesce(q.text, q.raw)';
 const AGENT = 'coalesce(a.text, a.raw)';
 const CONTENT_TYPE = "d.extra ->> '$.content_type'";
 
-/** What is known of a request. SQLite works each out when asked; `push` sends each as a column of the same name. */
+/**
+ * What is known of a request. SQLite computes each attribute when asked, and `push` sends each as a column of the same
+ * name. A new attribute must follow from one dictionary, and needs an entry in
+ * `engines/clickhouse/schema/migrations.ts`.
+ */
 export const REQUEST_ATTRIBUTES = {
   id: integer('h.id', 'hit'),
   file: text('i.file', 'chunk'),
@@ -37,7 +41,7 @@ export const REQUEST_ATTRIBUTES = {
   bytes: integer('h.bytes', 'hit'),
   duration_us: integer('h.duration_us', 'hit'),
   target: text("coalesce(p.shown, p.raw) || coalesce('?' || coalesce(q.shown, q.raw), '')", 'path', 'query'),
-  /** Only where `target` is not the bytes themselves. */
+  /** NULL unless the text of `target` differs from its bytes. */
   target_hex: text(
     "CASE WHEN coalesce(p.bytes, q.bytes) IS NOT NULL THEN hex(coalesce(p.bytes, p.raw) || coalesce('?' || coalesce(q.bytes, q.raw), '')) END",
     'path',
@@ -59,20 +63,12 @@ export const REQUEST_ATTRIBUTES = {
   extra: text('d.extra', 'detail'),
   media_type: text(`media_type_of(${CONTENT_TYPE})`, 'detail'),
   charset: text(`charset_of(${CONTENT_TYPE})`, 'detail'),
-} as const;
-
-/**
- * Attributes that the first release's ClickHouse tables have no column for. `push` sends them as hidden keys of
- * `extra`, so that a new one needs no change to any table.
- */
-export const ADDED_ATTRIBUTES = {
   route: text(`route_of(${PATH})`, 'path'),
   bot_kind: text(`bot_kind_of(${AGENT})`, 'agent'),
 } as const;
 
 export const ATTRIBUTES = {
   ...REQUEST_ATTRIBUTES,
-  ...ADDED_ATTRIBUTES,
   rule: text('f.rule', 'finding'),
   place: text('f.place', 'finding'),
   severity: integer('f.severity', 'finding'),

@@ -21,7 +21,7 @@ import {
   present,
 } from './expression.js';
 
-/* What users type about a status, a client, a path or a flag, as conditions. */
+/* Turns what users type about a status, a client, a path or a flag into conditions. */
 
 export function statusCondition(value: string): Expression {
   const [, code, kind, from, to] = /^(?:(\d{1,3})|(\d)xx|(\d{3})-(\d{3}))$/i.exec(value) ?? [];
@@ -30,8 +30,8 @@ export function statusCondition(value: string): Expression {
   return between(attribute('status'), low, high);
 }
 
-/** The keys of a network's addresses are those that start with one of these few runs of hex digits. */
-function keyStarts({ first, last }: Network): string[] {
+/** Returns the few prefixes of hex digits that the keys of a network's addresses start with. */
+function keyPrefixes({ first, last }: Network): string[] {
   const length = [...first].findIndex((digit, i) => digit !== last[i]);
   if (length < 0) return [first];
   const [low, high] = [first, last].map((key) => parseInt(key[length], 16));
@@ -41,14 +41,16 @@ function keyStarts({ first, last }: Network): string[] {
     : Array.from({ length: high - low + 1 }, (_, i) => shared + (low + i).toString(16));
 }
 
-/** Addresses, names and networks. They are looked up in sets, so a long list costs little more than a short one. */
+/**
+ * Matches addresses, names and networks. They are looked up in sets, so a long list costs little more than a short one.
+ */
 export function clientsCondition(values: readonly string[]): Expression {
   const exact: string[] = [];
   const starts = new Map<number, string[]>();
   for (const value of values) {
     const spellings = isClientName(value) ? [value] : storedSpellings(value);
     if (spellings) exact.push(...spellings);
-    for (const start of spellings ? [] : keyStarts(parseNetwork(value))) {
+    for (const start of spellings ? [] : keyPrefixes(parseNetwork(value))) {
       if (!starts.has(start.length)) starts.set(start.length, []);
       starts.get(start.length)?.push(start);
     }
@@ -66,8 +68,8 @@ export function clientCondition(value: string): Expression {
 const ESCAPE = /%[\da-f]{2}/i;
 
 /**
- * A path pasted from a log or a browser is still percent-encoded. So it also matches the requests that were sent that
- * way, whatever charset they were decoded with, and those whose path reads as it does.
+ * A path that is pasted from a log or a browser is still percent-encoded. The glob therefore matches in three ways: as
+ * typed against the decoded path, decoded against the decoded path, and as typed against the path as it was sent.
  */
 export function pathCondition(glob: string): Expression {
   const decoded = /%(?:20|[c-f][\da-f])/i.test(glob) ? decodePath(toByteString(glob), charsetFor()).text : glob;
@@ -78,14 +80,14 @@ export function pathCondition(glob: string): Expression {
 }
 
 /** Each `?` in a search may be the one between path and query, and makes a condition of its own. */
-const MOST_PIECES = 4;
+const MOST_SEARCH_PIECES = 4;
 
 /**
- * Text in a path and query that are joined by a `?`. Paths and queries are stored apart, and testing each distinct one
- * alone is far quicker than testing every pair.
+ * Finds text in a path and its query, joined by `?`. Paths and queries are stored apart, and testing each distinct path
+ * and query alone is far quicker than testing every pair.
  */
 function inPathOrQuery(text: string, path: Expression, query: Expression): Expression[] {
-  if (text.split('?').length > MOST_PIECES) {
+  if (text.split('?').length > MOST_SEARCH_PIECES) {
     const rest = firstOf([[present(attribute('query')), concat('?', query)]], '');
     return [matchesGlob(concat(path, rest), containsGlob(text))];
   }

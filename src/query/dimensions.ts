@@ -22,16 +22,16 @@ import type { Value } from './question.js';
 
 interface Definition {
   readonly about: string;
-  /** What follows a colon in its name, if anything may. */
+  /** The argument that may follow a colon in its name. */
   readonly argument?: 'NAME' | 'KEY' | 'DEPTH';
   /** Requests that lack it are left out, instead of making a row of their own. */
   readonly skipsAbsent?: boolean;
   value(argument: string, context: QueryContext): Expression;
-  /** For values that are not shown as the database gives them. */
+  /** Formats a value that is not shown as the database returns it. */
   show?(value: Value): Value;
-  /** Where one value has several spellings: a request's own. Rows show the most frequent. */
+  /** For a value with several spellings: the spelling in one request. A row shows the most frequent spelling. */
   readonly spelling?: Expression;
-  /** The condition for a value as it is shown, if that is not plain equality of text. */
+  /** Selects the requests that have a value as it is shown. The default is equality of text. */
   condition?(shown: string, value: Expression): Expression;
 }
 
@@ -172,7 +172,7 @@ export interface Dimension {
   readonly skipsAbsent: boolean;
   /** Whether any text at all can be its value. */
   readonly isFreeText: boolean;
-  /** The same for every way to spell it. */
+  /** Identifies the dimension, whichever alias or spelling named it. */
   readonly id: string;
   readonly spelling: Expression | undefined;
   expression(context: QueryContext): Expression;

@@ -19,10 +19,13 @@ export type Operator = '=' | '<>' | '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | 
 
 /** Each kind, with what it holds besides its operands. */
 export interface Kinds {
-  /** Text never becomes SQL, whatever it holds. */
+  /** Engines must pass text as a value, and never let it become SQL. */
   literal: { readonly value: Literal };
   attribute: { readonly name: AttributeName };
-  /** The request's time, where any other time in the same step would give the same answer. So engines may count ahead. */
+  /**
+   * The request's time. Any other time within the same step would give the same answer, so an engine may group by step
+   * first.
+   */
   time: { readonly steps: TimeSteps };
 
   operator: { readonly operator: Operator };
@@ -38,7 +41,7 @@ export interface Kinds {
   case: object;
   coalesce: object;
   concat: object;
-  /** Of ASCII letters only. */
+  /** Lower case, for ASCII letters only. */
   lower: object;
   /** The first characters of ASCII text. */
   start: { readonly length: number };
@@ -51,7 +54,10 @@ export interface Kinds {
 
   /** The first `depth` segments of the decoded path. */
   pathPrefix: { readonly depth: number };
-  /** What `target` has before its first `?`, or after it. Engines differ on the query of a target that has none. */
+  /**
+   * The part of `target` before or after its first `?`. Without a `?`, the query is NULL in SQLite and empty in
+   * ClickHouse.
+   */
   targetPart: { readonly part: 'path' | 'query' };
   /** The path as `target` spells it. */
   sentPath: object;
@@ -64,12 +70,14 @@ export interface Kinds {
   /** Whether `triage --new` has yet to show a finding to this reader. */
   unseen: { readonly reader: string; readonly seenUpTo: number };
 
-  /** The rest sum up a group. This one counts its requests, or those for which its operand holds. */
+  /**
+   * The kinds from here on are aggregates. `requests` counts a group's requests, or those for which its operand holds.
+   */
   requests: object;
   visitors: object;
   bytes: object;
   seen: { readonly end: 'min' | 'max' };
-  /** How many requests have a duration, or the sum of those. */
+  /** The number of requests that have a duration, or the sum of their durations. */
   durations: { readonly aggregate: 'count' | 'sum' };
   /** The smallest duration that at least this fraction of the requests do not exceed. */
   percentile: { readonly fraction: number };
@@ -78,7 +86,7 @@ export interface Kinds {
 
 export type ExpressionKind = keyof Kinds;
 
-/** An expression of one of these kinds; by default of any. */
+/** An expression of one of the given kinds, or by default of any kind. */
 export type Expression<Kind extends ExpressionKind = ExpressionKind> = {
   [Each in Kind]: { readonly kind: Each; readonly operands: readonly Expression[] } & Kinds[Each];
 }[Kind];
@@ -98,12 +106,12 @@ export function expression<Kind extends ExpressionKind>(
   return { kind, ...fields, operands: operands.map(operand) } as Expression;
 }
 
-/** The expressions with all their operands, at any depth. */
+/** Returns the expressions and all their operands, at any depth. */
 export function nodesOf(expressions: readonly Expression[]): Expression[] {
   return expressions.flatMap((each) => [each, ...nodesOf(each.operands)]);
 }
 
-/** The parts of an expression that read something. */
+/** Returns the leaves of an expression, without its literals. */
 export function leavesOf(given: Expression): Expression[] {
   return nodesOf([given]).filter(({ kind, operands }) => kind !== 'literal' && operands.length === 0);
 }
@@ -137,7 +145,7 @@ export function not(condition: Expression): Expression {
   return expression('not', {}, condition);
 }
 
-/** Holds where a value is the one that a row of an answer has, even if that is the absent value. */
+/** Equality that also works for NULL, to select the requests behind one row of an answer. */
 export function sameAs(value: Expression, wanted: Literal): Expression {
   return wanted === null ? not(present(value)) : binary(value, '=', wanted);
 }
@@ -171,7 +179,7 @@ export function quotient(dividend: Expression, divisor: number): Expression {
   return expression('quotient', { divisor }, dividend);
 }
 
-/** The result beside the first condition that holds. */
+/** Gives the result of the first branch whose condition holds. */
 export function firstOf(
   branches: readonly (readonly [condition: Expression, result: Operand])[],
   otherwise: Operand,

@@ -34,13 +34,15 @@ interface Filter {
   readonly commas?: boolean;
   /** Holds for a request that matches any of the values. */
   condition(values: readonly string[], context: QueryContext): Expression;
-  /** Values about different subjects must all hold. Without this, any one value is enough. */
+  /** Groups the values. A request must match one value of every group. By default, all values are one group. */
   subject?(value: string): string;
-  /** Its values are compared whole, so they may be as long as any that a report shows. */
+  /** Its values are compared whole, so their length is not limited. */
   readonly exact?: boolean;
 }
 
-/** Each value makes a condition of its own, which every distinct value in the log is tested against. */
+/**
+ * Each value becomes a condition that every distinct value in the log is tested against, so their number is limited.
+ */
 const MOST_VALUES = 5000;
 
 function contains(name: AttributeName, about: string): Filter {

@@ -8,12 +8,15 @@ import { binary, type Expression, expression, firstOf, quotient } from './expres
 import type { TimeRange } from './question.js';
 
 /*
- * Databases know time zones differently or not at all, so none is asked. A zone's offsets over the stored range are
- * written into the question, and each interval is plain arithmetic that exists twice: as an expression, and as a function
- * to fill gaps.
+ * Databases differ in what they know of time zones, so they are never asked. The zone's offsets over the stored range
+ * are written into the question instead. Each interval is then plain arithmetic, which exists twice: as an expression
+ * for the database, and as a function that fills gaps in the answer.
  */
 
-/** Keeps wall times west of Greenwich positive at the epoch. It is a Monday to a Monday, plus three days. */
+/**
+ * Added to wall times before dividing. It keeps them positive west of Greenwich at the epoch, and makes weeks start on
+ * Monday, since 1 January 1970 was a Thursday and ten days earlier was a Monday.
+ */
 const SHIFT = 10 * DAY;
 
 /** A zone's clocks, as expressions over the times of requests. */
@@ -31,7 +34,7 @@ export class LocalTime {
         : stretches.filter(({ offset }, i) => offset !== stretches[i - 1]?.offset);
   }
 
-  /** The offset from UTC. `length` is that of the intervals that are to be told apart, here and below. */
+  /** The offset from UTC. Here and below, `length` is the length of the intervals that the question tells apart. */
   offset(length: number): Expression {
     const time = this.#time(length);
     const [earliest, ...later] = this.#stretches;
@@ -50,7 +53,7 @@ export class LocalTime {
     return quotient(binary(this.wall(length), '+', SHIFT), length);
   }
 
-  /** The time, in the longest steps that neither an interval nor a change of offset falls inside. */
+  /** The request's time, in the longest steps that no start of an interval and no change of offset falls inside. */
   #time(length: number): Expression {
     const marks = this.#stretches.flatMap(({ start, offset }, i) => (i === 0 ? [length, offset] : [start, offset]));
     const step = marks.map(Math.abs).reduce(commonDivisor, HOUR);
@@ -59,7 +62,7 @@ export class LocalTime {
 }
 
 export interface Interval {
-  /** Its usual length. */
+  /** The usual length of a bucket, in milliseconds. */
   readonly length: number;
   /** A number for each bucket, growing with time. */
   key(local: LocalTime): Expression;
@@ -69,7 +72,9 @@ export interface Interval {
   nextStart(ms: number, zone: Zone): number;
 }
 
-/** Minutes and hours are keyed by when they start, which keeps apart the two hours that share a name in autumn. */
+/**
+ * Minutes and hours are keyed by the instant at which they start, which keeps apart the hour that repeats in autumn.
+ */
 function clockInterval(length: number): Interval {
   const keyAt = (ms: number, zone: Zone): number => Math.floor(zone.wallAt(ms) / length) * length - zone.offsetAt(ms);
   return {

@@ -4,7 +4,7 @@ import { MEASURES, type MeasureName, type Unit } from './measures.js';
 
 const SIZES: Readonly<Record<string, number>> = { '': 0, k: 1, m: 2, g: 3, t: 4 };
 
-/** For each unit: how it is typed, and the value of what was typed, or NaN. */
+/** For each unit: an example, and a parser that gives NaN for text that it does not accept. */
 const READERS: Readonly<Record<Exclude<Unit, 'time'>, readonly [example: string, read: (text: string) => number]>> = {
   count: ['100', (text) => (/^\d+$/.test(text) ? Number(text) : Number.NaN)],
   ms: ['800ms or 2s', parseDuration],
@@ -13,7 +13,7 @@ const READERS: Readonly<Record<Exclude<Unit, 'time'>, readonly [example: string,
     (text) => {
       const [, digits, percent] = /^(\d*\.?\d+)(%?)$/.exec(text) ?? [];
       const fraction = Number(percent ? `${digits}e-2` : digits);
-      // A bare 1 is as likely meant for 1% as for 100%, which no rate can exceed.
+      // A bare 1 is refused, because it could mean 1% or 100%.
       return fraction < 1 || (fraction === 1 && percent) ? fraction : Number.NaN;
     },
   ],
@@ -26,7 +26,7 @@ const READERS: Readonly<Record<Exclude<Unit, 'time'>, readonly [example: string,
   ],
 };
 
-/** A limit on a measure as a user types it, in the measure's own unit. */
+/** Parses a limit as a user types it, and returns it in the measure's own unit. */
 export function parseLimit(measure: MeasureName, typed: string): number {
   const { unit } = MEASURES[measure];
   if (unit === 'time') throw new UsageError(`${measure} is a time, and cannot have a limit. Use --max-age.`);

@@ -4,7 +4,7 @@ import type { Zone } from '../time/zone.js';
 import { attribute, between, binary, type Expression, expression, firstOf, requestsWhere } from './expression.js';
 import type { Row, Value } from './question.js';
 
-/** What the database adds up. */
+/** The aggregates that several measures use. */
 export const SUMS = {
   requests: expression('requests', {}),
   visitors: expression('visitors', {}),
@@ -28,7 +28,7 @@ export type Unit = 'count' | 'bytes' | 'ratio' | 'ms' | 'time';
 interface Measure {
   readonly about: string;
   readonly unit: Unit;
-  /** What the database works out for it. Measures that use the same name must mean the same sum. */
+  /** The aggregates that it needs, by name. A name must mean the same aggregate in every measure. */
   readonly sums: Readonly<Record<string, Expression>>;
   readonly order: Expression;
   value(sums: Row, context: MeasureContext): Value;

@@ -2,7 +2,7 @@ import { LogsieveError } from '../errors.js';
 import type { AttributeName } from './attributes.js';
 import { attribute, type Expression } from './expression.js';
 
-/* The report model: what is asked, with no word on which database answers. */
+/* What reports ask, independent of the database that answers. */
 
 export type Value = string | number | bigint | Uint8Array | null;
 export type Row = Record<string, Value>;
@@ -12,7 +12,9 @@ export interface Selection {
   readonly since?: number;
   readonly until?: number;
   readonly conditions: readonly Expression[];
-  /** Only the requests with these ids, in this order unless another is asked for. For listings from SQLite. */
+  /**
+   * Selects only the requests with these ids, in this order unless another is given. Only SQLite's listings support it.
+   */
   readonly ids?: readonly number[];
 }
 
@@ -25,7 +27,7 @@ export interface Order {
   readonly ascending?: boolean;
 }
 
-/** Counts by group. Answers have the groups' and measures' names, and ties are in the order of the groups. */
+/** Aggregates by group. Each row of the answer has the groups and measures by name. Ties are ordered by the groups. */
 export interface Question {
   readonly selection: Selection;
   readonly groups?: Readonly<Record<string, Expression>>;
@@ -33,7 +35,7 @@ export interface Question {
   readonly having?: Expression;
   readonly order?: readonly Order[];
   readonly limit?: number;
-  /** Ask over findings: a request counts once, however many it has. */
+  /** Asks about findings. A request still counts once, however many findings it has. */
   readonly findings?: boolean;
 }
 
@@ -57,7 +59,7 @@ export interface Engine {
   countGroups(question: Question): Promise<number>;
   /** Rows in batches, so that any number of them streams. */
   list(listing: Listing): AsyncIterable<Row[]>;
-  /** Of every stored request; undefined if there is none. */
+  /** The span of all stored requests, or undefined if there are none. */
   storedRange(): Promise<TimeRange | undefined>;
   /** False only if no stored request has a duration. */
   hasDurations(): Promise<boolean>;
@@ -74,7 +76,7 @@ export function answerNames({ groups = {}, measures }: Question): string[] {
   return [...Object.keys(groups), ...Object.keys(measures)];
 }
 
-/** What a question or listing works out for its rows, apart from its selection. */
+/** The expressions that a question or listing computes, apart from those in its selection. */
 export function expressionsOf(asked: Question | Listing): Expression[] {
   const order = (asked.order ?? []).map(({ by }) => by);
   if ('attributes' in asked) return [...asked.attributes.map(attribute), ...order];

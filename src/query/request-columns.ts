@@ -6,7 +6,7 @@ import type { Row, Value } from './question.js';
 interface RequestColumn {
   readonly about: string;
   readonly type: 'text' | 'integer' | 'real' | 'blob';
-  /** For a column that is not simply the attribute of its name. */
+  /** The attributes that `value` needs. By default, a column is the attribute of the same name. */
   readonly from?: readonly AttributeName[];
   readonly value?: (row: Row, zone: Zone) => Value;
 }

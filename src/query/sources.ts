@@ -1,7 +1,7 @@
 import { ATTRIBUTES, type Source } from './attributes.js';
 import { type Expression, type ExpressionKind, type List, nodesOf } from './expression.js';
 
-/** What the kinds read that name no attribute. The sums over a group read their own columns, and are not listed. */
+/** The source of each kind that reads one without naming an attribute. Aggregates are not listed. */
 const READS: Readonly<Partial<Record<ExpressionKind, Source>>> = {
   time: 'hit',
   pathPrefix: 'path',
@@ -20,7 +20,7 @@ function readBy(node: Expression): readonly Source[] | Source {
   return node.kind === 'each' ? LIST_SOURCES[node.list] : (READS[node.kind] ?? []);
 }
 
-/** Where the values come from that these expressions read. */
+/** Returns the sources that these expressions read. */
 export function sourcesOf(expressions: readonly Expression[]): Set<Source> {
   return new Set(nodesOf(expressions).flatMap(readBy));
 }
@@ -35,7 +35,7 @@ export function hasKind(expressions: readonly Expression[], kind: ExpressionKind
   return nodesOf(expressions).some((node) => node.kind === kind);
 }
 
-/** The lists that make a row for each of their entries. */
+/** Returns the lists that these expressions expand into one row for each entry. */
 export function listsOf(expressions: readonly Expression[]): List[] {
   return [...new Set(nodesOf(expressions).flatMap((node) => (node.kind === 'each' ? node.list : [])))];
 }

@@ -17,27 +17,27 @@ export interface ClickHouseOptions {
 
 export type Settings = Readonly<Record<string, string>>;
 
-export interface Patience {
-  /** The waits between tries, when a fault may pass. */
+export interface RetryPolicy {
+  /** The waits between attempts after a transient fault. */
   readonly backOffMs: readonly number[];
   readonly signal?: AbortSignal;
 }
 
-/** A reader is sitting at a terminal. */
-const READER: Patience = { backOffMs: [100, 300, 600, 1000] };
+/** Somebody is waiting for a report, so reading gives up after two seconds. */
+const READER_RETRIES: RetryPolicy = { backOffMs: [100, 300, 600, 1000] };
 
 /** One server, through the official client, with retries and with messages that never hold the password. */
 export class Connection {
   readonly database: string;
   /** The address and database, safe to print. */
   readonly name: string;
-  readonly patience: Patience;
+  readonly retryPolicy: RetryPolicy;
   /** Sent with every statement. */
   settings: Settings = {};
   readonly #client: ClickHouseClient;
   readonly #password: string;
 
-  constructor({ url, user, password = '' }: ClickHouseOptions, patience = READER) {
+  constructor({ url, user, password = '' }: ClickHouseOptions, retryPolicy = READER_RETRIES) {
     const address = URL.canParse(url) ? new URL(url) : undefined;
     const database = address?.pathname.replace(/^\/|\/$/g, '') || 'logsieve';
     if (address?.username || address?.password || address?.search) {
@@ -52,7 +52,7 @@ export class Connection {
     }
     this.database = database;
     this.name = `${address.origin}/${database}`;
-    this.patience = patience;
+    this.retryPolicy = retryPolicy;
     this.#password = password;
     this.#client = createClient({
       url: address.origin,
@@ -68,9 +68,9 @@ export class Connection {
     return this.retrying(() => this.send(sql));
   }
 
-  /** Runs a statement once, with the rows that it inserts. What it answers matters only if that is an exception. */
+  /** Runs a statement once, without retries. `rows` is the data of an INSERT. */
   async send(sql: string, rows?: Uint8Array): Promise<void> {
-    const { signal } = this.patience;
+    const { signal } = this.retryPolicy;
     try {
       const answer = await text(await this.#post(sql, {}, signal, rows));
       if (rows ? answer !== '' : /Code: \d+[.,] |__exception__/.test(answer)) throw new BadAnswer(answer);
@@ -79,7 +79,7 @@ export class Connection {
     }
   }
 
-  /** Streams a result. Only a fault before the first rows is tried again. */
+  /** Streams a result. A fault is retried only if it comes before the first rows. */
   select(sql: string, settings?: Settings, signal?: AbortSignal): Promise<QueryResult> {
     return this.retrying(() => this.#select(sql, settings, signal));
   }
@@ -93,13 +93,13 @@ export class Connection {
   }
 
   async retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    const { backOffMs, signal } = this.patience;
+    const { backOffMs, signal } = this.retryPolicy;
     for (let tries = 0; ; tries++) {
       try {
         return await attempt();
       } catch (error) {
         signal?.throwIfAborted();
-        if (tries === backOffMs.length || !(error instanceof ClickHouseFault && error.isPassing)) throw error;
+        if (tries === backOffMs.length || !(error instanceof ClickHouseFault && error.isTransient)) throw error;
         await sleep(backOffMs[tries], 0, { signal });
       }
     }
@@ -109,7 +109,7 @@ export class Connection {
     return this.#client.close();
   }
 
-  async #select(sql: string, settings: Settings = {}, signal = this.patience.signal): Promise<QueryResult> {
+  async #select(sql: string, settings: Settings = {}, signal = this.retryPolicy.signal): Promise<QueryResult> {
     const explain = (error: unknown): Error => this.#explain(error, sql, signal);
     try {
       const body = await this.#post(`${sql}\nFORMAT TabSeparatedWithNamesAndTypes`, settings, signal);
@@ -119,7 +119,7 @@ export class Connection {
     }
   }
 
-  /** The client's own errors do not keep the HTTP status, which is all that a proxy says. */
+  /** Reads error responses itself, because the client's errors lose the HTTP status, and a proxy gives nothing else. */
   async #post(query: string, settings: Settings, signal?: AbortSignal, rows?: Uint8Array): Promise<Readable> {
     const answer = await this.#client.exec({
       query,

@@ -1,58 +1,37 @@
 import { UsageError } from '../../errors.js';
-import { ADDED_ATTRIBUTES } from '../../query/attributes.js';
 import type { List } from '../../query/expression.js';
 import type { Listing, Question } from '../../query/question.js';
 import { globToRegExp } from '../../text/glob.js';
 import { compilerFor, type Dialect, holds, listingSql, numberSql, questionSql, whereSql } from '../sql.js';
-import type { Layout } from './schema/layout.js';
 import { refuseOnClickHouse } from './refusal.js';
-import { HIDDEN } from './schema.js';
-
-/** Old servers have no query parameters. Hex digits cannot be anything but a value. */
-export function text(value: string): string {
-  return `unhex('${Buffer.from(value).toString('hex')}')`;
-}
-
-/** A list holds only plain literals, so its text is written as escapes, which cannot be anything but a value either. */
-function listed(value: string | number): string {
-  if (typeof value === 'number') return String(value);
-  return `'${value.replace(/[^\w .:/-]+/g, (run) => Buffer.from(run).toString('hex').replace(/../g, '\\x$&'))}'`;
-}
+import type { Layout } from './schema/layout.js';
+import { RELEASE_1_1_PREFIX } from './schema/migrations.js';
+import { listLiteral, textLiteral } from './server/literals.js';
 
 function entry(map: 'param' | 'extra', key: string): string {
-  return `if(has(${map}_keys, ${text(key)}), ${map}_values[indexOf(${map}_keys, ${text(key)})], NULL)`;
-}
-
-/** An absent value is sent as empty text, so that a missing key means a row from an earlier release. */
-function added(name: string): string {
-  const value = `extra_values[indexOf(extra_keys, ${text(HIDDEN + name)})]`;
-  return `if(${value} = '', NULL, ${value})`;
-}
-
-export function lacksAdded(name: string): string {
-  return `NOT has(extra_keys, ${text(HIDDEN + name)})`;
+  return `if(has(${map}_keys, ${textLiteral(key)}), ${map}_values[indexOf(${map}_keys, ${textLiteral(key)})], NULL)`;
 }
 
 const LISTS: Readonly<Record<List, string>> = {
   flag: "arrayFilter(flag -> flag != '', splitByChar(',', coalesce(flags, '')))",
   param: "arrayFilter(name -> name != '', arrayDistinct(param_keys))",
-  extra: `arrayFilter(key -> substring(key, 1, 1) != ${text(HIDDEN)}, extra_keys)`,
+  extra: `arrayFilter(key -> substring(key, 1, 1) != '${RELEASE_1_1_PREFIX}', extra_keys)`,
 };
 
-/** Over findings, a request has a row for each of its own. */
+/** With `findings`, a request has one row for each of its findings, so requests are counted by distinct id. */
 function clickHouseDialect(findings: boolean): Dialect {
   return {
-    literal: ({ value }) => (typeof value === 'string' ? text(value) : numberSql(value)),
-    attribute: ({ name }) => (name in ADDED_ATTRIBUTES ? added(name) : `\`${name}\``),
+    literal: ({ value }) => (typeof value === 'string' ? textLiteral(value) : numberSql(value)),
+    attribute: ({ name }) => `\`${name}\``,
     time: () => 'time_ms',
-    // Old servers cannot look NULL up in a list.
+    // ClickHouse 18.16 cannot look up NULL in a list.
     among: ({ values }, [value]) =>
       values.length === 0
         ? '0'
-        : `(${value} IS NOT NULL AND assumeNotNull(${value}) IN (${values.map(listed).join(', ')}))`,
-    glob: ({ glob }, [value]) => `match(${value}, ${text(globToRegExp(glob))})`,
-    matches: ({ source }, [value]) => `match(${value}, ${text(source)})`,
-    // Old servers join no number to text.
+        : `(${value} IS NOT NULL AND assumeNotNull(${value}) IN (${values.map(listLiteral).join(', ')}))`,
+    glob: ({ glob }, [value]) => `match(${value}, ${textLiteral(globToRegExp(glob))})`,
+    matches: ({ source }, [value]) => `match(${value}, ${textLiteral(source)})`,
+    // ClickHouse 18.16 does not concatenate numbers.
     concat: (_, parts) => `concat(${parts.map((part) => `toString(${part})`).join(', ')})`,
     quotient: ({ divisor }, [dividend]) => `intDiv(${dividend}, ${divisor})`,
     monthNumber(_, [ms]) {
@@ -77,7 +56,7 @@ function clickHouseDialect(findings: boolean): Dialect {
     bytes: () => 'sum(coalesce(bytes, 0))',
     seen: ({ end }) => `${end}(time_ms)`,
     durations: ({ aggregate }) => `${aggregate}(duration_us)`,
-    // `quantileExact` takes the element at floor(level * count); a hair less makes that the nearest rank.
+    // `quantileExact` takes the element at floor(level * count). A slightly lower level makes that the nearest rank.
     percentile: ({ fraction }) =>
       `quantileExactIf(${fraction - 1e-13})(coalesce(duration_us, 0), duration_us IS NOT NULL)`,
   };

@@ -1,6 +1,4 @@
-import { createHash } from 'node:crypto';
 import { LogsieveError } from '../../errors.js';
-import { ADDED_ATTRIBUTES } from '../../query/attributes.js';
 import { nodesOf } from '../../query/expression.js';
 import {
   answerNames,
@@ -16,34 +14,29 @@ import {
 import { checkReadOnly, type QueryResult } from '../../query/user-sql.js';
 import { counted } from '../../text/numbers.js';
 import { type ClickHouseOptions, Connection } from './connection.js';
-import { clickHouseSql, lacksAdded } from './dialect.js';
+import { clickHouseSql } from './dialect.js';
 import { type Layout, readableLayout } from './schema/layout.js';
-
-/** A short form of a rule set's fingerprint, since every row carries it. */
-export function judgedBy(fingerprint: string): string {
-  return createHash('sha256').update(fingerprint).digest('hex').slice(0, 12);
-}
+import { versionThatAdded } from './schema/migrations.js';
+import { judgedBy } from './schema.js';
 
 /** Answers the report model's questions in ClickHouse. */
 export class ClickHouseEngine implements Engine {
   readonly #connection: Connection;
   #inspected: Promise<Layout> | undefined;
-  /** Counts that were asked for already, by their SQL. */
-  readonly #lacking = new Map<string, number>();
 
   constructor(options: ClickHouseOptions) {
     this.#connection = new Connection(options);
   }
 
   async answer(question: Question): Promise<Row[]> {
-    await this.#requireAdded(question);
+    await this.#requireColumns(question);
     const names = answerNames(question);
     const rows = await this.#connection.rows(clickHouseSql(question, await this.#layout()));
     return rows.map((values) => named(names, values));
   }
 
   async countGroups(question: Question): Promise<number> {
-    await this.#requireAdded(question);
+    await this.#requireColumns(question);
     const rows = await this.#connection.rows(
       `SELECT count() FROM (${clickHouseSql({ ...question, limit: undefined }, await this.#layout())})`,
     );
@@ -51,8 +44,8 @@ export class ClickHouseEngine implements Engine {
   }
 
   async *list(listing: Listing): AsyncGenerator<Row[]> {
-    await this.#requireAdded(listing);
-    // If the answer ended in log text, that could pass for the server's exception.
+    await this.#requireColumns(listing);
+    // The last column must be a number, because log text at the end could pass for an exception from the server.
     const padded: Listing = { ...listing, attributes: [...listing.attributes, 'line'] };
     const { batches } = await this.#connection.select(clickHouseSql(padded, await this.#layout()));
     for await (const batch of batches) yield batch.map((values) => named(listing.attributes, values));
@@ -67,7 +60,7 @@ export class ClickHouseEngine implements Engine {
     return (await this.#aggregate('countIf(duration_us IS NOT NULL)'))[0] > 0;
   }
 
-  /** Why the findings are not those of the rules with this fingerprint, if they are not. */
+  /** Returns a message if some rows were judged by other rules than those with this fingerprint. */
   async staleFindings(fingerprint: string): Promise<string | undefined> {
     const [count] = await this.#aggregate(`countIf(judged_by != '${judgedBy(fingerprint)}')`);
     return count
@@ -86,7 +79,7 @@ export class ClickHouseEngine implements Engine {
     return this.#connection.close();
   }
 
-  /** Runs the user's SQL, which the server itself holds to reading. */
+  /** Runs the user's SQL. The server enforces that it only reads. */
   async query(sql: string, timeoutSeconds: number | undefined): Promise<QueryResult> {
     checkReadOnly(sql);
     const { readonly } = (await this.#layout()).profile;
@@ -98,25 +91,37 @@ export class ClickHouseEngine implements Engine {
     };
     const statement = sql.replace(/[\s;]+$/, '');
     if (!timeoutSeconds || readonly !== 1) return this.#connection.select(statement, settings);
-    // This account cannot give the server a limit, so all that we can do is hang up.
+    // An account with readonly = 1 may not set a time limit on the server, so the client hangs up instead.
     const stop = new AbortController();
     const late = new LogsieveError(`The query timed out after ${timeoutSeconds} s. Narrow it, or raise --timeout.`);
     setTimeout(() => stop.abort(late), timeoutSeconds * 1000).unref();
     return this.#connection.select(statement, settings, stop.signal);
   }
 
-  /** Rows that an earlier release pushed would all count as having no value. */
-  async #requireAdded(asked: Question | Listing): Promise<void> {
+  /** Refuses a question about a column that the table, or some of its rows, have yet to get. */
+  async #requireColumns(asked: Question | Listing): Promise<void> {
     const { since = 0, until = Number.MAX_SAFE_INTEGER, conditions } = asked.selection;
-    for (const node of nodesOf([...expressionsOf(asked), ...conditions])) {
-      if (node.kind !== 'attribute' || !(node.name in ADDED_ATTRIBUTES)) continue;
-      const lacking = `countIf(time_ms >= ${since} AND time_ms < ${until} AND ${lacksAdded(node.name)})`;
-      if (!this.#lacking.has(lacking)) this.#lacking.set(lacking, (await this.#aggregate(lacking))[0]);
-      const count = this.#lacking.get(lacking);
-      if (count)
-        throw new MissingAttribute(
-          `ClickHouse has no ${node.name.replace('_', '-')} for ${counted(count, 'request')} that an earlier release pushed. Push from each host with this release, or choose a later --since.`,
-        );
+    const read = nodesOf([...expressionsOf(asked), ...conditions]).flatMap((node) =>
+      node.kind === 'attribute' ? node.name : [],
+    );
+    const [newest] = read.sort((a, b) => versionThatAdded(b) - versionThatAdded(a));
+    const needed = versionThatAdded(newest);
+    if (needed === 0) return;
+    const missing = `ClickHouse has no ${newest.replaceAll('_', '-')}`;
+    const { schemaVersion, cluster } = await this.#layout();
+    if (schemaVersion < needed) {
+      const otherServer = cluster ? ' If you push to another server, name this one once with --shard URL.' : '';
+      throw new MissingAttribute(
+        `${missing} column yet. Run "logsieve push" with this release on any host, which adds it.${otherServer}`,
+      );
+    }
+    const [unfilled] = await this.#aggregate(
+      `countIf(time_ms >= ${since} AND time_ms < ${until} AND schema_version < ${needed})`,
+    );
+    if (unfilled) {
+      throw new MissingAttribute(
+        `${missing} for ${counted(unfilled, 'request')} that an earlier release pushed. Push from each host with this release, run "logsieve push --all" on any one, or choose a later --since.`,
+      );
     }
   }
 

@@ -6,19 +6,22 @@ import { pendingWithdrawals, recordPurge, recordWithdrawals } from '../../store/
 import { type WriteOptions, type WriteSession, writing } from '../../store/sessions/session.js';
 import { WriteLock } from '../../store/sessions/write-lock.js';
 import type { Database } from '../../store/sqlite/database.js';
-import { saveSetting, setting } from '../../store/sqlite/settings.js';
+import { type SettingName, saveSetting, setting } from '../../store/sqlite/settings.js';
 import type { CustomRule } from '../../triage/rule-set.js';
 import { addReportFunctions } from '../sqlite/functions.js';
 import { type ClickHouseOptions, Connection } from './connection.js';
-import { judgedBy } from './engine.js';
-import { Inserter } from './pushing/inserter.js';
-import { inspectLayout, type Layout } from './schema/layout.js';
+import { backfill } from './pushing/backfill.js';
+import { compare, showsSameLogs, withdrawDuplicates } from './pushing/duplicates.js';
+import { BATCH_ROWS, Inserter } from './pushing/inserter.js';
 import { findPredecessors, recordOverlaps, savedPredecessors, savePredecessors } from './pushing/predecessors.js';
 import { purge } from './pushing/purge.js';
 import { EncodedRows, RowEncoder } from './pushing/rows.js';
-import { setUp, writableLayout } from './schema/set-up.js';
-import { compare, showsSameLogs, withdrawShared } from './pushing/duplicates.js';
 import { withdraw } from './pushing/withdraw.js';
+import { inspectLayout, type Layout } from './schema/layout.js';
+import { migrate } from './schema/migrate.js';
+import { SCHEMA_VERSION } from './schema/migrations.js';
+import { setUp, writableLayout } from './schema/set-up.js';
+import { judgedBy } from './schema.js';
 
 export interface PushOptions extends ClickHouseOptions, WriteOptions {
   readonly cluster?: string;
@@ -32,18 +35,17 @@ export interface PushOptions extends ClickHouseOptions, WriteOptions {
 
 export type PushResult = { readonly destination: string; readonly sent: number; readonly withdrawn: number };
 
-/** Chunks are sent together up to about this many requests, since every insert costs the server a part to merge. */
-const BATCH_REQUESTS = 15_000;
+/** A batch also ends once its log lines are this long, so that long lines do not take too much memory. */
 const BATCH_CHUNKS_BYTES = 6 * 2 ** 20;
-/** Lets an insert get under way before encoding takes up the thread. */
+/** How long an insert gets to start sending before the encoding of the next batch blocks the thread. */
 const HEAD_START_MS = 5;
 /** A push runs from cron, so it waits out a server's restart. */
 const BACK_OFF_MS = [250, 500, 1000, 2000, 4000, 8000];
 
-/** Runs a few writes as the only writer. Nothing is locked while a push waits for the server, so imports go on. */
-type InTurn = <Result>(write: () => Result) => Promise<Result>;
+/** Runs a few writes under the write lock. A push holds no lock while it waits for the server, so imports can go on. */
+type WithWriteLock = <Result>(write: () => Result) => Promise<Result>;
 
-/** Follows the clock, so that a rebuilt database outranks its old self, and never goes back. */
+/** Versions follow the clock, so that a rebuilt database outranks the one it replaces. They never decrease. */
 function nextVersion(db: Database): number {
   const version = Math.max(Date.now() * 1000, Number(setting(db, 'push-version') ?? 0) + 1);
   saveSetting(db, 'push-version', version);
@@ -56,17 +58,17 @@ function* inBatches(chunks: readonly PendingChunk[]): Generator<PendingChunk[]> 
     batch.push(chunk);
     requests += chunk.requests;
     bytes += chunk.length;
-    if (requests < BATCH_REQUESTS && bytes < BATCH_CHUNKS_BYTES) continue;
+    if (requests < BATCH_ROWS && bytes < BATCH_CHUNKS_BYTES) continue;
     yield batch;
     [batch, requests, bytes] = [[], 0, 0];
   }
   if (batch.length > 0) yield batch;
 }
 
-/** While the server takes one batch, the next is encoded. */
-async function send(
+/** Sends the chunks that are new or changed. The next batch is encoded while the server receives the current one. */
+async function sendChunks(
   db: Database,
-  inTurn: InTurn,
+  inTurn: WithWriteLock,
   connection: Connection,
   layout: Layout,
   origin: string,
@@ -75,7 +77,7 @@ async function send(
   const pending = chunksToPush(db, connection.name);
   const total = pending.reduce((sum, { requests }) => sum + requests, 0);
   const encoder = new RowEncoder(db);
-  const inserter = new Inserter(connection, layout, encoder.columns);
+  const inserter = new Inserter(connection, layout, encoder.columns, 'RowBinary');
   const buffers = [new EncodedRows(), new EncodedRows()];
   let sent = 0;
   let finishLast = async (): Promise<void> => {};
@@ -87,7 +89,7 @@ async function send(
     });
     const [rows] = buffers.reverse();
     rows.clear();
-    // If an import has come between, the rows are newer than recorded, and are sent again next time.
+    // If an import ran meanwhile, these rows are newer than the record says, and the next push sends them again.
     const encode = db.transaction((chunk: PendingChunk) => {
       const stamp = { judgedBy: judgedBy(String(setting(db, 'rules'))), origin, version };
       encoder.encode(chunk, stamp, rows);
@@ -98,7 +100,7 @@ async function send(
     }
     await finishLast();
     const inserted = inserter.insert(rows);
-    // A failure is met when it is awaited below.
+    // This only prevents an unhandled rejection. `finishLast` awaits the promise and gets the error.
     inserted.catch(() => {});
     await Promise.race([inserted, sleep(HEAD_START_MS)]);
     finishLast = async () => {
@@ -112,13 +114,20 @@ async function send(
   return sent;
 }
 
-/** Withdraws the rows that we have sent anew from any database that this one was rebuilt from. Returns how many. */
-async function supersede(db: Database, inTurn: InTurn, connection: Connection, origin: string): Promise<number> {
+/**
+ * Withdraws the rows of earlier databases that duplicate requests which this database has sent. Returns their number.
+ */
+async function withdrawFromPredecessors(
+  db: Database,
+  inTurn: WithWriteLock,
+  connection: Connection,
+  origin: string,
+): Promise<number> {
   const predecessors = new Set(savedPredecessors(db, connection.name));
   const save = (): Promise<void> => inTurn(() => savePredecessors(db, connection.name, [...predecessors]));
   let withdrawn = 0;
   for (const predecessor of [...predecessors].filter(({ isDue }) => isDue)) {
-    // A layout's conditions hold a replica only to the inserts from before it was inspected.
+    // The layout is read again, because its check of replicas covers only the inserts made before it was read.
     const layout = await inspectLayout(connection);
     const comparison = await compare(connection, layout, origin, predecessor);
     if (!comparison) {
@@ -126,7 +135,7 @@ async function supersede(db: Database, inTurn: InTurn, connection: Connection, o
     } else if (predecessor.hasSameLogs || (await showsSameLogs(connection, comparison))) {
       predecessor.hasSameLogs = true;
       await save();
-      withdrawn += await withdrawShared(connection, layout, comparison);
+      withdrawn += await withdrawDuplicates(connection, layout, comparison);
     }
     predecessor.isDue = false;
     await save();
@@ -141,7 +150,7 @@ async function pushFrom(
 ): Promise<PushResult> {
   const { db } = session;
   const [connection] = servers;
-  const inTurn: InTurn = (write) => session.inTurn(options, write);
+  const inTurn: WithWriteLock = (write) => session.inTurn(options, write);
   const origin = setting(db, 'origin') ?? randomUUID();
   saveSetting(db, 'origin', origin);
   renewFindings(session, rulesFor(db, options.rules));
@@ -150,6 +159,8 @@ async function pushFrom(
   const layout = await writableLayout(connection, options.cluster);
   const isSendingAll = layout.isNew || Boolean(options.all);
   if (isSendingAll) await inTurn(() => forgetPushes(db, connection.name));
+  // Migrating comes first, because a new replica can create its table only with the columns that the others have.
+  await migrate(servers, layout, Boolean(options.shards?.length));
   await setUp(servers, layout, isSendingAll);
   if (isSendingAll || !savedPredecessors(db, connection.name)) {
     const predecessors = await findPredecessors(connection, layout, origin);
@@ -160,11 +171,17 @@ async function pushFrom(
   );
   const withdrawn = await withdraw(connection, layout, origin, withdrawals, version);
   await inTurn(() => recordWithdrawals(db, connection.name, withdrawals));
-  const sent = await send(db, inTurn, connection, layout, origin, options.onProgress);
-  const superseded = await supersede(db, inTurn, connection, origin);
+  const sent = await sendChunks(db, inTurn, connection, layout, origin, options.onProgress);
+  const superseded = await withdrawFromPredecessors(db, inTurn, connection, origin);
   if (withdrawals.purge) {
     await purge(servers, layout, origin, options.waitMs);
     await inTurn(() => recordPurge(db, connection.name, withdrawals));
+  }
+  const backfilled = `backfilled:${connection.name}` as SettingName;
+  if (options.all || setting(db, backfilled) !== String(SCHEMA_VERSION)) {
+    // The layout is read again, so that no replica answers that lacks the rows just sent.
+    if (!layout.isNew) await backfill(connection, await inspectLayout(connection), options.all ? undefined : origin);
+    await inTurn(() => saveSetting(db, backfilled, SCHEMA_VERSION));
   }
   return { destination: connection.name, sent, withdrawn: withdrawn + superseded };
 }
@@ -172,18 +189,18 @@ async function pushFrom(
 /** Makes ClickHouse hold this database's requests. It may be killed or repeated at any point. */
 export async function push(path: string, options: PushOptions): Promise<PushResult> {
   const { signal, waitMs = Infinity } = options;
-  // The waits double, so each is about as long as all before it together.
+  // Each wait is about as long as all earlier waits together, so this keeps their sum within `waitMs`.
   const backOffMs = BACK_OFF_MS.filter((ms) => 2 * ms <= waitMs);
   const connect = (url: string): Connection => new Connection({ ...options, url }, { backOffMs, signal });
   const connections = [options.url, ...(options.shards ?? [])].map(connect);
-  // Pushes take turns, since one could withdraw a chunk that the other has yet to deliver.
+  // Only one push runs at a time. Otherwise one could withdraw a chunk that the other is still sending.
   const pushing = new WriteLock(path, '-push');
   try {
     return await writing(path, options, async (session) => {
       session.release();
       await pushing.take(options);
       await session.acquire(options);
-      // Shards need be named only once, but erasing needs them again.
+      // The addresses of shards are remembered, because erasing and migrating need them again.
       const shards = `shards:${connections[0].name}` as const;
       if (connections.length > 1) saveSetting(session.db, shards, JSON.stringify(options.shards));
       else connections.push(...JSON.parse(setting(session.db, shards) ?? '[]').map(connect));

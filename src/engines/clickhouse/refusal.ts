@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 
-/** For what only a local database can do. */
+/** The error for an option that needs a local database. */
 export function refuseOnClickHouse(option: string): UsageError {
   return new UsageError(`${option} cannot be used with --clickhouse. Leave it out, or use the local database.`);
 }

@@ -7,6 +7,7 @@ import { buffer } from 'node:stream/consumers';
 import { Logsieve } from '../../../dist/index.js';
 import { logLine, numbered } from '../../support/logs.js';
 import { Workspace } from '../../support/workspace.js';
+import { oldDatabase, oldTables, RELEASES } from './releases.js';
 import { answerOf, fleetImports, QUERY, REPORTS } from './reports.js';
 
 // Runs pushes, withdrawals and every report on a current ClickHouse: chdb, which is too large to depend on.
@@ -80,6 +81,22 @@ try {
       await sieve.push({ cluster });
     }
     assert.equal(session.query(`SELECT count() FROM ${database}.requests`), '80\n');
+  }
+
+  const self = { ask: async (sql) => session.query(sql) };
+  session.query('SET distributed_foreground_insert = 1');
+  for (const [release, { requests }] of Object.entries(RELEASES)) {
+    for (const cluster of [undefined, 'logs']) {
+      const database = `old_${release.replace('.', '')}_${cluster ?? 'single'}`;
+      const sieve = new Logsieve({ db: space.path(`${database}.db`), clickhouse: urlOf(database) });
+      await oldTables(release, [self], database, { cluster });
+      oldDatabase(release, space.path(`${database}.db`), urlOf(database));
+      await sieve.prune({ before: '2030-01-01' });
+      await assert.rejects(sieve.top('route'), /no route column yet/);
+      await sieve.push();
+      assert.equal((await sieve.top('label', { filters: { 'not-absent': 'route' } }))[0].requests, requests);
+      assert.doesNotMatch(JSON.stringify(await sieve.top('extra')), /route|bot_kind/);
+    }
   }
 
   // From here on the session refuses any setting.

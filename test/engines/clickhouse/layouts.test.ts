@@ -1,13 +1,10 @@
-import { chmodSync, cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../../dist/index.js';
 import { sharedWorkspace, workspace } from '../../support/fixtures.js';
 import { logLine, numbered, T0 } from '../../support/logs.js';
 import { describeWith } from '../../support/programs.js';
-import { FIXTURES } from '../../support/workspace.js';
 import { proxyTo, sharedServers } from './fixtures.js';
+import { oldDatabase, oldTables } from './releases.js';
 import { PASSWORD } from './servers.js';
 
 const TWO_SHARDS = [[0], [1]];
@@ -36,19 +33,9 @@ describeWith(['clickhouse-server'], 'ClickHouse layouts that were set up earlier
 
   /** The tables and rows of release 1.0, and its database as that push left it. */
   async function fromFirstRelease(database, cluster) {
-    const [shardDatabase, shardTable, ...front] = readFileSync(join(FIXTURES, 'release-1/clickhouse.sql'), 'utf8')
-      .replaceAll('logsieve', database)
-      .replace("'logs'", `'${cluster}'`)
-      .split('\n\n');
-    for (const server of servers) for (const sql of [shardDatabase, shardTable]) await server.ask(sql);
-    for (const sql of front) await servers[0].ask(sql);
+    await oldTables('1.0', servers, database, { cluster, fronts: [servers[0]] });
     const space = workspace();
-    cpSync(join(FIXTURES, 'release-1/logsieve.db'), space.db);
-    chmodSync(space.db, 0o644);
-    new Sqlite(space.db)
-      .exec(`INSERT INTO pushes SELECT '${urlOf(database)}', id, revision, withdrawals FROM chunks;
-             INSERT INTO settings VALUES ('origin', '${/"origin":"(.*?)"/.exec(front.at(-1))[1]}')`)
-      .close();
+    oldDatabase('1.0', space.db, urlOf(database));
     const notes = [];
     const sieve = new Logsieve({ db: space.db, clickhouse: urlOf(database), onNote: (note) => notes.push(note) });
     return { space, sieve, notes };
@@ -72,9 +59,9 @@ describeWith(['clickhouse-server'], 'ClickHouse layouts that were set up earlier
 
   test('tables of the first release answer at once, and are upgraded by the next push', async () => {
     const { space, sieve, notes } = await fromFirstRelease('first', 'logs');
-    await expect(sieve.top('route')).rejects.toThrow('no route for 7 requests');
+    await expect(sieve.top('route')).rejects.toThrow('no route column yet');
     expect(await sieve.report()).toMatchObject({ totals: { requests: 7 }, bot_kinds: [] });
-    expect(await sieve.push()).toMatchObject({ sent: 7, withdrawn: 0 });
+    expect(await sieve.push({ shards: [servers[1].url] })).toMatchObject({ sent: 7, withdrawn: 0 });
     notes.length = 0;
     const local = new Logsieve({ db: space.db });
     expect(await sieve.top('route')).toEqual(await local.top('route'));
@@ -92,8 +79,7 @@ describeWith(['clickhouse-server'], 'ClickHouse layouts that were set up earlier
     const nextDay = logLine({ time: T0 + 86_400_000, client: '192.0.2.9' }).repeat(60);
     await sieve.import(space.write('a.log', logLine({ time: T0 - 36_000_000 }) + logLine() + nextDay));
     await sieve.push();
-    for (const column of ['extra_keys', 'extra_values'])
-      await servers[0].ask(`ALTER TABLE routeless.request_rows CLEAR COLUMN ${column} IN PARTITION 202603`);
+    await servers[0].ask(`ALTER TABLE routeless.request_rows CLEAR COLUMN schema_version IN PARTITION 202603`);
     const { explanations } = await sieve.changes({ explain: true });
     expect(explanations[0].causes[0]).toMatchObject({ dimension: 'client', value: '192.0.2.9' });
     expect(notes.join()).toContain('Causes by route are left out');
@@ -108,14 +94,14 @@ describeWith(['clickhouse-server'], 'ClickHouse layouts that were set up earlier
   test('tables of the first release are not adopted if their cluster has changed', async () => {
     const { sieve } = await fromFirstRelease('moved', 'logs');
     await changeCluster('moved', 'swapped');
-    await expect(sieve.push()).rejects.toThrow('rows are on other shards');
+    await expect(sieve.push({ shards: [servers[1].url] })).rejects.toThrow('rows are on other shards');
   });
 
   test('a shard that has only its own table is not set up as a single server', async () => {
     const { space } = await fromFirstRelease('partial', 'logs');
     const sieve = new Logsieve({ db: space.db, clickhouse: `${servers[1].url}/partial` });
     await expect(sieve.push()).rejects.toThrow('is only a shard of a cluster');
-    await sieve.push({ cluster: 'logs' });
+    await sieve.push({ cluster: 'logs', shards: [servers[0].url] });
     expect(await requests(sieve)).toBe(7);
   });
 

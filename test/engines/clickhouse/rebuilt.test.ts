@@ -1,7 +1,5 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { endShare } from '../../../dist/engines/clickhouse/pushing/duplicates.js';
 import { Logsieve } from '../../../dist/index.js';
@@ -10,6 +8,7 @@ import { logLine, numbered, T0 } from '../../support/logs.js';
 import { describeWith } from '../../support/programs.js';
 import { FIXTURES } from '../../support/workspace.js';
 import { proxyTo, sharedServers } from './fixtures.js';
+import { oldDatabase, oldTables } from './releases.js';
 
 const pathsIn = (...logs) => [...logs.join('').matchAll(/"GET ([^ ?]+)/g)].map(([, path]) => path).sort();
 const at = (second, target, more) => logLine({ time: T0 + second * 1000, target, ...more });
@@ -220,12 +219,9 @@ describeWith(['clickhouse-server'], 'a push from a database that was rebuilt', (
     ['rebuilt from the files joined', ([first, second]) => [second + first], 25 - 10],
   ])('tables that release 1.1 filled are not doubled by its database, %s', async (_, rebuild, withdrawn) => {
     const { space, name, paths } = server();
-    cpSync(join(FIXTURES, 'release-2/pushed'), space.dir, { recursive: true });
-    const unpacked = (file) => gunzipSync(readFileSync(space.path(`${file}.gz`)));
-    for (const sql of String(unpacked('clickhouse.sql')).replaceAll('logsieve', name).split('\n\n'))
-      await servers[0].ask(sql);
+    await oldTables('1.1', [servers[0]], name);
     const clickhouse = `${servers[0].url}/${name}`;
-    const logs = ['a.log', 'b.log'].map((file) => readFileSync(space.path(file), 'latin1'));
+    const logs = ['a.log', 'b.log'].map((file) => readFileSync(join(FIXTURES, 'release-2/pushed', file), 'latin1'));
     const sieve = new Logsieve({ db: space.db, clickhouse });
     if (rebuild) {
       await sieve.import(
@@ -233,8 +229,7 @@ describeWith(['clickhouse-server'], 'a push from a database that was rebuilt', (
         { label: 'web' },
       );
     } else {
-      writeFileSync(space.db, unpacked('logsieve.db'));
-      new Sqlite(space.db).exec(`UPDATE pushes SET destination = '${clickhouse}'`).close();
+      oldDatabase('1.1', space.db, clickhouse);
     }
     const expected = pathsIn(numbered(0, 5, 'old'), ...logs);
     expect(await sieve.push()).toMatchObject({ withdrawn });

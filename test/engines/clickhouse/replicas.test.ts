@@ -5,6 +5,7 @@ import { logLine, numbered, T0 } from '../../support/logs.js';
 import { describeWith } from '../../support/programs.js';
 import { until } from '../../support/workspace.js';
 import { proxyTo, sharedServers } from './fixtures.js';
+import { oldDatabase, oldTables, RELEASES } from './releases.js';
 import { answerOf, fleetImports, QUERY, REPORTS } from './reports.js';
 import { PASSWORD, ZOOKEEPER } from './servers.js';
 
@@ -17,6 +18,7 @@ const CLUSTERS = {
   plain: [[0], [2]],
   fanned: [{ replicas: [0, 1], internal_replication: false }],
   crossed: [[0, 2]],
+  unreplicated: [{ replicas: [0] }, { replicas: [2] }],
 };
 
 describeWith(['clickhouse-server', 'java', ZOOKEEPER], 'ClickHouse with replicas and ZooKeeper', () => {
@@ -79,6 +81,50 @@ describeWith(['clickhouse-server', 'java', ZOOKEEPER], 'ClickHouse with replicas
     await pushed('rebuilt', 'logs', numbered(40, 80) + numbered(0, 40));
     await pushed('rebuilt', 'logs', numbered(0, 80));
     for (const server of servers) expect(await counted(server, 'rebuilt')).toBe(80);
+  });
+
+  test.each([
+    ['1.0', 'unreplicated', false],
+    ['1.1', 'unreplicated', false],
+    ['1.1', 'logs', true],
+    ['1.1', 'fanned', true],
+  ])('tables of release %s are migrated on every server of the cluster %s', async (release, cluster, replicated) => {
+    const [own, database] = [workspace(), `old_${cluster}_${release.replace('.', '')}`];
+    const holders = CLUSTERS[cluster].flatMap((shard) => shard.replicas ?? shard).map((i) => servers[i]);
+    await oldTables(release, holders, database, { cluster, replicated });
+    const at = ({ url }) => new Logsieve({ db: own.db, clickhouse: `${url}/${database}` });
+    const withRoute = async (server) =>
+      (await at(server).top('route', { limit: 0 })).reduce(
+        (sum, { route, requests }) => sum + (route ? requests : 0),
+        0,
+      );
+    oldDatabase(release, own.db, `${servers[0].url}/${database}`);
+    await at(servers[0]).prune({ before: '2030-01-01' });
+    await at(servers[0]).push();
+    expect(await withRoute(servers[0])).toBe(RELEASES[release].requests);
+    if (cluster === 'logs') {
+      // ClickHouse 18.16 cannot alter a Distributed table ON CLUSTER where shards have internal replication.
+      await expect(withRoute(servers[3])).rejects.toThrow('name this one once with --shard URL');
+      await at(servers[0]).push({ shards: holders.slice(1).map(({ url }) => url) });
+    }
+    for (const server of holders) expect(await withRoute(server)).toBe(RELEASES[release].requests);
+  });
+
+  test('a migration waits until every replica is running', async () => {
+    const [own, clickhouse] = [workspace(), `${servers[0].url}/old_halted`];
+    await oldTables('1.1', servers, 'old_halted', { cluster: 'logs', replicated: true });
+    oldDatabase('1.1', own.db, clickhouse);
+    const sieve = new Logsieve({ db: own.db, clickhouse });
+    const active = () => servers[2].ask("SELECT active_replicas FROM system.replicas WHERE database = 'old_halted'");
+    await servers[3].stop();
+    await until(async () => (await active()) === '1');
+    await expect(sieve.push()).rejects.toThrow('a replica is down, so nothing was pushed. Start it');
+    await servers[3].start();
+    await until(async () => (await active()) === '2');
+    await until(() => sieve.push());
+    expect(await servers[3].ask("SELECT count() FROM old_halted.request_rows_local FINAL WHERE route != ''")).not.toBe(
+      '0',
+    );
   });
 
   const mixed = Array.from({ length: 40 }, (_, n) =>

@@ -1,11 +1,14 @@
 import { DAY } from '../../../time/calendar.js';
 import type { Connection } from '../connection.js';
-import { ClickHouseFault } from '../server/faults.js';
 import type { Layout } from '../schema/layout.js';
+import { ClickHouseFault } from '../server/faults.js';
 import type { EncodedRows } from './rows.js';
 
 /** Rows that follow each other in `bytes`, and where each one ends. */
 type Run = { readonly bytes: Uint8Array; readonly ends: readonly number[] };
+
+/** Rows are sent about this many at a time, because every insert gives the server another part to merge. */
+export const BATCH_ROWS = 15_000;
 
 export function inGroupsOf<Item>(size: number, items: readonly Item[]): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
@@ -25,16 +28,21 @@ function byMonths({ out, ends, days }: EncodedRows, mostMonths: number): Run[] {
   });
 }
 
-/** Sends rows in as few inserts as the server, and whatever stands in front of it, will take. */
+/** Sends rows in as few inserts as the server and any proxy will accept. */
 export class Inserter {
   readonly #connection: Connection;
   readonly #sql: string;
   readonly #mostMonths: number;
   #mostBytes = Infinity;
 
-  constructor(connection: Connection, { table, profile }: Layout, columns: readonly string[]) {
+  constructor(
+    connection: Connection,
+    { table, profile }: Layout,
+    columns: readonly string[],
+    format: 'RowBinary' | 'TabSeparated',
+  ) {
     this.#connection = connection;
-    this.#sql = `INSERT INTO ${table} (${columns.map((name) => `\`${name}\``)}) FORMAT RowBinary`;
+    this.#sql = `INSERT INTO ${table} (${columns.map((name) => `\`${name}\``)}) FORMAT ${format}`;
     this.#mostMonths = profile.mostPartitions;
   }
 
@@ -51,7 +59,7 @@ export class Inserter {
     }
   }
 
-  /** False if fewer rows should be tried. */
+  /** Returns false if the insert should be tried again with fewer rows. */
   async #tryInsert(rows: Uint8Array, isDivisible: boolean, wasReset = false): Promise<boolean> {
     try {
       await this.#connection.send(this.#sql, rows);
@@ -60,9 +68,10 @@ export class Inserter {
       if (!(error instanceof ClickHouseFault && isDivisible)) throw error;
       if (error.kind === 'size' || error.kind === 'partitions' || error.kind === 'memory') return false;
       if (error.kind !== 'reset') throw error;
-      // Once, it may only have been a kept connection that the server had closed.
+      // A single reset may only mean that the server had closed an idle connection.
       if (!wasReset) return this.#tryInsert(rows, isDivisible, true);
-      // A proxy may hang up on a large body before we have read its 413. Then it still answers a small one.
+      // A proxy may hang up on a large body before we have read its 413. If a small request gets through, size was the
+      // cause.
       await this.#connection.send('SELECT 1');
       return false;
     }

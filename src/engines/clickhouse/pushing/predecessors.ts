@@ -4,8 +4,9 @@ import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
 
 /*
- * The databases that this one may have been rebuilt from: all that had rows on the server before its first push.
- * They are looked up once, so that a later push knows without asking whether it has sent anything in their time.
+ * A predecessor is a local database that this one may have been rebuilt from: any that had rows on the server before
+ * this one's first push. Predecessors are looked up once and saved, so that later pushes can tell without asking the
+ * server whether they send requests from a predecessor's span of time.
  */
 
 /** What another database had pushed under one label. */
@@ -14,11 +15,11 @@ export interface Predecessor {
   readonly label: string;
   readonly firstMs: number;
   readonly lastMs: number;
-  /** That of its newest row. A higher one means that it is still in use. */
+  /** The highest version among its rows. If a higher version appears later, that database is still in use. */
   readonly version: number;
-  /** Requests with its label and in its span of time have been sent since its rows were last compared with ours. */
+  /** A comparison is due, because we have since sent requests with its label and from its span of time. */
   isDue?: boolean;
-  /** It is known to have read the same logs. The rows that showed this may have been withdrawn since. */
+  /** An earlier comparison showed that it read the same logs. The rows that showed this may be withdrawn by now. */
   hasSameLogs?: boolean;
 }
 
@@ -40,7 +41,7 @@ export async function findPredecessors(
   }));
 }
 
-/** Undefined until they have been looked up. */
+/** Returns undefined if the predecessors have not been looked up yet. */
 export function savedPredecessors(db: Database, destination: string): Predecessor[] | undefined {
   const saved = setting(db, `predecessors:${destination}`);
   return saved === undefined ? undefined : JSON.parse(saved);
@@ -53,7 +54,7 @@ export function savePredecessors(db: Database, destination: string, predecessors
 const OVERLAPS = `SELECT count(*) FROM chunks
   WHERE id IN (SELECT value FROM json_each(?)) AND label = ? AND min_time <= ? AND max_time >= ?`;
 
-/** Recorded before the chunks are sent, so that the comparison stays due if the push is killed. */
+/** Marks the comparisons that these chunks make due. Call it before sending them, so that a killed push loses none. */
 export function recordOverlaps(db: Database, destination: string, chunkIds: readonly number[]): void {
   const predecessors = savedPredecessors(db, destination) ?? [];
   const overlapped = predecessors.filter(

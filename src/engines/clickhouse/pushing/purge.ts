@@ -1,16 +1,16 @@
 import { errorMessage, LogsieveError } from '../../../errors.js';
 import { counted } from '../../../text/numbers.js';
 import type { Connection } from '../connection.js';
-import { ClickHouseFault } from '../server/faults.js';
 import type { Layout } from '../schema/layout.js';
 import { awaitReplicas, replicaSets } from '../schema/replicas.js';
 import { SHARD_TABLE, TABLE } from '../schema.js';
+import { ClickHouseFault } from '../server/faults.js';
 
 /* The older version of a withdrawn or replaced row stays on the server's disks until its partition is merged. */
 
 const REPLICA_WAIT_MS = 600_000;
 
-/** By month, which is the table's partition, how many rows are only older versions of others. */
+/** Counts the rows that are only older versions of other rows, for each month. Months are the table's partitions. */
 async function outdatedRows(connection: Connection, { table }: Layout, origin: string): Promise<Map<number, number>> {
   const count = async (final: string): Promise<[number, number][]> =>
     (await connection.rows(
@@ -36,7 +36,7 @@ export async function purge(
       `Everything was pushed and withdrawn, but the disks of ${connection.name} ${what} that must be erased. ${advice}`,
     );
   const sets = layout.isReplicated ? await replicaSets(connection, table, cluster) : [];
-  // Any replica may answer the count, so it holds for all only once they are alike.
+  // Any replica may answer the count, so the replicas must be in step before it is taken.
   const outdated = async (): Promise<Map<number, number>> => {
     await awaitReplicas(connection, sets, waitMs).catch((error) => {
       if (!(error instanceof LogsieveError)) throw error;
@@ -57,7 +57,7 @@ export async function purge(
   if (cluster === undefined) {
     await merge(servers);
   } else {
-    // Either way may be closed: ON CLUSTER needs a coordinator, and the server that we ask need not be a shard.
+    // Either way can fail: ON CLUSTER needs a coordinator, and the servers that we know may not be all the shards.
     await merge(servers).catch(noteFailure);
     await merge([connection], ` ON CLUSTER '${cluster}'`).catch(noteFailure);
   }

@@ -19,7 +19,7 @@ export class RowBinary {
     return this.#bytes.subarray(start, end);
   }
 
-  /** Values that are encoded already. They are short, so a loop is quicker than a call into Node. */
+  /** Appends bytes that are already encoded. They are short, so a loop is quicker than a call into Node. */
   copy(from: RowBinary, start = 0, end = from.length): void {
     this.#reserve(end - start);
     const source = from.#view;
@@ -36,13 +36,13 @@ export class RowBinary {
     this.#bytes[this.length++] = value;
   }
 
-  /** In days since 1970. */
+  /** Writes a Date, given in days since 1970. */
   date(days: number): void {
     this.uint8(days & 0xff);
     this.uint8(days >> 8);
   }
 
-  /** Signed or not, as its upper and lower 32 bits. */
+  /** Writes an Int64 or UInt64, given as its upper and lower 32 bits. */
   halves(high: number, low: number): void {
     this.#reserve(8);
     this.#view.setInt32(this.length, low, true);
@@ -54,7 +54,7 @@ export class RowBinary {
     this.halves(Math.floor(value / 2 ** 32), value);
   }
 
-  /** The length of a string or array, seven bits to a byte. */
+  /** Writes the length of a string or array, with seven bits in each byte. */
   count(value: number): void {
     let rest = value;
     for (; rest >= 0x80; rest >>>= 7) this.uint8((rest & 0x7f) | 0x80);
@@ -67,7 +67,7 @@ export class RowBinary {
     this.characters(text);
   }
 
-  /** Part of a string, without its length. */
+  /** Writes text as UTF-8, without a length in front. */
   characters(text: string): void {
     this.#reserve(3 * text.length);
     this.length += this.#bytes.write(text, this.length);
@@ -78,7 +78,7 @@ export class RowBinary {
     for (const text of texts) this.string(text);
   }
 
-  /** Nullable(String) or Nullable(Int64), for which NaN is NULL too. */
+  /** Writes a Nullable(String) or Nullable(Int64). NaN is written as NULL. */
   nullable(value: Value, isText: boolean): void {
     const isNull = value === null || Number.isNaN(value);
     this.uint8(isNull ? 1 : 0);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { ADDED_ATTRIBUTES, ATTRIBUTES } from '../../../query/attributes.js';
+import { ATTRIBUTES } from '../../../query/attributes.js';
 import { lineHashes } from '../../../store/chunks/line-arrays.js';
 import { type DictionaryName, idRange } from '../../../store/columns/batch.js';
 import { type ChunkExtent, type ColumnName, columnOfRows, packedColumn } from '../../../store/columns/columns.js';
@@ -8,26 +8,32 @@ import { all, type Database, first } from '../../../store/sqlite/database.js';
 import { DAY } from '../../../time/calendar.js';
 import { storedParameters } from '../../sqlite/functions.js';
 import { CHUNKS } from '../../sqlite/statement.js';
+import { SCHEMA_VERSION } from '../schema/migrations.js';
+import { LAST_DAY } from '../schema.js';
+import { type DictionaryColumns, DictionaryEncoder, PIECE } from './dictionary-encoder.js';
 import { RowBinary } from './row-binary.js';
-import { HIDDEN, LAST_DAY } from '../schema.js';
-import { attributesOf, type Contribution, PIECE, SharedValues } from './dictionary-encoder.js';
 
 const FIRST_CAPACITY = 16 * 2 ** 20;
 
-/** Rows in RowBinary, with where each one ends and the day that picks its partition. */
+/** Encoded rows, with the offset where each row ends and the day that picks its partition. */
 export class EncodedRows {
   readonly out = new RowBinary(FIRST_CAPACITY);
   readonly ends: number[] = [];
   readonly days: number[] = [];
 
-  /** Fresh memory for each batch would cost more than filling it. */
+  endRow(day: number): void {
+    this.ends.push(this.out.length);
+    this.days.push(day);
+  }
+
+  /** Keeps the buffer for the next batch, because allocating it costs more than filling it. */
   clear(): void {
     for (const list of [this.out, this.ends, this.days]) list.length = 0;
   }
 }
 
-/** The columns that all rows of a chunk share. */
-export interface Stamp {
+/** What a push adds to each row that it sends. */
+export interface PushStamp {
   readonly judgedBy: string;
   readonly origin: string;
   readonly version: number;
@@ -37,11 +43,10 @@ type Finding = { hit_id: number; rule: string; place: string; severity: number }
 
 const LAST_DAY_NUMBER = Date.parse(LAST_DAY) / DAY;
 
-/** `detail` is last, because its list of `extra_values` is left open for the added attributes of all. */
+/** `path` and `query` come first, because the target is made of them. */
 const ORDER: readonly DictionaryName[] = ['path', 'query', 'kind', 'client', 'referer', 'agent', 'detail'];
-const ADDED_KEYS = ORDER.flatMap((name) => attributesOf(name, ADDED_ATTRIBUTES)).map((name) => HIDDEN + name);
 
-const CONTRIBUTIONS: Partial<Record<DictionaryName, Contribution>> = {
+const DICTIONARY_COLUMNS: Partial<Record<DictionaryName, DictionaryColumns>> = {
   path: { target: ['coalesce(p.shown, p.raw)', 'hex(p.bytes)'] },
   query: {
     target: ["'?' || coalesce(q.shown, q.raw)", "hex('?' || q.bytes)"],
@@ -58,16 +63,15 @@ const CONTRIBUTIONS: Partial<Record<DictionaryName, Contribution>> = {
     from: [`json(${ATTRIBUTES.extra.sqlite})`],
     write(out, [fields]) {
       const extra = Object.entries(fields ?? {});
-      out.strings([...extra.map(([key]) => key), ...ADDED_KEYS]);
-      out.count(extra.length + ADDED_KEYS.length);
-      for (const [, value] of extra) out.string(String(value));
+      out.strings(extra.map(([key]) => key));
+      out.strings(extra.map(([, value]) => String(value)));
     },
   },
 };
 
 /**
- * A 63-bit id from the label, the line's number and the hash of the log up to and including that line. It does not
- * depend on file names, chunk boundaries or the order of imports, so a rebuilt database gives the same ids.
+ * Writes a 63-bit id, hashed from the label, the line's number and the running hash of the log at that line. The id
+ * does not depend on file names, chunk boundaries or the order of imports, so a rebuilt database gives the same ids.
  */
 function writeContentId(out: RowBinary, content: string): void {
   const digest = hash('sha256', content, 'binary');
@@ -106,7 +110,7 @@ const CHUNK_FACTS = `SELECT ch.id, ch.requests, min_time, max_time, first_line,
   ${ATTRIBUTES.file.sqlite} AS file, ${ATTRIBUTES.label.sqlite} AS label FROM ${CHUNKS} WHERE ch.id = ? AND ch.requests > 0`;
 
 /** The columns that all rows of a chunk share. */
-function chunkColumns({ id, file, label }: ChunkFacts, stamp: Stamp): RowBinary {
+function chunkColumns({ id, file, label }: ChunkFacts, stamp: PushStamp): RowBinary {
   const out = new RowBinary(256);
   out.nullable(file, true);
   out.nullable(label, true);
@@ -115,38 +119,40 @@ function chunkColumns({ id, file, label }: ChunkFacts, stamp: Stamp): RowBinary 
   out.int64(id);
   out.int64(stamp.version);
   out.uint8(0);
+  out.uint8(SCHEMA_VERSION);
   return out;
 }
 
 /** Turns stored requests into rows of the ClickHouse table. */
 export class RowEncoder {
   readonly #db: Database;
-  readonly #shared = ORDER.map((name) => new SharedValues(name, CONTRIBUTIONS[name]));
+  readonly #dictionaries = ORDER.map((name) => new DictionaryEncoder(name, DICTIONARY_COLUMNS[name]));
   #dataVersion: unknown;
 
-  /** In the order in which they are written. */
+  /** The names of the columns, in the order in which `encode` writes them. */
   readonly columns = [
     ['id', 'time_ms', 'day', 'line', 'bytes', 'duration_us', 'target', 'target_hex'],
-    this.#shared.flatMap(({ columns }) => columns),
+    this.#dictionaries.flatMap(({ columns }) => columns),
     ['finding_rules', 'finding_places', 'finding_severities'],
-    ['file', 'label', 'judged_by', 'origin', 'chunk', 'version', 'deleted'],
+    ['file', 'label', 'judged_by', 'origin', 'chunk', 'version', 'deleted', 'schema_version'],
   ].flat();
 
   constructor(db: Database) {
     this.#db = db;
   }
 
-  /** Adds the rows of a chunk that are to be sent, if it is still there. It must run inside a transaction. */
-  encode(chunk: PendingChunk, stamp: Stamp, { out, ends, days }: EncodedRows): void {
-    const [db, shared] = [this.#db, this.#shared];
+  /** Appends the rows of a chunk that are due, unless the chunk has been removed. It must run inside a transaction. */
+  encode(chunk: PendingChunk, stamp: PushStamp, rows: EncodedRows): void {
+    const { out } = rows;
+    const [db, dictionaries] = [this.#db, this.#dictionaries];
     this.#forgetIfChanged();
     const facts = first<ChunkFacts>(db, CHUNK_FACTS, chunk.id);
     if (!facts) return;
     const column = (name: ColumnName): Float64Array => new Float64Array(packedColumn(db, facts, name));
     const [indexes, times, durations, paths] = (['line', 'time', 'duration', 'path'] as const).map(column);
-    // The packed column does not tell no bytes from unknown bytes.
+    // The packed column has 0 for an unknown size too, so sizes are read from the rows.
     const bytes = columnOfRows(db, chunk.id, 'bytes');
-    const places = shared.map((values) => values.placesOf(db, column(values.name)));
+    const places = dictionaries.map((values) => values.placesOf(db, column(values.name)));
     const hashes = lineHashes(db, chunk.id);
     const findings = findingsByHit(db, chunk.id);
     const ending = chunkColumns(facts, stamp);
@@ -165,21 +171,19 @@ export class RowEncoder {
       out.nullable(bytes[i], false);
       out.nullable(durations[i] === 0 ? null : durations[i] - 1, false);
       this.#writeTarget(out, paths[i] !== 0, places[0][i], places[1][i]);
-      for (let k = 0; k < shared.length; k++) shared[k].copy(places[k][i], PIECE.columns, out);
-      for (let k = 0; k < shared.length; k++) shared[k].copy(places[k][i], PIECE.added, out);
+      for (let k = 0; k < dictionaries.length; k++) dictionaries[k].copy(places[k][i], PIECE.columns, out);
       const own = findings.get(firstId + index);
       if (own) writeFindings(out, own);
       else out.copy(NO_FINDINGS);
       out.copy(ending);
-      ends.push(out.length);
-      days.push(day);
+      rows.endRow(day);
     }
   }
 
-  /** `target` and `target_hex`, from the places of a path and a query. */
+  /** Writes `target` and `target_hex`, which are joined from a path and a query. */
   #writeTarget(out: RowBinary, hasTarget: boolean, path: number, query: number): void {
-    const paths = this.#shared[0];
-    const queries = this.#shared[1];
+    const paths = this.#dictionaries[0];
+    const queries = this.#dictionaries[1];
     out.uint8(hasTarget ? 0 : 1);
     if (hasTarget) {
       out.count(paths.size(path, PIECE.target) + queries.size(query, PIECE.target));
@@ -190,15 +194,17 @@ export class RowEncoder {
     out.nullable(isPlain ? null : hexOf(paths, path) + hexOf(queries, query), true);
   }
 
-  /** Another command may have changed what an id stands for, as `redact` does. */
+  /**
+   * Drops the encoded values after any other write, because a command such as `redact` changes what an id stands for.
+   */
   #forgetIfChanged(): void {
     const version = this.#db.pragma('data_version', { simple: true });
-    if (version !== this.#dataVersion) for (const values of this.#shared) values.forget();
+    if (version !== this.#dataVersion) for (const values of this.#dictionaries) values.forget();
     this.#dataVersion = version;
   }
 }
 
-function hexOf(values: SharedValues, place: number): string {
+function hexOf(values: DictionaryEncoder, place: number): string {
   return (
     String(values.bytes(place, PIECE.targetHex)) || values.bytes(place, PIECE.target).toString('hex').toUpperCase()
   );

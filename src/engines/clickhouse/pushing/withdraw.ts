@@ -1,12 +1,12 @@
 import { claimedClient, type Selector, unsealed } from '../../../parse/subject.js';
 import type { Withdrawals } from '../../../store/pushes/withdrawals.js';
 import type { Connection } from '../connection.js';
-import { inGroupsOf } from './inserter.js';
 import type { Layout } from '../schema/layout.js';
+import { inGroupsOf } from './inserter.js';
 
 /*
- * A row is withdrawn by a newer version of it that is marked as deleted and holds nothing but its key. Readers then no
- * longer see it, but the old version stays on the server's disks until its part is merged, which `purge` forces.
+ * A row is withdrawn by a tombstone: a newer version that is marked as deleted and holds only the key. Readers no
+ * longer see the row, but its old version stays on the server's disks until a merge, which `purge` forces.
  */
 
 const KEY = 'day, time_ms, id, origin, chunk';
@@ -23,7 +23,9 @@ const SELECTS_BY_COLUMN: Readonly<Record<string, (selector: Selector, value: str
   forwarded_for: (selector, list) => selector.hasClient(claimedClient(list) ?? ''),
 };
 
-/** Requests that were pruned here are known only to the server, which is therefore asked whose they are. */
+/**
+ * Returns conditions for the pruned requests of forgotten people. Only the server still has those, so it is searched.
+ */
 async function prunedOfSubjects(
   connection: Connection,
   { table, live }: Layout,
@@ -51,7 +53,9 @@ async function prunedOfSubjects(
   return conditions;
 }
 
-/** Returns how many rows went. `version` must be above that of any row sent before, and below any sent after. */
+/**
+ * Returns how many rows were withdrawn. `version` must be above that of every earlier row, and below every later one.
+ */
 export async function withdraw(
   connection: Connection,
   layout: Layout,
@@ -60,7 +64,7 @@ export async function withdraw(
   version: number,
 ): Promise<number> {
   const { table, profile } = layout;
-  const blank = async (condition: string): Promise<number> => {
+  const insertTombstones = async (condition: string): Promise<number> => {
     const rows = `FROM ${table} FINAL WHERE origin = '${origin}' AND ${condition}`;
     const counts = await connection.rows(`SELECT toYYYYMM(day) AS month, count() ${rows} GROUP BY month`);
     for (const group of inGroupsOf(profile.mostPartitions, counts)) {
@@ -80,8 +84,8 @@ export async function withdraw(
     ...(await prunedOfSubjects(connection, layout, origin, plan)),
   ];
   // Release 1.0 marked rows as deleted with all their content.
-  if (plan.purge) await blank(`${layout.withdrawn} AND line IS NOT NULL`);
+  if (plan.purge) await insertTombstones(`${layout.withdrawn} AND line IS NOT NULL`);
   let withdrawn = 0;
-  for (const condition of conditions) withdrawn += await blank(`${layout.live} AND ${condition}`);
+  for (const condition of conditions) withdrawn += await insertTombstones(`${layout.live} AND ${condition}`);
   return withdrawn;
 }

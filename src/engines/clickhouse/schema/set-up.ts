@@ -1,18 +1,18 @@
 import { errorMessage, LogsieveError, UsageError } from '../../../errors.js';
 import type { Connection } from '../connection.js';
+import { entryStatements, type Plan, SHARD_TABLE, shardStatements } from '../schema.js';
 import { ClickHouseFault } from '../server/faults.js';
 import { inspectLayout, type Layout } from './layout.js';
 import { replicaSets } from './replicas.js';
-import { frontStatements, type Plan, SHARD_TABLE, shardStatements } from '../schema.js';
-import { type Cluster, markShards } from './shards.js';
+import { type Cluster, writeShardMarkers } from './shards.js';
 
-/* Makes a server ready for a push. Every statement may be repeated, so a set-up that was cut short goes on next time. */
+/* Creates the tables for a push. Every statement can be repeated, so the next push finishes an interrupted set-up. */
 
 async function runAll(servers: readonly Connection[], statements: readonly string[]): Promise<void> {
   for (const server of servers) for (const statement of statements) await server.command(statement);
 }
 
-/** Why the shards cannot take rows yet, if they cannot. */
+/** Returns the reason why the shards cannot take rows yet, or undefined if they can. */
 async function shardProblem(
   connection: Connection,
   plan: Plan,
@@ -33,7 +33,7 @@ async function shardProblem(
   return `The servers of "${name}" do not replicate as its shards are laid out. The macro {shard} must be the same on the replicas of a shard, and differ between shards. Once it is, drop the new tables or name another database`;
 }
 
-/** ON CLUSTER needs ZooKeeper or Keeper. Without one, each shard has to be told by its own HTTP address. */
+/** ON CLUSTER needs ZooKeeper or Keeper. Without either, the statements go to each shard's own HTTP address. */
 async function createOnCluster(
   [connection, ...named]: readonly Connection[],
   plan: Plan,
@@ -56,11 +56,11 @@ async function createOnCluster(
       : 'Name each other shard once with --shard URL';
     throw new LogsieveError(`${problem}, and ON CLUSTER failed. ${advice}.\n${errorMessage(failure)}`);
   }
-  if (named.length === 0 && !failure) await runAll([connection], frontStatements(plan, onCluster));
-  await runAll([connection, ...named], frontStatements(plan));
+  if (named.length === 0 && !failure) await runAll([connection], entryStatements(plan, onCluster));
+  await runAll([connection, ...named], entryStatements(plan));
 }
 
-/** The layout that a push will have, or why it cannot go there. */
+/** Returns the layout that a push will use, or throws if this account or --cluster does not fit it. */
 export async function writableLayout(connection: Connection, named: string | undefined): Promise<Layout> {
   if (named !== undefined && !/^[\w.-]+$/.test(named))
     throw new UsageError(`"${named}" is no cluster name. Use one from the server's remote_servers.`);
@@ -84,9 +84,9 @@ export async function setUp(servers: readonly Connection[], layout: Layout, isSe
   const { cluster, isReplicated, isComplete } = layout;
   const plan = { database: connection.database, cluster: cluster?.name, isReplicated };
   if (!cluster) {
-    if (!isComplete) await runAll([connection], frontStatements(plan));
+    if (!isComplete) await runAll([connection], entryStatements(plan));
     return;
   }
   if (!isComplete || (await shardProblem(connection, plan, cluster))) await createOnCluster(servers, plan, cluster);
-  await markShards(connection, layout, cluster, isSendingAll);
+  await writeShardMarkers(connection, layout, cluster, isSendingAll);
 }

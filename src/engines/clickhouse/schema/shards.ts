@@ -1,12 +1,13 @@
 import { LogsieveError } from '../../../errors.js';
 import type { Connection } from '../connection.js';
-import { CUTS_SHORT } from '../server/profile.js';
 import { LAST_DAY } from '../schema.js';
+import { TRUNCATES_ANSWERS } from '../server/profile.js';
 
 /*
- * A row's id picks its shard, by the number and weights of the shards. If those change, a new version of a row lands
- * beside another shard's rows and replaces nothing. So each shard holds a mark: a withdrawn row that names the weights.
- * Reading the marks back shows a changed cluster, a shard that lost its data, and two shards that are one.
+ * A row's id picks its shard, by the number and weights of the shards. If the shards change, a new version of a row
+ * lands on another shard than the old version, and does not replace it. To notice that, each shard holds a marker: a
+ * withdrawn row that records the weights. The markers reveal a changed cluster, a shard that lost its data, and two
+ * shards that are the same server.
  */
 
 export interface Cluster {
@@ -44,7 +45,10 @@ function slotsOf({ shards }: Cluster): { shard: number; first: number; end: numb
   });
 }
 
-/** Holds for rows on another shard than their id picks. A server that cannot find itself in the cluster passes. */
+/**
+ * A condition for rows that are on another shard than their id picks. It is false on a server that cannot find itself
+ * in the cluster.
+ */
 function misplaced(cluster: Cluster): string {
   const slots = slotsOf(cluster);
   const here = `FROM system.clusters WHERE cluster = '${cluster.name}' AND is_local`;
@@ -63,10 +67,10 @@ async function requirePlaced(connection: Connection, rows: Rows, cluster: Cluste
   if (count) throw changed(connection, cluster, 'rows are on other shards than the cluster now sends them to');
 }
 
-/** Other shards answer under a profile of their own, which settings that we send do not always override. */
+/** Other shards answer under their own profile, and the settings that we send do not always override it. */
 async function requireWholeAnswers(connection: Connection, { table }: Rows): Promise<void> {
   const [[cutting]] = await connection.rows(
-    `SELECT count() FROM ${table} WHERE ${IS_MARK} AND deleted IN ${CUTS_SHORT}`,
+    `SELECT count() FROM ${table} WHERE ${IS_MARK} AND deleted IN ${TRUNCATES_ANSWERS}`,
   );
   if (!cutting) return;
   throw new LogsieveError(
@@ -74,7 +78,7 @@ async function requireWholeAnswers(connection: Connection, { table }: Rows): Pro
   );
 }
 
-/** The shards that lack their mark. All do on tables of release 1.0. */
+/** Returns the shards that lack their marker. Release 1.0 wrote no markers. */
 async function unmarkedShards(connection: Connection, rows: Rows, cluster: Cluster): Promise<number[]> {
   const marks = await connection.rows(
     `SELECT id, judged_by FROM ${rows.table} FINAL WHERE ${IS_MARK} AND ${rows.withdrawn}`,
@@ -87,8 +91,8 @@ async function unmarkedShards(connection: Connection, rows: Rows, cluster: Clust
   return slotsOf(cluster).flatMap(({ shard, first }) => (ids.has(first) ? [] : [shard]));
 }
 
-/** False if no shard has a mark. */
-export async function requireMarkedShards(connection: Connection, rows: Rows, cluster: Cluster): Promise<boolean> {
+/** Throws if only some shards have their marker. Returns false if none has. */
+export async function requireShardMarkers(connection: Connection, rows: Rows, cluster: Cluster): Promise<boolean> {
   const unmarked = await unmarkedShards(connection, rows, cluster);
   if (unmarked.length === slotsOf(cluster).length) return false;
   if (unmarked.length === 0) return true;
@@ -97,8 +101,10 @@ export async function requireMarkedShards(connection: Connection, rows: Rows, cl
   );
 }
 
-/** Marks the shards of new tables, of those from release 1.0, and, if `isRefilling`, those that lost their rows. */
-export async function markShards(
+/**
+ * Writes the markers of new tables and of tables from release 1.0. With `isRefilling`, it also replaces lost markers.
+ */
+export async function writeShardMarkers(
   connection: Connection,
   rows: Rows,
   cluster: Cluster,
@@ -106,7 +112,7 @@ export async function markShards(
 ): Promise<void> {
   const isMarked = isRefilling
     ? (await unmarkedShards(connection, rows, cluster)).length === 0
-    : await requireMarkedShards(connection, rows, cluster);
+    : await requireShardMarkers(connection, rows, cluster);
   if (isMarked) return;
   await requirePlaced(connection, rows, cluster, '1');
   // Replicated tables drop a block that they have seen before, so the version differs each time.

@@ -1,8 +1,10 @@
 import { errorCode, errorMessage, LogsieveError } from '../../../errors.js';
 
-/* What can go wrong between us and the server: whether another try may help, and what the user should do. */
+/*
+ * Classifies errors from the server, from a proxy or from the network: whether to retry, and what the user should do.
+ */
 
-/** An answer that is no result: an HTTP error, or an exception that came in the place of rows. */
+/** A response that is not a result: an HTTP error, or an exception in place of rows. */
 export class BadAnswer extends Error {
   readonly status: number;
 
@@ -12,14 +14,14 @@ export class BadAnswer extends Error {
   }
 }
 
-/** The server's own codes are numbers from its ErrorCodes.cpp. */
+/** How to recognise one cause. `codes` are the numbers in ClickHouse's ErrorCodes.cpp. */
 type Cause = {
   readonly codes?: readonly number[];
   readonly text?: RegExp;
   readonly statuses?: readonly number[];
   readonly network?: RegExp;
-  /** It may pass by itself. */
-  readonly passing?: true;
+  /** The fault may go away by itself, so the request is retried. */
+  readonly transient?: true;
   readonly says: string;
 };
 
@@ -41,20 +43,20 @@ const CAUSES = {
   },
   memory: { codes: [241], says: 'ran out of memory. Ask for less at once, or raise max_memory_usage' },
   limit: { codes: [158, 159, 160, 191, 201, 307, 396], says: 'stopped at a limit. Ask for less, or raise the limit' },
-  busy: { codes: [202, 252], passing: true, says: 'is too busy. Try again later; nothing is lost' },
+  busy: { codes: [202, 252], transient: true, says: 'is too busy. Try again later; nothing is lost' },
   shard: {
     codes: [3, 32, 209, 210, 279],
-    passing: true,
+    transient: true,
     says: 'cannot reach one of its shards. Start it and try again; nothing is lost',
   },
   replica: {
     codes: [369, 395],
-    passing: true,
+    transient: true,
     says: 'has a replica that lags, has lost its coordinator or has no replicated table, so requests could be missing. Look at system.replicas on each server, and try again',
   },
   coordinator: {
     codes: [225, 242, 285, 286, 319, 999],
-    passing: true,
+    transient: true,
     says: 'has a replica that cannot reach ZooKeeper, Keeper or its quorum. Try again when it can; nothing is lost',
   },
   size: {
@@ -63,7 +65,7 @@ const CAUSES = {
   },
   gateway: {
     statuses: [408, 429, 502, 503, 504],
-    passing: true,
+    transient: true,
     says: 'is not answering the proxy in front of it. Check that the server is running; nothing is lost',
   },
   name: {
@@ -85,12 +87,12 @@ const CAUSES = {
   host: { network: /^ENOTFOUND$/, says: 'cannot be reached, because its name is unknown. Check the URL' },
   reset: {
     network: /^(?:ECONNRESET|EPIPE|ERR_STREAM_PREMATURE_CLOSE)$/,
-    passing: true,
+    transient: true,
     says: 'cannot be reached to the end of an answer: the connection broke off. Try again; nothing is lost',
   },
   down: {
     network: /^(?:E[A-Z_]+|Timeout error\.)$/,
-    passing: true,
+    transient: true,
     says: 'cannot be reached. Check the URL and that the server is running; nothing is lost',
   },
   refused: { says: 'refused the request' },
@@ -101,21 +103,22 @@ export type CauseName = keyof typeof CAUSES;
 
 export class ClickHouseFault extends LogsieveError {
   readonly kind: CauseName;
-  readonly isPassing: boolean;
+  readonly isTransient: boolean;
 
   constructor(kind: CauseName, message: string) {
     super(message);
     this.kind = kind;
-    this.isPassing = 'passing' in CAUSES[kind];
+    const cause: Cause = CAUSES[kind];
+    this.isTransient = cause.transient ?? false;
   }
 }
 
-/** An exception goes by its code, whatever the HTTP status. */
+/** An exception from the server is classified by its code, whatever the HTTP status. */
 function causeOf(error: unknown, sql: string): CauseName {
   const text = errorMessage(error);
   const answer = error instanceof BadAnswer ? error : undefined;
   const code = answer && /Code: (\d+)[.,] /.exec(text)?.[1];
-  // Old servers do not say whose `throwIf` fired: the one that checks replicas, or one in the user's SQL.
+  // ClickHouse 18.16 does not say which `throwIf` fired: our check of the replicas, or one in the user's SQL.
   if (code === '395' && /throwIf/i.test(sql) && !sql.includes('system.replicas')) return 'refused';
   const fits = ({ codes, text: pattern, statuses, network }: Cause): boolean | undefined => {
     if (code) return codes?.includes(Number(code)) && (pattern?.test(text) ?? true);
@@ -124,7 +127,7 @@ function causeOf(error: unknown, sql: string): CauseName {
   return (Object.keys(CAUSES) as CauseName[]).find((name) => fits(CAUSES[name])) ?? (code ? 'refused' : 'stranger');
 }
 
-/** The error in the user's terms, without the password. `server` is safe to print. */
+/** Words an error for the user, with the password removed. `server` must be safe to print. */
 export function faultOf(error: unknown, server: string, password: string, sql: string): ClickHouseFault {
   const kind = causeOf(error, sql);
   const told = errorMessage(error) || errorCode(error);

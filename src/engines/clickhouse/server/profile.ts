@@ -2,15 +2,16 @@ import { LogsieveError } from '../../../errors.js';
 import type { Connection, Settings } from '../connection.js';
 
 /*
- * An account's profile can make the server give part of an answer as if it were all. So the profile is read first.
- * An account that may change settings overrides it; one with readonly=1 sends none, and is refused if it needs to.
+ * Some settings in an account's profile make the server return part of an answer without saying so. The profile is
+ * therefore read first, and such settings are overridden. An account with readonly = 1 may not override them, so it is
+ * refused instead.
  */
 
 interface Requirement {
   readonly value: string;
-  /** It does no harm while all of these limits are 0. */
+  /** Another value is harmless while all of these limits are 0. */
   readonly limits?: readonly string[];
-  /** It does no harm on other layouts. */
+  /** Another value is harmless except on this layout. */
   readonly on?: 'shards' | 'shared storage';
 }
 
@@ -44,12 +45,12 @@ const REQUIRED: Readonly<Record<string, Requirement>> = {
 };
 
 const ON_SHARDS: Settings = {
-  // Has another replica answer in the place of one that lags.
+  // Makes the server choose another replica when one lags.
   max_replica_delay_for_distributed_queries: '1',
-  // An insert is not done until every shard has it on disk. Current servers know the second name.
+  // Makes an insert wait until every shard has stored it. Current servers use the second name.
   insert_distributed_sync: '1',
   distributed_foreground_insert: '1',
-  // A server that is down runs its ON CLUSTER statements when it is back.
+  // The wait can be short, because a server that is down runs its ON CLUSTER statements when it is back.
   distributed_ddl_task_timeout: '30',
 };
 const ON_WRITING: Settings = { async_insert: '0' };
@@ -64,12 +65,12 @@ const NAMES = [
   'max_partitions_per_insert_block',
 ];
 
-/** One row of one value, so that no limit on results cuts it, and no setting changes how it is written. */
+/** Returns a single value, so that no result limit can cut the answer and no setting changes its spelling. */
 const PROFILE = `SELECT arrayStringConcat(groupArray(concat(name, '=', value)), ' ') FROM system.settings
   WHERE name IN (${NAMES.map((name) => `'${name}'`)})`;
 
 /** A subquery that gives 1 on a server where a limit would cut the answer short. */
-export const CUTS_SHORT = `(SELECT ${Object.entries(REQUIRED)
+export const TRUNCATES_ANSWERS = `(SELECT ${Object.entries(REQUIRED)
   .flatMap(([name, { limits }]) =>
     limits
       ? `(countIf(name = '${name}' AND value != 'throw') > 0 AND countIf(name IN (${limits.map((limit) => `'${limit}'`)}) AND value != '0') > 0)`
@@ -79,7 +80,7 @@ export const CUTS_SHORT = `(SELECT ${Object.entries(REQUIRED)
 
 export class Profile {
   readonly #server: string;
-  /** Those that this version of the server has. */
+  /** The values of the settings that this version of the server has. */
   readonly #values: ReadonlyMap<string, string>;
 
   private constructor(server: string, values: ReadonlyMap<string, string>) {
@@ -112,7 +113,7 @@ export class Profile {
     return Number(this.#values.get('max_partitions_per_insert_block')) || DEFAULT_MOST_PARTITIONS;
   }
 
-  /** What to send with every statement, so that answers are whole. */
+  /** The settings to send with every statement, so that answers are complete. */
   settings(layout?: Requirement['on']): Settings {
     const required = Object.entries(REQUIRED).filter(
       ([name, { on }]) => this.#values.has(name) && (on === undefined || on === layout),

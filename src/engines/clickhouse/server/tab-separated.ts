@@ -7,15 +7,17 @@ import { asBytes, toBuffer } from '../../../text/bytes.js';
 import { BadAnswer } from './faults.js';
 
 /*
- * Results come as tab-separated text, which unlike JSON keeps every byte and digit on every server version. A server
- * that fails after it has said 200 writes its exception wherever it has got to, even inside a field, and may then end
- * the response as if all were well. Log text can look like an exception too; a real one is the last thing sent.
+ * Results are read as tab-separated text, which unlike JSON keeps every byte and digit on every server version.
+ *
+ * A server that fails after sending status 200 writes its exception at the current position, even inside a field, and
+ * may then end the response normally. Log text can look like an exception too. The difference is that a real exception
+ * is the last thing in the response.
  */
 
 const BATCH_ROWS = 500;
 const EXCEPTION_START = /Code: \d+[.,] .*(?:Exception|e\.what\(\))|std::exception/;
 const EXCEPTION_END = /e\.what\(\) = |\(version \d|__exception__/;
-/** Current servers write this before and after one. */
+/** Current servers write this marker before and after an exception. */
 const EXCEPTION_FRAME = '__exception__';
 /** An exception may quote the query, or hold a stack trace. */
 const MOST_EXCEPTION_LINES = 500;
@@ -31,7 +33,7 @@ function readField(field: string, type: string): Value {
   return isUtf8(bytes) ? bytes.toString() : bytes;
 }
 
-/** Batches of lines, as fields. No line is given out until it is known not to be part of an exception. */
+/** Yields batches of lines, split into fields. A line is held back until it is known not to be part of an exception. */
 async function* wholeLines(body: Readable): AsyncGenerator<string[][]> {
   const lines = split2('\n', { decodeStrings: false });
   let isLineOpen = false;
@@ -99,4 +101,14 @@ export async function readResult(body: Readable, explain: (error: unknown) => Er
     }
   }
   return { columns: names.map((name) => String(readField(name, 'String'))), batches: batches() };
+}
+
+/** Spells a number, text or NULL as a field of a TabSeparated insert. */
+export function writeField(value: Value): string {
+  if (value === null) return '\\N';
+  if (value instanceof Uint8Array) return Buffer.from(value).toString('hex').replace(/../g, '\\x$&');
+  return String(value).replace(
+    /[\\\t\n\r]/g,
+    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
 }
