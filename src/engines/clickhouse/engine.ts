@@ -17,7 +17,7 @@ import { type ClickHouseOptions, Connection } from './connection.js';
 import { clickHouseSql } from './dialect.js';
 import { type Layout, readableLayout } from './schema/layout.js';
 import { versionThatAdded } from './schema/migrations.js';
-import { judgedBy } from './schema.js';
+import { judgedBy } from './schema/tables.js';
 
 /** Answers the report model's questions in ClickHouse. */
 export class ClickHouseEngine implements Engine {

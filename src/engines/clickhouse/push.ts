@@ -6,7 +6,7 @@ import { pendingWithdrawals, recordPurge, recordWithdrawals } from '../../store/
 import { type WriteOptions, type WriteSession, writing } from '../../store/sessions/session.js';
 import { WriteLock } from '../../store/sessions/write-lock.js';
 import type { Database } from '../../store/sqlite/database.js';
-import { type SettingName, saveSetting, setting } from '../../store/sqlite/settings.js';
+import { saveSetting, setting } from '../../store/sqlite/settings.js';
 import type { CustomRule } from '../../triage/rule-set.js';
 import { addReportFunctions } from '../sqlite/functions.js';
 import { type ClickHouseOptions, Connection } from './connection.js';
@@ -21,7 +21,7 @@ import { inspectLayout, type Layout } from './schema/layout.js';
 import { migrate } from './schema/migrate.js';
 import { SCHEMA_VERSION } from './schema/migrations.js';
 import { setUp, writableLayout } from './schema/set-up.js';
-import { judgedBy } from './schema.js';
+import { judgedBy } from './schema/tables.js';
 
 export interface PushOptions extends ClickHouseOptions, WriteOptions {
   readonly cluster?: string;
@@ -177,7 +177,7 @@ async function pushFrom(
     await purge(servers, layout, origin, options.waitMs);
     await inTurn(() => recordPurge(db, connection.name, withdrawals));
   }
-  const backfilled = `backfilled:${connection.name}` as SettingName;
+  const backfilled = `backfilled:${connection.name}` as const;
   if (options.all || setting(db, backfilled) !== String(SCHEMA_VERSION)) {
     // The layout is read again, so that no replica answers that lacks the rows just sent.
     if (!layout.isNew) await backfill(connection, await inspectLayout(connection), options.all ? undefined : origin);

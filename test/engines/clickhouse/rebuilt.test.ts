@@ -124,7 +124,7 @@ describeWith(['clickhouse-server'], 'a push from a database that was rebuilt', (
     const { db } = await pushed([a + at(90_000, '/later')]);
     const window = { filters: { since: new Date(T0 + 400_000_000), until: new Date(T0 + 500_000_000) } };
     const local = await new Logsieve({ db }).silences(window);
-    expect(local).toMatchObject([{ label: 'web', silentMs: 410_000_000, usualMs: 2 * (90_000 - 39) * 1000 }]);
+    expect(local).toMatchObject([{ label: 'web', silent_ms: 410_000_000, usual_ms: 2 * (90_000 - 39) * 1000 }]);
     expect(await new Logsieve({ clickhouse: `${servers[0].url}/${name}` }).silences(window)).toEqual(local);
   });
 

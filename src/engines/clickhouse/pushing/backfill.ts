@@ -3,7 +3,7 @@ import { DAY } from '../../../time/calendar.js';
 import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
 import { MIGRATIONS, SCHEMA_VERSION } from '../schema/migrations.js';
-import { COLUMNS } from '../schema.js';
+import { COLUMNS } from '../schema/tables.js';
 import { writeField } from '../server/tab-separated.js';
 import { BATCH_ROWS, Inserter } from './inserter.js';
 import { EncodedRows } from './rows.js';

@@ -9,7 +9,7 @@ import { DAY } from '../../../time/calendar.js';
 import { storedParameters } from '../../sqlite/functions.js';
 import { CHUNKS } from '../../sqlite/statement.js';
 import { SCHEMA_VERSION } from '../schema/migrations.js';
-import { LAST_DAY } from '../schema.js';
+import { LAST_DAY } from '../schema/tables.js';
 import { type DictionaryColumns, DictionaryEncoder, PIECE } from './dictionary-encoder.js';
 import { RowBinary } from './row-binary.js';
 

@@ -1,10 +1,10 @@
 import { LogsieveError } from '../../../errors.js';
 import type { Connection } from '../connection.js';
-import { SHARD_TABLE, TABLE, VIEWS } from '../schema.js';
 import { Profile } from '../server/profile.js';
 import { schemaVersionOf } from './migrations.js';
 import { caughtUpCheck } from './replicas.js';
 import { type Cluster, clusterNamed, requireShardMarkers } from './shards.js';
+import { SHARD_TABLE, TABLE, VIEWS } from './tables.js';
 
 /*
  * Finds out how the server stores the rows, from system tables that any account may read. A layout that cannot give

@@ -1,10 +1,10 @@
 import { LogsieveError } from '../../../errors.js';
 import type { Connection } from '../connection.js';
-import { addColumnsStatement, SHARD_TABLE, TABLE } from '../schema.js';
 import { ClickHouseFault } from '../server/faults.js';
 import { type Layout, PROBES } from './layout.js';
 import { SCHEMA_VERSION, schemaVersionOf } from './migrations.js';
 import { replicaSets } from './replicas.js';
+import { addColumnsStatement, SHARD_TABLE, TABLE } from './tables.js';
 
 /*
  * Applies the migrations that the tables lack. Each migration is one atomic ALTER for each table, and progress is read

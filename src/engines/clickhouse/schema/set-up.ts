@@ -1,10 +1,10 @@
 import { errorMessage, LogsieveError, UsageError } from '../../../errors.js';
 import type { Connection } from '../connection.js';
-import { entryStatements, type Plan, SHARD_TABLE, shardStatements } from '../schema.js';
 import { ClickHouseFault } from '../server/faults.js';
 import { inspectLayout, type Layout } from './layout.js';
 import { replicaSets } from './replicas.js';
 import { type Cluster, writeShardMarkers } from './shards.js';
+import { entryStatements, type Plan, SHARD_TABLE, shardStatements } from './tables.js';
 
 /* Creates the tables for a push. Every statement can be repeated, so the next push finishes an interrupted set-up. */
 

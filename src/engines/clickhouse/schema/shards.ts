@@ -1,7 +1,7 @@
 import { LogsieveError } from '../../../errors.js';
 import type { Connection } from '../connection.js';
-import { LAST_DAY } from '../schema.js';
 import { TRUNCATES_ANSWERS } from '../server/profile.js';
+import { LAST_DAY } from './tables.js';
 
 /*
  * A row's id picks its shard, by the number and weights of the shards. If the shards change, a new version of a row

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { REQUEST_ATTRIBUTES } from '../../query/attributes.js';
-import { VIEW_COLUMN_NAMES } from '../../query/request-columns.js';
-import { type AddedColumn, MIGRATIONS, versionThatAdded } from './schema/migrations.js';
-import { caughtUpCheck } from './schema/replicas.js';
+import { REQUEST_ATTRIBUTES } from '../../../query/attributes.js';
+import { VIEW_COLUMN_NAMES } from '../../../query/request-columns.js';
+import { type AddedColumn, MIGRATIONS, versionThatAdded } from './migrations.js';
+import { caughtUpCheck } from './replicas.js';
 
 /*
  * A row's key is its time and an id that is derived from the log's content. ReplacingMergeTree keeps the highest
