@@ -6,7 +6,7 @@ import { viewOf } from '../../src/text/bytes.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine } from '../support/logs.js';
 
-// Eight bytes are compared as a double, so these include both zeros and a NaN.
+// Lengths on both sides of the eight bytes that are compared at once, with zeros and high bytes.
 const part = fc.constantFrom('a', 'b', 'abcdefg', '\0'.repeat(7), '\0', '\x80', '\xff'.repeat(8));
 const values = fc.array(
   fc.array(part, { maxLength: 5 }).map((parts) => parts.join('')),

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { memoize } from '../../src/text/memoize.js';
 
 test('a full cache changes no answer, whatever the keys', () => {
-  const keys = fc.array(fc.constantFrom('', 'a', 'b', '__proto__', '\0\xff', '\ud800', '"\\'), { size: 'medium' });
+  const keys = fc.array(fc.constantFrom('', 'a', 'b', '__proto__', '\0\xff', '\ud800', '"\\'), { size: 'large' });
   const property = fc.property(keys, (all) => {
     const same = memoize(2, (key) => key);
     expect(all.map(same)).toEqual(all);
@@ -11,8 +11,17 @@ test('a full cache changes no answer, whatever the keys', () => {
   fc.assert(property, { seed: 1 });
 });
 
-test('the keys that were used last are not computed again, even if they gave undefined', () => {
+test('a cached key is not computed again, even if it gave undefined', () => {
   const computed = [];
-  [...'abacab'].forEach(memoize(2, (key) => void computed.push(key)));
-  expect(computed.join('')).toBe('abcb');
+  [...'abab'].forEach(memoize(2, (key) => void computed.push(key)));
+  expect(computed).toEqual(['a', 'b']);
+});
+
+test('a full cache comes to hold a new key that keeps recurring, in place of the least recently used', () => {
+  const computed = [];
+  const note = memoize(2, (key) => computed.push(key));
+  [...`aba${'c'.repeat(100)}`].forEach(note);
+  computed.length = 0;
+  [...'cab'].forEach(note);
+  expect(computed).toEqual(['b']);
 });

@@ -122,7 +122,10 @@ export class Interner {
 function equalBytes(kept: DataView, keptStart: number, source: DataView, start: number, end: number): boolean {
   const shift = keptStart - start;
   let at = start;
-  for (; at + 4 <= end; at += 4) if (source.getInt32(at, true) !== kept.getInt32(at + shift, true)) return false;
+  for (; at + 8 <= end; at += 8) {
+    if (source.getInt32(at, true) !== kept.getInt32(at + shift, true)) return false;
+    if (source.getInt32(at + 4, true) !== kept.getInt32(at + 4 + shift, true)) return false;
+  }
   for (; at < end; at++) if (source.getUint8(at) !== kept.getUint8(at + shift)) return false;
   return true;
 }
