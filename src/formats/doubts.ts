@@ -1,4 +1,5 @@
 import type { Fields, Span } from './fields.js';
+import { mayBePersonName } from './host-names.js';
 import { isStatus, type Look, lookOf, METHOD } from './looks.js';
 
 /*
@@ -91,6 +92,7 @@ export function doubtOf(fields: Fields): Doubt | undefined {
     const value = SPANS[field](fields).value?.slice(0, 1000);
     if (value === undefined) return [];
     if (sign instanceof RegExp) return sign.test(value) ? [{ field, weight, holds: holds ?? '' }] : [];
+    if (field === 'user' && mayBePersonName(value, [fields.referer.value ?? ''])) return [];
     const look = lookOf(value);
     return sign.includes(look) ? [{ field, weight, holds: `${/^[ae]/.test(look) ? 'an' : 'a'} ${look}` }] : [];
   });

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { canonicalAddress, isAddress } from '../net/address.js';
+import { isHostName } from './host-names.js';
 import { DAY_FIRST, SPELLINGS, spelledEnd } from './time/spellings.js';
 
 /* What a logged value looks like, whatever field it is in. Inference and the checks on a reading both rest on this. */
@@ -36,12 +37,6 @@ export const NOT_A_NUMBER = String.raw`NaN|n/a|null|\(null\)|nil|none|undefined|
 
 /** A number as spreadsheets show it: `19,451`. */
 export const GROUPED_DIGITS = /^[1-9]\d{0,2}(?:,\d{3}){1,4}$/;
-
-/** A dotted name is a host only with a likely ending, because loggers, files and people have dotted names too. */
-const ENDINGS =
-  '(?!js|py|go|rb|ts|cs|gz)[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|name|pro|app|dev|xyz|top|site|online|shop|store|' +
-  'cloud|tech|blog|club|live|news|page|space|link|wiki|media|email|local|localdomain|localhost|internal|lan|home|corp|test|' +
-  'example|invalid|arpa|onion|xn--[a-z\\d-]+';
 
 const ABSENT = new RegExp(`^(?:-?|${NOT_A_NUMBER})$`, 'i');
 const LONGEST_LOOK = 600;
@@ -92,7 +87,7 @@ const LOOKS: readonly (readonly [Look, (value: string) => boolean])[] = [
   ],
   ['path', matches(/^(?:\/(?!.* HTTP\/\d)|\*$)/)],
   ['url', matches(/^(?:https?|wss?|ftp|android-app):\/\/\S*$/i)],
-  ['host', matches(new RegExp(String.raw`^(?:localhost|(?:[\w*-]+\.)+(?:${ENDINGS})\.?)(?::\d{1,5})?$`))],
+  ['host', isHostName],
   [
     'level',
     matches(/^(?:trace|debug|dbg|info|inf|information|notice|warn|wrn|warning|error|err|crit|critical|fatal)$/i),
@@ -125,8 +120,3 @@ export const SERVER_PORT = /^(?:80|443|8080|8443)$/;
 
 /** Systems give clients ports from here up. An address with a lower one is more likely a server's. */
 export const FIRST_CLIENT_PORT = 32_768;
-
-/** Whether a name is that of a site, and not one that was looked up for a client. */
-export function isSiteName(name: string, referers: readonly string[]): boolean {
-  return name.startsWith('www.') || referers.some((url) => url.includes(`//${name}/`));
-}

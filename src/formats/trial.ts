@@ -3,7 +3,8 @@ import type { ChosenFormat } from './custom.js';
 import { type Doubt, doubtOf, hasField } from './doubts.js';
 import type { Fields } from './fields.js';
 import { Reading, type StreamState } from './format.js';
-import { isSiteName, type Look, lookOf } from './looks.js';
+import { isSiteName } from './host-names.js';
+import { type Look, lookOf } from './looks.js';
 import type { Layer } from './wrappers/layers.js';
 
 /* Tries a format on sample lines, apart from the reading of the log itself. */

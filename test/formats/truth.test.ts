@@ -42,7 +42,8 @@ test.each(logs)('%s matches its truth file, stored and streamed', async (name) =
   // What `$uri$is_args$args` did to a target cannot be seen without the string.
   for (const [i, logFormat] of (name.endsWith('-uri-args') ? given : [undefined, ...given]).entries()) {
     const db = space.path(`${i}.db`);
-    await new Logsieve({ db }).import(file, { logFormat, logTimezone: 'UTC', trustedProxies: trustedProxies ?? [] });
+    const options = { logFormat, logTimezone: 'UTC', trustedProxies: trustedProxies ?? [] };
+    await new Logsieve({ db }).import(file, options);
     const stored = space.sql('SELECT * FROM requests ORDER BY line', db);
     // The truth has the logged address, which is the peer if it is a proxy that is trusted by default.
     const logged = stored.map((row) =>

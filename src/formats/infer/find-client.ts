@@ -1,6 +1,7 @@
 import { canonicalAddress } from '../../net/address.js';
 import { isPrivateAddress } from '../../net/address-owner.js';
-import { FIRST_CLIENT_PORT, isSiteName, portOf } from '../looks.js';
+import { isSiteName } from '../host-names.js';
+import { FIRST_CLIENT_PORT, portOf } from '../looks.js';
 import type { Column } from './column.js';
 import { commonLogUser, findUser } from './find-user.js';
 import type { Roles } from './roles.js';

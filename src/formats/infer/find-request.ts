@@ -1,4 +1,5 @@
-import { isSiteName, lookOf } from '../looks.js';
+import { isSiteName } from '../host-names.js';
+import { lookOf } from '../looks.js';
 import type { Column } from './column.js';
 import type { Roles } from './roles.js';
 

@@ -1,3 +1,4 @@
+import { mayBePersonName } from '../host-names.js';
 import type { Column } from './column.js';
 import type { Roles } from './roles.js';
 
@@ -8,11 +9,19 @@ function isName(column: Column): boolean {
   return column.share(NAME) > 0.5 && !column.isNeverAbsent;
 }
 
+/** The columns that look like hosts, but whose values could all be the names of people. */
+function personLike(roles: Roles): Column[] {
+  const referers = roles.of('referer')?.values ?? [];
+  return roles.nameless('host').filter((column) => column.share((name) => mayBePersonName(name, referers)) === 1);
+}
+
 /** The Common Log Format's `user`, if this column is its client: `client - user [time]`, or close to that. */
 export function commonLogUser(roles: Roles, column: Column): Column | undefined {
   const [before, ident, second, ...later] = [-1, 1, 2, 3, 4, 5].map((steps) => roles.beside(column, steps));
   const isTime = (other: Column | undefined): boolean => other?.is('time', 'unordered time') === true;
-  const free = roles.nameless('absent', 'other').filter((other) => other.share(/^https?$|^[\da-f-]{16,}$|[=/]/) < 0.5);
+  const free = [...roles.nameless('absent', 'other'), ...personLike(roles)].filter(
+    (other) => other.share(/^https?$|^[\da-f-]{16,}$|[=/]/) < 0.5,
+  );
   if (!ident || !second) return undefined;
   if (isTime(second)) return free.includes(ident) && isName(ident) ? ident : undefined;
   if (!free.includes(second)) return undefined;
@@ -31,7 +40,9 @@ export function findUser(roles: Roles, addresses: readonly (Column | undefined)[
     [-1, 1].some((steps) => roles.beside(column, steps) === addresses[0]);
   const isBeforeTime = (column: Column): boolean =>
     roles.beside(column, 1) === roles.of('time') && addresses[0] !== undefined && roles.isBefore(addresses[0], column);
-  const words = roles.nameless('other').filter((column) => column.share(NAME) > 0.5);
+  const words = [...roles.nameless('other'), ...personLike(roles).filter(isName)].filter(
+    (column) => column.share(NAME) > 0.5,
+  );
   const possible = words.filter(isNear);
   const likely = possible.filter((column) => isName(column) || (isBeforeTime(column) && column.share(/\d$/) < 1));
   const byLook = likely.length === 1 ? likely[0] : undefined;

@@ -1,5 +1,6 @@
 import { UsageError } from '../../errors.js';
 import type { ByteString } from '../../text/bytes.js';
+import { memoize } from '../../text/memoize.js';
 import { type ChosenFormat, chooseFormats } from '../custom.js';
 import { doubtOf } from '../doubts.js';
 import { FIRM_SAMPLE, type Layout, type StreamState } from '../format.js';
@@ -41,19 +42,14 @@ export function looksLikeRequest(text: string): boolean {
   return text.length <= LONGEST_SAMPLE_LINE && REQUEST_LIKE.test(text);
 }
 
-const compiled = new Map<string, ChosenFormat>();
+/** Inference compiles a few drafts for each layout, and a log keeps up to 16 layouts. */
 const MOST_COMPILED = 200;
 
-/** The format for a layout's string. */
-export function formatOf(format: string): ChosenFormat {
-  let known = compiled.get(format);
-  if (!known) {
-    if (compiled.size >= MOST_COMPILED) compiled.clear();
-    known = { name: 'inferred', parse: chooseFormats(format)[0].parse };
-    compiled.set(format, known);
-  }
-  return known;
-}
+/** Compiles a layout's format string. */
+export const formatOf: (format: string) => ChosenFormat = memoize(MOST_COMPILED, (format: string) => ({
+  name: 'inferred',
+  parse: chooseFormats(format)[0].parse,
+}));
 
 /** A layer, and those of the lines that are wrapped in the same way. */
 export function sampleLike(layer: Layer, lines: readonly ByteString[]): Layer[] {

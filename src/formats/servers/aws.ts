@@ -51,6 +51,7 @@ export function s3Parser(): Parser {
       /\] (?:\S+ ){3}[A-Z\d]+\.[A-Z_]+\./.test(line) ? parse(quoteDashes(line), reading) : noOperation,
     ({ fields }) => {
       fields.host.value = fields.extraValue('host_header');
+      fields.extra = fields.extra.filter(([name]) => name !== 'host_header');
     },
   );
 }

@@ -1,8 +1,9 @@
 import { isAddress } from '../../net/address.js';
 import { hopsIn } from '../../net/forwarding.js';
 import { asBytes, type ByteString } from '../../text/bytes.js';
+import { memoize } from '../../text/memoize.js';
 import { isUnnamedCredential } from '../credentials.js';
-import { claimOf, type Role } from '../field-names.js';
+import { claimOf } from '../field-names.js';
 import type { Reading } from '../format.js';
 import { FIRST_CLIENT_PORT, lookOf, portOf } from '../looks.js';
 import { BACKSLASH } from '../match/escaping.js';
@@ -54,32 +55,31 @@ function isSite(value: ByteString): boolean {
 }
 
 const storeDuration = durationStore(1e6);
-const roles = new Map<string, Role | undefined>();
-const MOST_NAMES = 1000;
-
-function roleOf(name: string): Role | undefined {
-  if (roles.size < MOST_NAMES && !roles.has(name)) roles.set(name, claimOf(name)?.role);
-  return roles.get(name);
-}
+/** A log has only a few names, unless its clients can make them up. */
+const MOST_CACHED_NAMES = 1000;
+const roleOf = memoize(MOST_CACHED_NAMES, (name: string) => claimOf(name)?.role);
 
 /** Gives a named value its column, and says whether it did. */
 function storeNamed(reading: Reading, name: string, value: ByteString): boolean {
   const { fields } = reading;
   const role = roleOf(name);
   if (role === 'forwarded') fields.forwardedFor.value = value;
-  // A host also stays in `extra`, where queries written for 1.0 look for it.
-  if (role === 'host' && !fields.host.present && lookOf(value) === 'host') fields.host.value = value;
+  const isHost = role === 'host' && !fields.host.present && lookOf(value) === 'host';
+  if (isHost) fields.host.value = value;
   const isSeconds = (name === 'rt' || name === 'request_time') && /^\d{1,8}\.\d{3}$/.test(value);
   const isDuration =
     isSeconds || (role === 'duration' && Number.isNaN(fields.duration) && lookOf(value) === 'duration');
   if (isDuration) storeDuration(reading, value, 0, value.length);
-  return role === 'forwarded' || isSeconds;
+  return role === 'forwarded' || isHost || isSeconds;
 }
 
 function storeUnnamed(reading: Reading, place: number, value: ByteString): void {
   const { fields } = reading;
   const name = value[0] === '[' ? value.slice(1, -1) : value;
-  if (!fields.host.present && /^[^/ ]+\.[a-z]/.test(name) && isSite(name)) fields.host.value = name;
+  if (!fields.host.present && /^[^/ ]+\.[a-z]/.test(name) && isSite(name)) {
+    fields.host.value = name;
+    return;
+  }
   if (value.endsWith('s') && Number.isNaN(fields.duration) && lookOf(value) === 'duration')
     storeDuration(reading, value, 0, value.length);
   storeExtra(reading, `field_${place}`, value);

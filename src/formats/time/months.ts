@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { memoize } from '../../text/memoize.js';
 
 const ENGLISH = 'january february march april may june july august september october november december'.split(' ');
 
@@ -30,8 +31,6 @@ function localNames(): (readonly [string, number])[] {
 
 /** Loaded when a log first needs them, which takes a moment. */
 let local: ReturnType<typeof localNames> | undefined;
-const found = new Map<string, number>();
-const MOST_REMEMBERED = 1000;
 
 function lookUp(logged: string): number {
   const bytes = Buffer.from(logged, 'latin1');
@@ -44,12 +43,13 @@ function lookUp(logged: string): number {
   return months.size === 1 ? [...months][0] : Number.NaN;
 }
 
+/** A log has twelve names for months. The rest of the room is for text that only looks like one. */
+const MOST_CACHED_NAMES = 1000;
+const cachedLookUp = memoize(MOST_CACHED_NAMES, lookUp);
+
+const ABBREVIATIONS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
+
 /** The month, from 1, whose name in a European language starts with these UTF-8 or Latin-1 bytes. NaN unless there is just one. */
 export function monthNumber(logged: string): number {
-  let month = found.get(logged);
-  if (month === undefined) {
-    month = lookUp(logged);
-    if (found.size < MOST_REMEMBERED) found.set(logged, month);
-  }
-  return month;
+  return ABBREVIATIONS.indexOf(logged) + 1 || cachedLookUp(logged);
 }
