@@ -3,8 +3,8 @@ import type { ByteString } from '../text/bytes.js';
 import { wordsOf } from './field-names.js';
 
 /*
- * What a credential looks like, in a logged field and in a URL. Every product invents its own name for one, so they
- * are known by how names and values look. In doubt a value goes: losing one costs less than leaking one.
+ * Recognises credentials in logged fields and in URLs. Every product invents its own names, so credentials are known by
+ * patterns in names and values. A doubtful value is dropped, because losing one costs less than leaking one.
  */
 
 /** These mean a secret even inside a longer word, as in `PHPSESSID` or `accesstoken`. */
@@ -14,7 +14,7 @@ const SECRET_PART =
 const SECRET_WORD =
   /^(?:auth|authn|authentication|authenticate|oauth\d?|pass|pwd|pw|pin|otp|totp|mfa|sig|sid|sess|ssid|ticket|nonce|jws|jwe|dpop|cert|certificate|principal|creds?|\w*key|keys|license|licence)$/;
 
-/** Names that only say something about a credential, or whose key opens nothing. */
+/** Names that only describe a credential, such as `token_type`, or that have `key` in another sense. */
 const HARMLESS =
   /(?:cache|object|s3|sort|partition|routing|shard|idempotency|websocket)_key$|_(?:type|method|scheme|status|result|version|arn|serial|user|time|ms|length|verify)$|^(?:proxy|fastcgi|uwsgi)_pass$/;
 
@@ -36,7 +36,7 @@ export function isCredentialName(name: string): boolean {
 /** Shorter values are codes and names that people choose, such as `en-US` or `SUMMER2026`. */
 const SHORTEST_GENERATED = 12;
 
-/** Whether a value has a long word that no person would type: with digits, or with capitals all through it. */
+/** Whether a value has a long word that no person would type: one with digits, or with several capitals. */
 export function looksGenerated(value: string): boolean {
   return value
     .split(/[ +/,]/)
@@ -52,7 +52,7 @@ export function looksGenerated(value: string): boolean {
 /** Parameters that hold nothing but secrets. */
 const ONLY_SECRET =
   /passw|passphrase|passcode|(?:(?:^|_)(?:(?:pass|pwd|pw)_?\d?|pin|t?otp|sig)|secret|token|credentials?|signature|sess(?:ion)?_?id|jwt|hmac|authori[sz]ation|(?:api|access|secret|private|auth|app)_?key|(?:auth|authorization|access|verification|reset|confirmation|activation)_?code)$/;
-/** Parameters that as often hold something ordinary, such as a column's name or a country. */
+/** Parameters that hold something ordinary just as often, such as a column's name or a country. */
 const ALSO_ORDINARY =
   /^(?:code|sign|md5)$|(?:^|_)(?:\w*keys?|nonce|ticket|licen[cs]e|cert|certificate|principal)(?:_|$)/;
 /** As in `session=morning` or `sid=42`. */
@@ -61,8 +61,8 @@ const WORD_OR_NUMBER = /^(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,5}|\d{1,8})$/;
 export type ValueTest = (value: string) => boolean;
 
 /**
- * Which values of a parameter are secrets, if any can be. Names in URLs are far more varied than those of headers, so
- * the less a name says, the more its value must.
+ * Returns a test for the secret values of a parameter, or undefined if its name suggests none. Names in URLs vary far
+ * more than those of headers, so the vaguer a name is, the more its value must look like a secret.
  */
 export function secretsOf(name: string): ValueTest | undefined {
   const words = wordsOf(name);
@@ -73,10 +73,10 @@ export function secretsOf(name: string): ValueTest | undefined {
   return soundsSecret(name, words) ? (value) => !WORD_OR_NUMBER.test(value) : undefined;
 }
 
-/** How the keys start that announce their issuer. */
+/** The prefixes of API keys that name their issuer, such as Stripe, GitHub or AWS. */
 const ISSUERS = String.raw`[sr]k[-_](?:live|test|proj|ant)[-_]|sk-\w{20}|gh[pousr]_\w{20}|github_pat_|glpat-|xox[abprs]-|(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30}|ya29\.`;
 
-/** Secrets that need no name. A match counts if it also `looksGenerated`. */
+/** Secrets that are recognisable without a name. A match counts only if it also passes `looksGenerated`. */
 export const EVIDENT_SECRET = new RegExp(
   [
     // A JSON Web Token. Without the dots it is any JSON in Base64.
@@ -90,7 +90,7 @@ export const EVIDENT_SECRET = new RegExp(
   'g',
 );
 
-/** Each of those has one of these in it, which is far quicker to find. */
+/** A cheap first test. Every match of `EVIDENT_SECRET` also contains a match of this pattern. */
 export const SIGN_OF_SECRET = new RegExp(String.raw`eyJ|${ISSUERS}|Basic|Bearer|[SF]\(`);
 
 const SECRET_VALUE = new RegExp(
@@ -106,30 +106,30 @@ const SECRET_VALUE = new RegExp(
   ].join('|'),
 );
 
-/** Long, and of letters in both cases and digits by turns, as random bytes in Base64 are. */
+/** Whether a value is long and keeps changing between capitals, small letters and digits, as random Base64 does. */
 function isRandom(value: string): boolean {
   if (!/^[\w+/.~-]{20,}={0,2}$/.test(value) || value[0] === '/') return false;
   const runs = value.match(/[a-z]+|[A-Z]+|\d+/g) ?? [];
   return runs.length > 0.4 * value.length && /[a-z]/.test(value) && /[A-Z]/.test(value);
 }
 
-/** Without a name to go by, anything that could be a cookie or an Authorization header counts as one. */
+/** In a field without a name, anything that could be a cookie or an Authorization header counts as a credential. */
 export function isUnnamedCredential(value: string): boolean {
   return /^(?:(?:basic|bearer|digest|negotiate|token) |[\w.$-]{1,128}=)/i.test(value) && !isForwardedHeader(value);
 }
 
-/** Whether a logged field is dropped for its value. `field_N` is the name of one that has none. */
+/** Whether a logged field is dropped for its value. Fields without a name are called `field_N`. */
 export function isCredential(name: string, value: string): boolean {
   if (isForwardedHeader(value)) return false;
   if (name.startsWith('field_') && isUnnamedCredential(value)) return true;
-  // Identifiers of requests are random too, and are what people search for.
+  // Request ids are random too, but people search for them, so randomness alone does not drop them.
   const isIdentifier = /(?:id|etag|trace|ray|hash|md5|sha\d*|serial|^key)\)?$/i.test(name);
   return isIdentifier
     ? SECRET_VALUE.test(value) && !/^[\dA-F]{32}$/.test(value)
     : SECRET_VALUE.test(value) || isRandom(value);
 }
 
-/** Numbers, times, addresses and hexadecimal ids, which no test above can take for a credential. */
+/** Whether a value is a number, time, address or hexadecimal id, and so needs none of the tests above. */
 export function isInert(value: ByteString): boolean {
   return /^(?!\d{32})[\da-f.:, -]*$/.test(value);
 }

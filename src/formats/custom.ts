@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.js';
 import { toByteString } from '../text/bytes.js';
 import { oneOf, unknownName } from '../text/names.js';
-import type { Format, Parser } from './format.js';
+import type { ChosenFormat, Parser } from './format.js';
 import { goAccessFormatIn } from './goaccess/dialect.js';
 import { goAccessParser } from './goaccess/parser.js';
 import { stringParser } from './match/format-string.js';
@@ -11,14 +11,12 @@ import { haproxyParser } from './servers/haproxy.js';
 import { givenFieldsParser, w3cParser } from './servers/w3c.js';
 import { VARIABLE_NAMES } from './variables.js';
 
-export type ChosenFormat = Pick<Format, 'name' | 'parse' | 'claims'>;
-
 const LONGEST_FORMAT = 16_384;
 
 /** Joins the formats of a log that has several kinds of line. */
 export const OR = ' ${or} ';
 
-/** `json:time=ts,client=request.ip,...` */
+/** Parses a mapping such as `time=ts,client=request.ip`, which follows `json:` in --log-format. */
 function mappingParser(mapping: string): Parser {
   const pairs = mapping.split(',').map((pair) => {
     const [, field, key] = /^\s*(\w+)\s*=(.+)$/.exec(pair) ?? [];
@@ -54,7 +52,7 @@ export function chooseFormats(given: string | undefined): readonly ChosenFormat[
   if (text.length > LONGEST_FORMAT)
     throw new UsageError(`A log format may be up to ${LONGEST_FORMAT} characters long.`);
   if (text.includes(OR)) return text.split(OR).flatMap(chooseFormats);
-  // GoAccess's AWSELB has meant each of the two.
+  // GoAccess has used the name AWSELB for both kinds of load balancer.
   if (/^awselb$/i.test(text)) return ['elb', 'alb'].map(builtIn);
   if (/^w3c$/i.test(text)) return FORMATS.filter(({ name }) => ['iis', 'cloudfront', 'w3c'].includes(name));
   if (text.startsWith('json:')) return [{ name: 'custom', parse: mappingParser(text.slice(5)) }];

@@ -1,10 +1,10 @@
 /*
- * What the key of a JSON or key=value log, or the title of a column, says that its field is. Sites make names up, so
- * a name is cut into words and known by its last ones: `httpRequest.remoteIp`, `remote-ip` and `REMOTE_IP` are alike.
- * A name is only a claim. Inference also holds the values against it.
+ * Guesses what a field is from its name: a JSON key, the key of a `key=value` pair, or a column's title. Sites make
+ * names up, so a name is split into words and recognised by its last words. `httpRequest.remoteIp`, `remote-ip` and
+ * `REMOTE_IP` all mean the client. A name is only a hint, which inference checks against the values.
  */
 
-/** Names are written without separators, the most telling first. */
+/** The names for each role, without separators. The most reliable names come first. */
 const NAMES = {
   time:
     'msec timeiso8601 timelocal time timestamp ts datetime starttime start startutc timeutc timegenerated eventtime ' +
@@ -38,15 +38,15 @@ const NAMES = {
 
 export type Role = keyof typeof NAMES;
 
-export interface Claim {
+export interface NameHint {
   readonly role: Role;
-  /** Lower is more telling. */
+  /** The name's place in its role's list. A lower rank is more reliable. */
   readonly rank: number;
   /** For a duration whose name ends in its unit: `s`, `ms`, `us` or `ns`. */
   readonly unit?: string;
 }
 
-const CLAIMS = new Map(
+const HINTS = new Map(
   Object.entries(NAMES).flatMap(([role, names]) =>
     names.split(' ').map((name, rank) => [name, { role: role as Role, rank }] as const),
   ),
@@ -56,8 +56,8 @@ const CLAIMS = new Map(
 const NEUTRAL =
   /^(?:http|x|request|req|response|resp|res|rsp|client|nginx|apache|cs|sc|c|headers?|log|access|edge|downstream|original|full|raw|in)$/;
 
-/** Words that make a field somebody else's: the server's own address, an upstream's status, a collector's host. */
-const FOREIGN =
+/** Words which show that a field describes something else than the request, such as an upstream or a collector. */
+const OTHER_PARTY =
   /^(?:upstream\w*|ups?|backend|be|origin|server|s|local|dest|dst|destination|target|lb|cache|ssl|tls|geo|geoip|kubernetes|k8s|docker|container|service|route|consumer|pod|node|beat|agent|file|labels|process|error|err|exception|db|sql|grpc|waf|redirect|location|receive|end|expires|modified|body|params|query|cookies?)$/;
 
 const UNITS: readonly (readonly [RegExp, string])[] = [
@@ -75,11 +75,11 @@ export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+/g) ?? []).map((word) => word.toLowerCase());
 }
 
-export function isForeign(name: string): boolean {
-  return wordsOf(name).some((word, i) => word === 'proxy' || (FOREIGN.test(word) && (word !== 's' || i === 0)));
+export function namesOtherParty(name: string): boolean {
+  return wordsOf(name).some((word, i) => word === 'proxy' || (OTHER_PARTY.test(word) && (word !== 's' || i === 0)));
 }
 
-/** Whether a name that is not listed speaks of a size, and of what was sent: `txBytes`, `response_body_len`. */
+/** Whether an unlisted name mentions both a size and sending, as `txBytes` and `response_body_len` do. */
 export function isSentSize(name: string): boolean {
   const has = (pattern: RegExp): boolean => wordsOf(name).some((word) => pattern.test(word));
   const isOther = has(/^(?:request|req|rx|in|received|headers?|upstream|backend|origin|server|cache|time)$/);
@@ -90,35 +90,35 @@ export function isSentSize(name: string): boolean {
 }
 
 /** Whether the last word that names a direction is one of `words`. */
-function faces(all: readonly string[], words: RegExp): boolean {
+function lastDirectionIs(all: readonly string[], words: RegExp): boolean {
   return words.test(all.findLast((word) => /^(?:request|req|cs|in|response|resp|res|sc|sent|out)$/.test(word)) ?? '');
 }
 
-function claimOfWords(outer: readonly string[], own: readonly string[]): Claim | undefined {
+function hintOfWords(outer: readonly string[], own: readonly string[]): NameHint | undefined {
   const all = [...outer, ...own];
   for (let from = 0; from < all.length; from++) {
-    const claim = CLAIMS.get(all.slice(from).join(''));
-    if (!claim) continue;
+    const hint = HINTS.get(all.slice(from).join(''));
+    if (!hint) continue;
     const before = all.slice(0, from);
-    if (before.some((word, i) => (i < outer.length ? FOREIGN.test(word) : !NEUTRAL.test(word)))) return undefined;
-    if (claim.role === 'bytes' && faces(all, /^(?:request|req|cs|in)$/)) return undefined;
-    const isOfRequest = !['bytes', 'status', 'duration', 'time'].includes(claim.role);
-    return isOfRequest && faces(all, /^(?:response|resp|res|sc|sent)$/)
+    if (before.some((word, i) => (i < outer.length ? OTHER_PARTY.test(word) : !NEUTRAL.test(word)))) return undefined;
+    if (hint.role === 'bytes' && lastDirectionIs(all, /^(?:request|req|cs|in)$/)) return undefined;
+    const isOfRequest = !['bytes', 'status', 'duration', 'time'].includes(hint.role);
+    return isOfRequest && lastDirectionIs(all, /^(?:response|resp|res|sc|sent)$/)
       ? undefined
-      : { role: claim.role, rank: claim.rank + outer.length / 100 };
+      : { role: hint.role, rank: hint.rank + outer.length / 100 };
   }
   return undefined;
 }
 
-/** What a name says. Dots in it stand for nesting. */
-export function claimOf(name: string): Claim | undefined {
+/** Returns the role that a name suggests. Dots in the name stand for nesting. */
+export function nameHintOf(name: string): NameHint | undefined {
   const dot = name.lastIndexOf('.');
   const [outer, own] = [name.slice(0, dot + 1), name.slice(dot + 1)].map(wordsOf);
   const unit = unitOf(own.at(-1) ?? '');
   if (unit && own.length > 1) {
-    const timed = claimOfWords(outer, own.slice(0, own.at(-2) === 'in' ? -2 : -1));
+    const timed = hintOfWords(outer, own.slice(0, own.at(-2) === 'in' ? -2 : -1));
     if (timed?.role === 'duration') return { ...timed, unit };
     if (timed?.role === 'time') return { ...timed, unit };
   }
-  return claimOfWords(outer, own);
+  return hintOfWords(outer, own);
 }

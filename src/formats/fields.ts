@@ -8,10 +8,10 @@ export class Span {
   /** -1 when the line has no such value. */
   start = -1;
   end = -1;
-  /** It is known to be one word, with no comma. */
+  /** The value is known to be one word, with no comma. */
   isWord = false;
   readonly #fields: Fields;
-  /** Set only when it is not the line. Storing a fresh string in a long-lived object is costly. */
+  /** The value's string, unless that is the line itself. Storing a new string in a long-lived object is slow in V8. */
   #other: ByteString | undefined;
 
   constructor(fields: Fields) {
@@ -47,7 +47,7 @@ export class Span {
     if (source !== this.#fields.line) this.#other = source;
   }
 
-  /** Makes it a range of the line. */
+  /** Points the span at a range of the line. */
   place(start: number, end: number, isWord: boolean): void {
     this.#other = undefined;
     this.start = start;
@@ -81,13 +81,13 @@ export class Fields {
   bytes = Number.NaN;
   duration = Number.NaN;
   extra: [name: ByteString, value: ByteString][] = [];
-  /** Readings of this line that were a choice. The import's summary has those of the lines that it stored. */
+  /** Notes on guesses that were made for this line. The import's summary shows those of the lines that it stored. */
   notes: string[] = [];
   /** The server percent-decoded the path before logging it. */
   pathDecoded = false;
-  /** The server puts `scheme://host` before every target, so one there is no sign of a proxy request. */
+  /** The server logs `scheme://host` before every target, so an absolute target is no sign of a proxy request. */
   alwaysAbsolute = false;
-  /** The line ends early; what it has is kept. */
+  /** The line was cut short. The fields that it has are kept. */
   cut = false;
 
   extraValue(name: string): ByteString | undefined {

@@ -1,15 +1,15 @@
 import type { ByteString } from '../text/bytes.js';
-import { type ChosenFormat, chooseFormats } from './custom.js';
-import { type Doubt, doubtOf } from './doubts.js';
-import type { Mismatch, Reading, StreamState } from './format.js';
+import { type Anomaly, anomalyOf } from './check/anomalies.js';
+import { commonAnomaly, MIN_EVIDENCE_LINES, tryLine } from './check/dry-run.js';
+import { chooseFormats } from './custom.js';
+import type { ChosenFormat, Mismatch, ParseContext, StreamState } from './format.js';
 import { sampleLike } from './infer/infer.js';
-import { type Choice, LayoutLearner } from './layout-learner.js';
-import type { Lookahead } from './lookahead.js';
-import { lookOf } from './looks.js';
 import { certainReason, ERROR_ENTRY, hasErrorLevel } from './not-requests.js';
-import { CHECKED_LINES, isAlone, isAmongKnown, isBetter } from './rivals.js';
+import { CHECKED_LINES, inferredReadsBetter, isAmongBuiltIn, standsAlone } from './reader/compare-formats.js';
+import { type Choice, LayoutLearner } from './reader/layout-learner.js';
+import type { Lookahead } from './reader/lookahead.js';
 import { FORMATS } from './servers/catalog.js';
-import { ENOUGH_LINES, sharedDoubt, tryLine } from './trial.js';
+import { valueTypeOf } from './value-types.js';
 import { type Layer, likeliestFirst } from './wrappers/layers.js';
 
 export interface Rejection {
@@ -18,7 +18,7 @@ export interface Rejection {
   /** The text that was matched, and where matching stopped in it. */
   readonly text: ByteString;
   readonly at: number;
-  /** What would settle it. */
+  /** What the user can do to get the line read. */
   readonly advice?: string;
 }
 
@@ -30,19 +30,19 @@ const CUT_COMMON = /^\S+ \S+ [^"]{1,200} \[[^\]]{26}\] "[^"]*(?:" ?\d{0,2})?$/;
 const READ_ANEW =
   'its first lines said too little about its layout, and later ones are read in another way. To read those again, import it with --reread.';
 
-/** Chooses the format for a line that the last one's does not read, or reads doubtfully. */
+/** Chooses a format for a line that the current format cannot read, or reads with an anomaly. */
 export class FormatFinder {
   readonly learner = new LayoutLearner();
-  /** Doubts that no other reading could settle, for the import's summary. */
+  /** Anomalies that no other format could resolve, as warnings for the import's summary. */
   readonly warnings = new Set<string>();
   readonly #formats: readonly ChosenFormat[];
-  readonly #reading: Reading;
-  /** The line before which the last check stands, and the doubt that it found. */
-  #checked: { format: ChosenFormat; until: number; doubt: Doubt | undefined } | undefined;
+  readonly #context: ParseContext;
+  /** The result of the last check for anomalies, which is reused up to the line `until`. */
+  #checked: { key: ChosenFormat | string; until: number; anomaly: Anomaly | undefined } | undefined;
 
-  constructor(logFormat: string | undefined, reading: Reading) {
+  constructor(logFormat: string | undefined, context: ParseContext) {
     this.#formats = chooseFormats(logFormat);
-    this.#reading = reading;
+    this.#context = context;
   }
 
   get isDetecting(): boolean {
@@ -51,7 +51,7 @@ export class FormatFinder {
 
   restart(next: StreamState): void {
     this.#checked = undefined;
-    this.learner.restart(this.#reading.state, next);
+    this.learner.restart(this.#context.state, next);
   }
 
   /** `last` is the format of the last request, and `line` counts the lines read. */
@@ -61,46 +61,49 @@ export class FormatFinder {
     last: ChosenFormat | undefined,
     line: number,
   ): Choice | Rejection {
-    const { state } = this.#reading;
+    const { state } = this.#context;
     if (this.isDetecting && this.learner.review(layers, lookahead, state)) this.warnings.add(READ_ANEW);
     const recalled = this.isDetecting ? this.learner.recall(layers, lookahead, state) : undefined;
     const isSound = (choice: Choice): boolean => {
       const fields = tryLine(choice.format, choice.layer, state);
-      return fields !== undefined && !fields.cut && !doubtOf(fields);
+      return fields !== undefined && !fields.cut && !anomalyOf(fields);
     };
     if (recalled && isSound(recalled)) return recalled;
-    const [known, nearest] = this.#known(layers, last);
+    const [known, nearest] = this.#tryFormats(layers, last);
     if (recalled?.layout && !(known && isSound(known))) {
       const isStray =
-        doubtOf(tryLine(recalled.format, recalled.layer, state) ?? this.#reading.fields)?.field === 'extra';
-      return isStray && this.#doubt(recalled, lookahead, line)
+        anomalyOf(tryLine(recalled.format, recalled.layer, state) ?? this.#context.fields)?.field === 'extra';
+      return isStray && this.#commonAnomaly(recalled, lookahead, line)
         ? this.learner.refine({ ...recalled, layout: recalled.layout }, layers, lookahead, state)
         : recalled;
     }
-    return known ? this.#vetted(known, layers, lookahead, line) : this.#unknown(layers, lookahead, nearest, last);
+    return known ? this.#verify(known, layers, lookahead, line) : this.#inferOrReject(layers, lookahead, nearest, last);
   }
 
-  /** The first format that reads a whole line, or else the first that reads it as cut short; or else the nearest miss. */
-  #known(layers: readonly Layer[], last: ChosenFormat | undefined): [Choice | undefined, Miss | undefined] {
-    const reading = this.#reading;
-    // A log whose keys had to be worked out is not read by their usual names as well.
-    const isMapped = reading.state.layouts?.some(({ format }) => format.startsWith('json:'));
+  /**
+   * Returns the first format that reads the whole line, or else the first that reads it as cut short, and the nearest
+   * miss.
+   */
+  #tryFormats(layers: readonly Layer[], last: ChosenFormat | undefined): [Choice | undefined, Miss | undefined] {
+    const context = this.#context;
+    // Once a mapping was inferred for a JSON log, the generic JSON format must not read some of its lines differently.
+    const isMapped = context.state.layouts?.some(({ format }) => format.startsWith('json:'));
     let best = -1;
     let cutShort: Choice | undefined;
     let nearest: Miss | undefined;
     for (const layer of likeliestFirst(layers)) {
       for (const format of this.#formats) {
         if (isMapped && this.isDetecting && format.name === 'json') continue;
-        const mismatch = reading.attempt(format.parse, layer);
+        const mismatch = context.attempt(format.parse, layer);
         if (mismatch) {
           const { length } = layer.text;
           const score = mismatch.at + (format === last ? length : 0) + (mismatch.problem ? 3 * length : 0);
-          // A miss inside the wrappers says more than one outside.
+          // A miss inside the wrappers explains more than a miss outside them, so the first layer keeps its miss.
           if (score > best && (nearest?.layer ?? layer) === layer)
             [best, nearest] = [score, { mismatch, format, layer }];
         }
-        if (mismatch || !(format.claims?.(reading) ?? true)) continue;
-        if (!reading.fields.cut) return [{ format, layer }, undefined];
+        if (mismatch || !(format.claims?.(context) ?? true)) continue;
+        if (!context.fields.cut) return [{ format, layer }, undefined];
         cutShort ??= { format, layer };
       }
       if (cutShort) break;
@@ -108,46 +111,50 @@ export class FormatFinder {
     return [cutShort, nearest];
   }
 
-  #doubt({ format, layer }: Choice, lookahead: Lookahead, line: number): Doubt | undefined {
-    if (this.#checked?.format === format && line < this.#checked.until) return this.#checked.doubt;
-    const { state } = this.#reading;
-    const doubt = sharedDoubt(
+  #commonAnomaly({ format, layer, layout }: Choice, lookahead: Lookahead, line: number): Anomaly | undefined {
+    // A layout is identified by its string, because its compiled format comes from a cache.
+    const key = layout?.format ?? format;
+    if (this.#checked?.key === key && line < this.#checked.until) return this.#checked.anomaly;
+    const { state } = this.#context;
+    const anomaly = commonAnomaly(
       format,
       sampleLike(layer, lookahead.next(CHECKED_LINES)),
       state,
       state.format !== undefined,
     );
-    this.#checked = { format, until: line + CHECKED_LINES, doubt };
-    return doubt;
+    this.#checked = { key, until: line + CHECKED_LINES, anomaly };
+    return anomaly;
   }
 
-  /** A format that matches, unless the lines show that it puts values in the wrong columns. */
-  #vetted(known: Choice, layers: readonly Layer[], lookahead: Lookahead, line: number): Choice | Rejection {
-    const { state } = this.#reading;
+  /** Accepts a format that matches, unless the next lines show that it puts values in the wrong columns. */
+  #verify(known: Choice, layers: readonly Layer[], lookahead: Lookahead, line: number): Choice | Rejection {
+    const { state } = this.#context;
     const isNew = state.format !== known.format.name;
     const fields = tryLine(known.format, known.layer, state);
-    const own = fields && doubtOf(fields);
+    const own = fields && anomalyOf(fields);
     const isCut = fields?.cut === true;
-    // One line of a log that has only just begun must show its referer too.
+    // An agent in the right place confirms the format. With few lines to check, the referer must be a URL as well.
     const showsAgent =
       !own &&
-      lookOf(fields?.userAgent.value ?? '') === 'agent' &&
-      (lookOf(fields?.referer.value ?? '') === 'url' || lookahead.next(ENOUGH_LINES).length === ENOUGH_LINES);
-    const doubt = own || isNew || !state.isConfirmed ? this.#doubt(known, lookahead, line) : undefined;
+      valueTypeOf(fields?.userAgent.value ?? '') === 'agent' &&
+      (valueTypeOf(fields?.referer.value ?? '') === 'url' ||
+        lookahead.next(MIN_EVIDENCE_LINES).length === MIN_EVIDENCE_LINES);
+    const anomaly = own || isNew || !state.isConfirmed ? this.#commonAnomaly(known, lookahead, line) : undefined;
     const isGeneric = this.isDetecting && known.format.name === 'json' && (isNew || !state.isConfirmed);
     // A whole line of a shorter format can pass for the start of a longer one, and a lone line can fit by chance.
     const mayBeOther =
       this.isDetecting &&
       isNew &&
-      (isCut || own?.weight === 'slight' || own?.field === 'extra' || isAlone(known.layer, lookahead, state));
+      (isCut || own?.weight === 'slight' || own?.field === 'extra' || standsAlone(known.layer, lookahead, state));
     const other =
-      doubt || isGeneric || mayBeOther
+      anomaly || isGeneric || mayBeOther
         ? this.learner.infer(layers, lookahead, this.isDetecting ? state : {})
         : undefined;
-    const better = other && 'layout' in other && isBetter(other, known, lookahead, state) ? other : undefined;
+    const better =
+      other && 'layout' in other && inferredReadsBetter(other, known, lookahead, state) ? other : undefined;
     if (better && this.isDetecting) return this.learner.adopt(better, state);
-    if (doubt) {
-      const holds = `the ${doubt.field === 'extra' ? 'unnamed field' : doubt.field} holds ${doubt.holds}`;
+    if (anomaly) {
+      const holds = `the ${anomaly.field === 'extra' ? 'unnamed field' : anomaly.field} holds ${anomaly.holds}`;
       const advice = better
         ? `This --log-format fits better: ${better.layout.format}`
         : "Give the server's own format string with --log-format.";
@@ -156,27 +163,31 @@ export class FormatFinder {
         return { reason: `does not fit ${name}: ${holds}`, text: known.layer.text, at: 0, advice };
       this.warnings.add(`read as ${name}, ${holds} on many lines, so values may be in the wrong columns. ${advice}`);
     }
-    state.isConfirmed = (!isNew && state.isConfirmed) || (showsAgent && !doubt) || undefined;
+    state.isConfirmed = (!isNew && state.isConfirmed) || (showsAgent && !anomaly) || undefined;
     state.format = known.format.name;
     return known;
   }
 
-  #unknown(
+  #inferOrReject(
     layers: readonly Layer[],
     lookahead: Lookahead,
     nearest: Miss | undefined,
     last: ChosenFormat | undefined,
   ): Choice | Rejection {
-    const { state } = this.#reading;
+    const { state } = this.#context;
     const { text } = layers[layers.length - 1];
     const certain = certainReason(layers[0].text) ?? certainReason(text);
     if (certain) return { reason: certain, text, at: 0 };
     const missed = { text: nearest?.layer.text ?? text, at: nearest?.mismatch.at ?? 0 };
     const problem = nearest && (nearest.format === last || missed.at > 0) ? nearest.mismatch.problem : undefined;
-    // The start of a line in a known format must not pass for a whole line in another.
+    // A damaged line of a known format must not be inferred as a whole line of a new layout.
     const isDamaged = (problem && missed.text[0] !== '{') || CUT_COMMON.test(text);
     const found = this.isDetecting && !isDamaged ? this.learner.infer(layers, lookahead, state) : undefined;
-    if (found && 'layout' in found && (found.support >= ENOUGH_LINES || !isAmongKnown(found.layer, lookahead, state)))
+    if (
+      found &&
+      'layout' in found &&
+      (found.support >= MIN_EVIDENCE_LINES || !isAmongBuiltIn(found.layer, lookahead, state))
+    )
       return this.learner.adopt(found, state);
     if (found && 'reason' in found && !state.format) return { ...found, text, at: 0 };
     if (problem) return { reason: problem, ...missed };

@@ -2,24 +2,26 @@ import type { ByteString } from '../text/bytes.js';
 import { Fields } from './fields.js';
 import { LogClock } from './time/log-time.js';
 
-/** A layout that was worked out from a log's lines. */
+/** A format that was inferred from a log's lines. Layouts are stored as JSON, so their keys must not change. */
 export interface Layout {
-  /** As `--log-format` takes it. */
+  /** The format string, as `--log-format` takes it. */
   readonly format: string;
   /** The fields that have had no value yet, and so could not be recognised. */
   readonly open: readonly string[];
-  /** What was a choice, and what stays in `extra` for want of one. */
+  /**
+   * Notes for the summary: which columns were guessed, and which values stay in `extra` because nothing decided them.
+   */
   readonly notes: readonly string[];
-  /** How many lines were at hand when it was worked out, up to `FIRM_SAMPLE`. */
+  /** How many lines it was inferred from, up to `FIRM_SAMPLE`. */
   readonly sampled: number;
 }
 
-/** A layout that was worked out from fewer lines is worked out again when more arrive. */
+/** A layout that was inferred from fewer lines than this is inferred again when more arrive. */
 export const FIRM_SAMPLE = 20;
 
 /**
- * What earlier lines of a log mean for later ones. It is stored with each chunk, so an import can resume.
- * It must hold no logged value, because nothing that erases requests reaches it.
+ * What the earlier lines of a log mean for reading later ones. It is stored as JSON with each chunk, so that an import
+ * can resume. It must hold no logged value, because `forget` and `redact` do not reach it.
  */
 export interface StreamState {
   /** The latest W3C directives. */
@@ -30,17 +32,20 @@ export interface StreamState {
   absolute?: boolean;
   /** The last time that had no offset, which tells the two passes through a repeated hour apart. */
   lastLocalTime?: number;
-  /** The zone that such times were read in. The log keeps it, unless another is named. */
+  /** The zone that times without an offset were read in. The log keeps this zone, unless the user names another. */
   zone?: string;
   /** The built-in format that last read a line. */
   format?: string;
-  /** A line has shown that this format has the user agent in the right place. */
+  /** A line has confirmed `format`, by having a user agent where that format expects one. */
   isConfirmed?: boolean;
   /** The layouts that were inferred, the latest first. They name fields, and hold no logged value. */
   layouts?: readonly Layout[];
   /** The line of titles that a CSV or similar file starts with. */
   titles?: ByteString;
-  /** For each stream in which a container runtime has begun a split line: checksums of its name and of that start. */
+  /**
+   * Lines that a container runtime split and has not finished: the checksum of each start, by the checksum of its
+   * stream.
+   */
   unfinished?: Readonly<Record<number, number>>;
 }
 
@@ -53,8 +58,8 @@ export interface Mismatch {
   readonly problem?: string;
 }
 
-/** What a parser works with. */
-export class Reading {
+/** What a parser needs besides the line: the fields to fill, the clock and the log's state. */
+export class ParseContext {
   readonly fields = new Fields();
   readonly clock: LogClock;
   state: StreamState = {};
@@ -69,7 +74,7 @@ export class Reading {
     this.clock = new LogClock(zone, this);
   }
 
-  /** Runs a parser on a line that is at hand only as a string. */
+  /** Runs a parser on a line that is available only as a string, and not in `bytes`. */
   attempt(parse: Parser, { text, time }: { text: ByteString; time: ByteString | undefined }): Mismatch | undefined {
     this.offset = -1;
     this.wrapperTime = time;
@@ -83,14 +88,14 @@ export class Reading {
   }
 }
 
-/** Fills `reading.fields` from a line, or says why not. Takes time linear in the line's length. */
-export type Parser = (line: ByteString, reading: Reading) => Mismatch | undefined;
+/** Fills `context.fields` from a line, or says why not. Takes time linear in the line's length. */
+export type Parser = (line: ByteString, context: ParseContext) => Mismatch | undefined;
 
-/** A parser that does a little more once its line is read. */
-export function followedBy(parse: Parser, finish: (reading: Reading) => void): Parser {
-  return (line, reading) => {
-    const mismatch = parse(line, reading);
-    if (!mismatch) finish(reading);
+/** Returns a parser that calls `finish` after each line that `parse` has read. */
+export function followedBy(parse: Parser, finish: (context: ParseContext) => void): Parser {
+  return (line, context) => {
+    const mismatch = parse(line, context);
+    if (!mismatch) finish(context);
     return mismatch;
   };
 }
@@ -101,9 +106,12 @@ export interface Format {
   readonly description: string;
   /** Whether the format was checked against logs that a server wrote, or only against its documentation. */
   readonly checked: 'server' | 'sample logs' | 'documentation';
-  /** Lines that this format reads and no other claims; the last one is a request. */
+  /** Example lines, which detection must give to this format and no other. The last one is a request. */
   readonly sample: readonly string[];
   readonly parse: Parser;
-  /** For formats that read the same lines as another: whether detection should choose this one. */
-  readonly claims?: (reading: Reading) => boolean;
+  /** For a format that can read the lines of another: whether detection should choose it for the line just read. */
+  readonly claims?: (context: ParseContext) => boolean;
 }
+
+/** What reading a line needs of a format, whether it is built in, given by the user or inferred. */
+export type ChosenFormat = Pick<Format, 'name' | 'parse' | 'claims'>;

@@ -1,32 +1,32 @@
 import { type ByteString, lineEnd, toBuffer } from '../text/bytes.js';
-import { doubtOf, looksOdd } from './doubts.js';
-import { Reading, type StreamState } from './format.js';
+import { anomalyOf, mayHaveAnomaly } from './check/anomalies.js';
+import { ParseContext, type StreamState } from './format.js';
 import { FormatFinder, type Rejection } from './format-finder.js';
 import { formatOf } from './infer/infer.js';
 import { isTitleLine } from './infer/text-drafts.js';
-import { type Choice, fillsOpenField, isGuess } from './layout-learner.js';
-import { Lookahead } from './lookahead.js';
 import { NOTICE } from './not-requests.js';
-import { watchTargets } from './servers/clf.js';
+import { type Choice, fillsOpenField, isProvisional } from './reader/layout-learner.js';
+import { Lookahead } from './reader/lookahead.js';
+import { detectAbsoluteTargets } from './servers/clf.js';
 import { readDirective } from './servers/w3c.js';
-import { type Layer, layersFrom, leadingPadding, outermost, plain, trimmed, unwrap } from './wrappers/layers.js';
+import { cleanLine, type Layer, layersFrom, leadingPadding, outermost, trimmed, unwrap } from './wrappers/layers.js';
 import { SplitLines } from './wrappers/split-lines.js';
 
 export type Outcome = 'request' | 'skipped' | Rejection;
 
-export const SPLIT_PIECE = 'a piece of a long line that the container runtime split';
+const SPLIT_PIECE = 'a piece of a long line that the container runtime split';
 
-/** One line in so many is held against all that its fields can be, to notice a layout that changes in the middle. */
+/** One line in this many gets the full check for anomalies, to notice a layout that changes in the middle of a log. */
 const SPOT_CHECKS = { atFirst: 16, later: 1000 };
 
-/** Where `text` starts if it is the end of a line that starts at `start`, or -1. */
+/** The offset of `text` if it is the end of `line`, which starts at `start`. Otherwise -1. */
 function offsetOf(text: ByteString, line: ByteString, start: number): number {
   return text === line || line.slice(-text.length) === text ? start + line.length - text.length : -1;
 }
 
-/** Reads the lines of one log in order. It keeps to the format of the last line, and looks anew when that fails. */
+/** Reads the lines of one log in order. It keeps to the last line's format, and detects again when that fails. */
 export class LineReader {
-  readonly reading: Reading;
+  readonly reading: ParseContext;
   /** The offset of `reading.fields.line` in the whole line, or -1 if it was rewritten. */
   textOffset = 0;
   /** The format of the last request, such as `combined` or `haproxy in syslog`. */
@@ -39,7 +39,7 @@ export class LineReader {
   #nextCheck = 0;
 
   constructor(logFormat: string | undefined, zone: string | undefined) {
-    this.reading = new Reading(zone);
+    this.reading = new ParseContext(zone);
     this.#finder = new FormatFinder(logFormat, this.reading);
   }
 
@@ -48,13 +48,15 @@ export class LineReader {
     return this.#choice?.layout !== undefined;
   }
 
-  /** Whether little has been read yet, of this log or by this reader. */
+  /** Whether this reader has read only a few lines, or the log has no format yet. */
   get isEarly(): boolean {
     const { format, layouts } = this.reading.state;
     return this.#lines < SPOT_CHECKS.later || !(format || layouts);
   }
 
-  /** Forgets the format, for the start of another file. `earlier` is the content before it, if that is at hand. */
+  /**
+   * Starts on another file, or another place in one. `earlier` is the content before that place, if it is available.
+   */
   restart(state: StreamState, earlier?: DataView): void {
     this.#finder.restart(state);
     this.reading.state = { ...state };
@@ -63,21 +65,21 @@ export class LineReader {
     if (earlier && state.unfinished) this.#splitLines.recall(new Lookahead(earlier, 0).lines());
   }
 
-  /** Tells the reader how other logs from the same place were read, by their stored states. */
+  /** Passes in the stored states of recent logs from the same place, whose layouts a rotated file may inherit. */
   knowOf(states: readonly StreamState[]): void {
     this.#finder.learner.siblings = states.flatMap(({ layouts = [] }) => layouts);
   }
 
-  /** Shows the reader the lines that come next. */
+  /** Must be called with each block before its lines are read. */
   preview(block: ByteString): void {
     const before = this.reading.state.absolute;
-    watchTargets(block, this.reading);
+    detectAbsoluteTargets(block, this.reading);
     if (this.reading.state.absolute !== before) this.#choice = undefined;
     this.#mayHaveColour = block.includes('\x1b');
     this.#finder.learner.nextBlock();
   }
 
-  /** The doubts about the lines read since the last call. */
+  /** Returns the warnings about the lines that were read since the last call. */
   takeWarnings(): string[] {
     const warnings = [...this.#finder.warnings];
     this.#finder.warnings.clear();
@@ -101,12 +103,12 @@ export class LineReader {
     }
   }
 
-  /** Like `read`, for a line that is also at `offset` in `bytes`. The lines after it there are the sample for a choice. */
+  /** Like `read`, for a line that is also at `offset` in `bytes`. Detection uses the lines after it as its sample. */
   readAt(whole: ByteString, bytes: DataView, offset: number): Outcome {
     const { reading } = this;
     const start = leadingPadding(whole);
     const written = trimmed(whole, start);
-    const line = this.#mayHaveColour ? plain(written) : written;
+    const line = this.#mayHaveColour ? cleanLine(written) : written;
     if (line.length === 0) return 'skipped';
     if (line.charCodeAt(0) === 0x23)
       return readDirective(line, reading.state) ? 'skipped' : { reason: NOTICE, text: line, at: 0 };
@@ -115,15 +117,15 @@ export class LineReader {
     this.#lines++;
     if (choice) {
       const text = choice.layer.wrappers.length === 0 ? line : this.#unwrapped(line, choice);
-      if (text !== undefined && !this.#hasRival(choice, text)) {
+      if (text !== undefined && !this.#inferredLayoutFits(choice, text)) {
         this.textOffset = offsetOf(text, written, start);
         reading.offset = offset < 0 || this.textOffset < 0 ? -1 : offset + this.textOffset;
         reading.fields.clear(text);
-        if (!choice.format.parse(text, reading) && !this.#needsLook(choice)) return 'request';
+        if (!choice.format.parse(text, reading) && !this.#needsReview(choice)) return 'request';
       }
     }
-    // Spaces at the end of a piece are inside the line that it is part of.
-    const outcome = this.#lookAnew(
+    // Trailing spaces are passed on, because in a piece of a split line they are part of the whole line.
+    const outcome = this.#detectFormat(
       line,
       whole.slice(start),
       new Lookahead(bytes, offset < 0 ? -1 : offset + whole.length + 1),
@@ -132,15 +134,16 @@ export class LineReader {
     return outcome;
   }
 
-  #needsLook({ layout }: Choice): boolean {
+  #needsReview({ layout }: Choice): boolean {
     const { fields } = this.reading;
-    if (layout && (fields.cut || fillsOpenField(layout, fields) || isGuess(layout, this.reading.state))) return true;
+    if (layout && (fields.cut || fillsOpenField(layout, fields) || isProvisional(layout, this.reading.state)))
+      return true;
     if (this.#lines >= this.#nextCheck) {
       this.#planCheck();
-      if (!this.reading.state.isConfirmed || doubtOf(fields)) return true;
+      if (!this.reading.state.isConfirmed || anomalyOf(fields)) return true;
     }
-    if (!looksOdd(fields)) return false;
-    const weight = doubtOf(fields)?.weight;
+    if (!mayHaveAnomaly(fields)) return false;
+    const weight = anomalyOf(fields)?.weight;
     return weight === 'shifted' || (weight === 'likely' && layout !== undefined);
   }
 
@@ -155,15 +158,15 @@ export class LineReader {
     return inner?.text;
   }
 
-  /** A layout may have been inferred because the built-in format misreads its lines, so it has the first say. */
-  #hasRival({ layout }: Choice, text: ByteString): boolean {
+  /** Inferred layouts come before a built-in format, because one may have been inferred where that format misreads. */
+  #inferredLayoutFits({ layout }: Choice, text: ByteString): boolean {
     const { reading } = this;
     const { layouts } = reading.state;
     if (layout || !layouts || !this.#finder.isDetecting) return false;
     return layouts.some(({ format }) => !reading.attempt(formatOf(format).parse, { text, time: reading.wrapperTime }));
   }
 
-  #lookAnew(line: ByteString, untrimmed: ByteString, lookahead: Lookahead): Outcome {
+  #detectFormat(line: ByteString, untrimmed: ByteString, lookahead: Lookahead): Outcome {
     const { reading } = this;
     const joined = this.#splitLines.join(line[0] === '{' ? line : untrimmed, reading.state, lookahead.lines());
     if (joined === 'used') return 'skipped';
@@ -179,7 +182,7 @@ export class LineReader {
     }
     const found = this.#finder.find(layers, lookahead, this.#choice?.format, this.#lines);
     if ('reason' in found) return found;
-    // The search has overwritten the fields, and with them any note that the format's claim made.
+    // The search has overwritten the fields and their notes, so the line is parsed once more.
     reading.attempt(found.format.parse, found.layer);
     found.format.claims?.(reading);
     this.#choice = found;

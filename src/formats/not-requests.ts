@@ -1,4 +1,4 @@
-/* The reasons for rejecting lines that are no requests, however much they say about one. */
+/* Recognises lines that are not requests, even where they mention one. */
 
 /** A line that a server or logrotate wrote about itself. It is kept as rejected, but is no sign of a wrong format. */
 export const NOTICE = 'a notice, not a request';
@@ -21,7 +21,7 @@ const CERTAIN: readonly (readonly [RegExp, string])[] = [
 const ERROR_LEVEL =
   /(?:level|severity|lvl)"?[=:] ?"?(?:debug|trace|warn|error|fatal)|(?:^|[\t [|:])(?:DEBUG|DBG|TRACE|WARN(?:ING)?|WRN|ERROR|ERR|FATAL|CRITICAL)(?:$|[\t \]|:])|\[(?:debug|warn|error)\]/;
 
-/** Why a line is certainly no request, if it is. */
+/** Returns the reason if a line is certainly not a request. */
 export function certainReason(line: string): string | undefined {
   const start = line.slice(0, 1000);
   return CERTAIN.find(([pattern]) => pattern.test(start))?.[1];

@@ -1,23 +1,23 @@
 import { isCredentialName } from './credentials.js';
 import type { Fields, Span } from './fields.js';
-import * as stores from './stores.js';
+import * as setters from './setters.js';
 import { DAY_FIRST, MONTH_FIRST } from './time/spellings.js';
 
 /** How a value ends when no quotes are around it. A `list` is a word that goes on after `, ` or ` : `. */
 export type Shape = 'number' | 'time' | 'word' | 'list' | 'text' | 'question-mark';
 
-/** One thing that a log can say, and every name that it goes by, the most telling first. */
+/** One thing that a log can record, with all its names. The most reliable name comes first. */
 interface Meaning {
-  /** Meanings that share a slot compete for it; the names that lose go to `extra`. */
+  /** The column that it fills. Where several fields compete for one slot, the losers go to `extra`. */
   readonly slot: string;
   readonly names: string;
   readonly shape: Shape;
-  readonly store: stores.Store;
-  /** Set if storing is no more than pointing this span at the value. */
+  readonly set: setters.FieldSetter;
+  /** Present if `set` only points this span at the value, so that the byte matcher can do that directly. */
   readonly span?: (fields: Fields) => Span;
   /** The character that such a value starts with, which lets it follow another without a separator. */
   readonly lead?: string;
-  /** For a time that must be told how it is spelt. */
+  /** For a time whose spelling cannot be recognised without being told. */
   readonly timePattern?: RegExp;
 }
 
@@ -25,62 +25,62 @@ export interface Variable extends Omit<Meaning, 'names'> {
   readonly name: string;
 }
 
-function into(span: (fields: Fields) => Span): Pick<Meaning, 'store' | 'span'> {
-  const store: stores.Store = ({ fields }, text, start, end) => {
+function into(span: (fields: Fields) => Span): Pick<Meaning, 'set' | 'span'> {
+  const set: setters.FieldSetter = ({ fields }, text, start, end) => {
     span(fields).set(text, start, end);
     return true;
   };
-  return { store, span };
+  return { set, span };
 }
 
 /** Names are nginx's variables, the columns of the `requests` view, and keys that JSON logs commonly use. */
 // biome-ignore format: one meaning a line
 const MEANINGS: readonly Meaning[] = [
-  { slot: 'time', shape: 'time', store: stores.storeTime(), names: 'msec time_iso8601 time_local time timestamp @timestamp ts datetime date_time start_time time_ms' },
-  { slot: 'time', shape: 'time', store: stores.storeUtcTime, names: 'time_utc' },
-  { slot: 'time', shape: 'time', store: stores.storeTime(DAY_FIRST), timePattern: DAY_FIRST, names: 'time_dmy' },
-  { slot: 'time', shape: 'time', store: stores.storeTime(MONTH_FIRST), timePattern: MONTH_FIRST, names: 'time_mdy' },
+  { slot: 'time', shape: 'time', set: setters.timeSetter(), names: 'msec time_iso8601 time_local time timestamp @timestamp ts datetime date_time start_time time_ms' },
+  { slot: 'time', shape: 'time', set: setters.setUtcTime, names: 'time_utc' },
+  { slot: 'time', shape: 'time', set: setters.timeSetter(DAY_FIRST), timePattern: DAY_FIRST, names: 'time_dmy' },
+  { slot: 'time', shape: 'time', set: setters.timeSetter(MONTH_FIRST), timePattern: MONTH_FIRST, names: 'time_mdy' },
   { slot: 'date', shape: 'word', ...into((f) => f.date), names: 'date' },
-  { slot: 'date', shape: 'word', store: stores.storeDate('$2-$1'), names: 'date_dmy' },
-  { slot: 'date', shape: 'word', store: stores.storeDate('$1-$2'), names: 'date_mdy' },
+  { slot: 'date', shape: 'word', set: setters.dateSetter('$2-$1'), names: 'date_dmy' },
+  { slot: 'date', shape: 'word', set: setters.dateSetter('$1-$2'), names: 'date_mdy' },
   { slot: 'clock', shape: 'word', ...into((f) => f.clock), names: 'time_of_day' },
   { slot: 'client', shape: 'list', ...into((f) => f.client), names: 'remote_addr client client_ip clientip remote_ip remoteip remote_address remote_host client_addr ip src_ip remote' },
-  { slot: 'client', shape: 'word', store: stores.storeClientAndPort, names: 'client_and_port downstream_remote_address' },
-  { slot: 'client', shape: 'word', store: stores.storeSocketAddress, names: 'socket_address' },
+  { slot: 'client', shape: 'word', set: setters.setClientAndPort, names: 'client_and_port downstream_remote_address' },
+  { slot: 'client', shape: 'word', set: setters.setSocketAddress, names: 'socket_address' },
   { slot: 'client', shape: 'list', ...into((f) => f.client), names: 'http_cf_connecting_ip http_true_client_ip http_fastly_client_ip http_x_real_ip http_x_client_ip http_x_cluster_client_ip http_incap_client_ip http_x_azure_clientip http_fly_client_ip proxy_protocol_addr realip_remote_addr peer' },
   { slot: 'forwarded', shape: 'list', ...into((f) => f.forwardedFor), names: 'http_x_forwarded_for forwarded_for x_forwarded_for xff proxy_add_x_forwarded_for' },
   { slot: 'user', shape: 'text', ...into((f) => f.user), names: 'remote_user user username' },
   { slot: 'host', shape: 'word', ...into((f) => f.host), names: 'host http_host vhost server_name authority' },
-  { slot: 'target', shape: 'text', store: stores.storeRequest, names: 'request request_line' },
+  { slot: 'target', shape: 'text', set: setters.setRequest, names: 'request request_line' },
   { slot: 'target', shape: 'text', ...into((f) => f.target), lead: '/', names: 'request_uri target url path request_path' },
-  { slot: 'target', shape: 'text', store: stores.storeUrl, names: 'request_url' },
-  { slot: 'target', shape: 'text', store: stores.storeServerPathAndQuery('-'), lead: '/', names: 'uri_is_args_args' },
-  { slot: 'target', shape: 'text', store: stores.storeServerPathAndQuery(''), lead: '/', names: 'uri_and_query' },
-  { slot: 'target', shape: 'text', store: stores.storeServerPath, lead: '/', names: 'document_uri' },
-  { slot: 'target', shape: 'text', store: stores.storeDecodedPath, lead: '/', names: 'uri' },
-  { slot: 'query', shape: 'text', store: stores.storeQueryWithMark, lead: '?', names: 'query' },
+  { slot: 'target', shape: 'text', set: setters.setUrl, names: 'request_url' },
+  { slot: 'target', shape: 'text', set: setters.pathAndQuerySetter('-'), lead: '/', names: 'uri_is_args_args' },
+  { slot: 'target', shape: 'text', set: setters.pathAndQuerySetter(''), lead: '/', names: 'uri_and_query' },
+  { slot: 'target', shape: 'text', set: setters.setServerPath, lead: '/', names: 'document_uri' },
+  { slot: 'target', shape: 'text', set: setters.setDecodedPath, lead: '/', names: 'uri' },
+  { slot: 'query', shape: 'text', set: setters.setQueryWithMark, lead: '?', names: 'query' },
   { slot: 'query', shape: 'text', ...into((f) => f.query), names: 'args query_string request_query' },
-  { slot: 'mark', shape: 'question-mark', store: stores.discard, lead: '?', names: 'is_args' },
+  { slot: 'mark', shape: 'question-mark', set: setters.discard, lead: '?', names: 'is_args' },
   { slot: 'method', shape: 'word', ...into((f) => f.method), names: 'request_method method http_method verb' },
   { slot: 'protocol', shape: 'word', ...into((f) => f.protocol), names: 'server_protocol protocol request_proto proto http_version' },
-  { slot: 'status', shape: 'number', store: stores.storeStatus, names: 'status status_code response_status response_code http_status code original_status' },
-  { slot: 'bytes', shape: 'number', store: stores.storeBytes, names: 'body_bytes_sent bytes bytes_sent response_size response_bytes size' },
-  { slot: 'duration', shape: 'number', store: stores.storeDuration(1), names: 'duration_us' },
-  { slot: 'duration', shape: 'number', store: stores.storeDuration(1e3), names: 'duration_ms request_time_ms response_time_ms' },
-  { slot: 'duration', shape: 'number', store: stores.storeDuration(1e6), names: 'request_time duration_s' },
-  { slot: 'duration', shape: 'number', store: stores.storeDuration(1e-3), names: 'duration_ns' },
-  { slot: 'duration', shape: 'word', store: stores.storeDuration(Number.NaN), names: 'duration_with_unit' },
+  { slot: 'status', shape: 'number', set: setters.setStatus, names: 'status status_code response_status response_code http_status code original_status' },
+  { slot: 'bytes', shape: 'number', set: setters.setBytes, names: 'body_bytes_sent bytes bytes_sent response_size response_bytes size' },
+  { slot: 'duration', shape: 'number', set: setters.durationSetter(1), names: 'duration_us' },
+  { slot: 'duration', shape: 'number', set: setters.durationSetter(1e3), names: 'duration_ms request_time_ms response_time_ms' },
+  { slot: 'duration', shape: 'number', set: setters.durationSetter(1e6), names: 'request_time duration_s' },
+  { slot: 'duration', shape: 'number', set: setters.durationSetter(1e-3), names: 'duration_ns' },
+  { slot: 'duration', shape: 'word', set: setters.durationSetter(Number.NaN), names: 'duration_with_unit' },
   { slot: 'referer', shape: 'text', ...into((f) => f.referer), names: 'http_referer referer referrer http_referrer' },
   { slot: 'agent', shape: 'text', ...into((f) => f.userAgent), names: 'http_user_agent user_agent useragent agent' },
-  { slot: 'agent', shape: 'text', store: stores.storeAgentWithPlus, names: 'user_agent_plus' },
-  { slot: 'agent', shape: 'text', store: stores.storeEncodedAgent, names: 'user_agent_encoded' },
-  { slot: 'level', shape: 'word', store: stores.storeLevel, names: 'log_level' },
-  { slot: 'type', shape: 'text', store: stores.storeExtra('content_type'), names: 'sent_http_content_type response_content_type' },
+  { slot: 'agent', shape: 'text', set: setters.setAgentWithPlus, names: 'user_agent_plus' },
+  { slot: 'agent', shape: 'text', set: setters.setEncodedAgent, names: 'user_agent_encoded' },
+  { slot: 'level', shape: 'word', set: setters.setLevel, names: 'log_level' },
+  { slot: 'type', shape: 'text', set: setters.extraSetter('content_type'), names: 'sent_http_content_type response_content_type' },
 ];
 
-/** Every variable is built here, so that all have one shape and the engine reads them quickly. */
-function uniform({ name, slot, shape, store, span, lead, timePattern }: Variable): Variable {
-  return { name, slot, shape, store, span, lead, timePattern };
+/** Builds every variable with the same keys in the same order, so that V8 gives them one hidden class. */
+function uniform({ name, slot, shape, set, span, lead, timePattern }: Variable): Variable {
+  return { name, slot, shape, set, span, lead, timePattern };
 }
 
 const KNOWN = new Map<string, Variable>(
@@ -104,33 +104,33 @@ const EXTRA_SHAPES: readonly (readonly [names: RegExp, shape: Shape])[] = [
 /** A field that has no column of its own. One that is named like a cookie or credential is dropped, in every format. */
 export function extraVariable(name: string): Variable {
   const shape = EXTRA_SHAPES.find(([names]) => names.test(name))?.[1] ?? 'text';
-  return uniform({ name, slot: '', shape, store: isCredentialName(name) ? stores.discard : stores.storeExtra(name) });
+  return uniform({ name, slot: '', shape, set: isCredentialName(name) ? setters.discard : setters.extraSetter(name) });
 }
 
 /** A logged field: the variable that it is, and the name that it has in `extra` if it has no column. */
 export interface LoggedField {
   readonly variable: string;
-  /** ASCII, or bytes as a log has them. */
+  /** ASCII, or the bytes that the log has. */
   readonly name: string;
 }
 
-/** Gives each slot to the most telling of the fields that could fill it. */
+/** Binds each field to a variable. Each slot goes to the field with the most reliable name. */
 export function bindFields(logged: readonly LoggedField[]): Variable[] {
   const best = new Map<string, LoggedField>();
   const rank = (field: LoggedField): number => VARIABLE_NAMES.indexOf(field.variable);
   for (const field of logged) {
     const slot = slotOf(field.variable);
-    const rival = slot && best.get(slot);
-    if (slot && (!rival || rank(field) < rank(rival))) best.set(slot, field);
+    const current = slot && best.get(slot);
+    if (slot && (!current || rank(field) < rank(current))) best.set(slot, field);
   }
   return logged.map((field) => {
     const known = KNOWN.get(field.variable);
     if (!known) return extraVariable(field.name);
     if (best.get('forwarded') === field && !best.has('client'))
-      return uniform({ ...known, span: undefined, store: stores.storeForwardedAsClient });
+      return uniform({ ...known, span: undefined, set: setters.setForwardedAsClient });
     return best.get(known.slot) === field
       ? known
-      : uniform({ ...known, slot: '', span: undefined, store: extraVariable(field.name).store });
+      : uniform({ ...known, slot: '', span: undefined, set: extraVariable(field.name).set });
   });
 }
 
@@ -138,7 +138,7 @@ export function hasTime(variables: readonly Variable[]): boolean {
   return variables.some(({ slot }) => slot === 'time' || slot === 'date' || slot === 'clock');
 }
 
-/** What a set of fields lacks to describe a request, if anything. */
+/** Names the field that a format lacks to describe a request, if it lacks one. */
 export function missingField(variables: readonly Variable[], mayLackTime = false): string | undefined {
   if (!mayLackTime && !hasTime(variables)) return 'time';
   return variables.some(({ slot }) => slot === 'target') ? undefined : 'request';

@@ -67,7 +67,7 @@ function rate(name: string, part: Expression, about: string): Measure {
 }
 
 /** Engines disagree on the sum of nothing, so a group without durations is made NULL here. */
-export function whenTimed(value: Expression): Expression {
+function whenTimed(value: Expression): Expression {
   return firstOf([[binary(timed, '>', 0), value]], null);
 }
 

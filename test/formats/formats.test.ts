@@ -53,13 +53,13 @@ describe.each(FORMATS)('$name', ({ name, sample }) => {
     );
 
   test('accounts for every mutated line, and reads it the same from bytes as from a string', () => {
-    const [plain, quick] = [0, 1].map(() => new LineReader(undefined, 'UTC'));
+    const [plain, fromBytes] = [0, 1].map(() => new LineReader(undefined, 'UTC'));
     fc.assert(
       fc.property(mutated, (line) => {
         for (const each of [...sample, line]) {
           const outcome = plain.read(each);
-          expect(quick.readAt(each, bytesOf(`..${each}`), 2)).toEqual(outcome);
-          if (outcome === 'request') expect(valuesOf(quick)).toEqual(valuesOf(plain));
+          expect(fromBytes.readAt(each, bytesOf(`..${each}`), 2)).toEqual(outcome);
+          if (outcome === 'request') expect(valuesOf(fromBytes)).toEqual(valuesOf(plain));
           else if (outcome !== 'skipped') expect(outcome.reason).not.toBe('');
         }
       }),
@@ -208,13 +208,13 @@ test.each([
 
 test('a clock is read the same from bytes as from a string', () => {
   const clock = fc.array(fc.constantFrom(...'0012345699:/;a\xf9'), { minLength: 6, maxLength: 6 });
-  const [plain, quick] = [0, 1].map(() => new LineReader(undefined, 'UTC'));
+  const [plain, fromBytes] = [0, 1].map(() => new LineReader(undefined, 'UTC'));
   fc.assert(
     fc.property(clock, fc.constantFrom('01/Mar', '02/Mar', '31/Feb'), ([a, b, c, d, e, f], day) => {
       const line = logLine().trim().replace('01/Mar/2026:10:00:00', `${day}/2026:${a}${b}:${c}${d}:${e}${f}`);
       const outcome = plain.read(line);
-      expect(quick.readAt(line, bytesOf(line), 0)).toEqual(outcome);
-      if (outcome === 'request') expect(quick.reading.fields.time).toBe(plain.reading.fields.time);
+      expect(fromBytes.readAt(line, bytesOf(line), 0)).toEqual(outcome);
+      if (outcome === 'request') expect(fromBytes.reading.fields.time).toBe(plain.reading.fields.time);
     }),
     { seed: 5, numRuns: 5000 },
   );
@@ -254,7 +254,7 @@ test('a JSON line is read the same by a learned template as by the scanner', () 
   const lineOf = (values) => `{${Object.entries(values).map(([key, value]) => `"${key}":${value}`)}}`;
   const changes = fc.dictionary(fc.constantFrom(...Object.keys(usual)), fc.constantFrom(...odd), { maxKeys: 2 });
   // A format of their own, so that no other test has taught it a template.
-  const [plain, quick] = [0, 1].map(
+  const [plain, fromBytes] = [0, 1].map(
     () =>
       new LineReader(
         'json:time=time,request=request,status=status,client=remote_addr,host=host,bytes=bytes,request_time=request_time,referer=referer',
@@ -265,12 +265,12 @@ test('a JSON line is read the same by a learned template as by the scanner', () 
     fc.property(changes, (changed) => {
       for (const line of [lineOf(usual), lineOf(usual), lineOf({ ...usual, ...changed })]) {
         const outcome = plain.read(line);
-        expect(quick.readAt(line, bytesOf(line), 0)).toEqual(outcome);
-        if (outcome === 'request') expect(valuesOf(quick)).toEqual(valuesOf(plain));
+        expect(fromBytes.readAt(line, bytesOf(line), 0)).toEqual(outcome);
+        if (outcome === 'request') expect(valuesOf(fromBytes)).toEqual(valuesOf(plain));
       }
     }),
     { seed: 6, numRuns: 1500 },
   );
-  quick.read(lineOf(usual));
-  expect(quick.reading.fields).toMatchObject({ status: 200, bytes: 612, duration: 250_000 });
+  fromBytes.read(lineOf(usual));
+  expect(fromBytes.reading.fields).toMatchObject({ status: 200, bytes: 612, duration: 250_000 });
 });

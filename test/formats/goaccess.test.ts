@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { columnsOf } from '../../src/formats/check/dry-run.js';
 import { LineReader } from '../../src/formats/line-reader.js';
-import { columnsOf } from '../../src/formats/trial.js';
 import { Logsieve, parseLog } from '../../src/index.js';
 import { inspectLog } from '../../src/parse/inspect-log.js';
 import { checkedParseOptions } from '../../src/parse/options.js';
@@ -31,13 +31,13 @@ test.each([
 
 test.each(GOACCESS_CASES)('%s is read the same from bytes as from a string', (layout, given, times) => {
   const logFormat = checkedParseOptions({ logFormat: given, ...times }).logFormat;
-  const [quick, plain] = [0, 1].map(() => new LineReader(logFormat, 'UTC'));
+  const [fromBytes, plain] = [0, 1].map(() => new LineReader(logFormat, 'UTC'));
   const lines = makeRequests(8, seeded(2))
     .map((request) => writeLine(layout, request))
     .flatMap((line) => [line, line.replace(' ', '  '), line.slice(0, -9), line.replace('GET /', 'GET /a b')]);
   const shown = (outcome, { reading }) => (outcome === 'request' ? columnsOf(reading.fields) : outcome.reason);
-  for (const [outcome, line] of quick.readBlock(`${lines.join('\n')}\n`))
-    expect(shown(outcome, quick), line).toEqual(shown(plain.read(line), plain));
+  for (const [outcome, line] of fromBytes.readBlock(`${lines.join('\n')}\n`))
+    expect(shown(outcome, fromBytes), line).toEqual(shown(plain.read(line), plain));
 });
 
 test('a name takes another date format', async () => {

@@ -109,9 +109,7 @@ describe.each([
     expect(grown).toEqual(whole);
     expect(rotated).toEqual(whole);
     // Nothing that erases requests reaches the parser's state.
-    expect(JSON.stringify(space.sql('SELECT state FROM chunks', options('grown').db))).not.toMatch(
-      /example|Mozilla|203\.0/,
-    );
+    expect(JSON.stringify(space.sql('SELECT state FROM chunks', db('grown')))).not.toMatch(/example|Mozilla|203\.0/);
   });
 });
 

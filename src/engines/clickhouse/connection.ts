@@ -26,6 +26,9 @@ export interface RetryPolicy {
 /** Somebody is waiting for a report, so reading gives up after two seconds. */
 const READER_RETRIES: RetryPolicy = { backOffMs: [100, 300, 600, 1000] };
 
+/** Merging a large partition can take minutes, during which the server sends nothing. */
+const REQUEST_TIMEOUT_MS = 600_000;
+
 /** One server, through the official client, with retries and with messages that never hold the password. */
 export class Connection {
   readonly database: string;
@@ -58,7 +61,7 @@ export class Connection {
       url: address.origin,
       username: user,
       password,
-      request_timeout: 600_000,
+      request_timeout: REQUEST_TIMEOUT_MS,
       log: { level: ClickHouseLogLevel.OFF },
     });
   }

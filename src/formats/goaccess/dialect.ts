@@ -17,7 +17,7 @@ const TIME_OPTION = / --(date|time|datetime)-format=/;
 
 const COMMON = '%h %^[%d:%t %^] "%r" %s %b';
 
-/** The predefined formats that are used as strings: one that is not built in, and those whose date may be changed. */
+/** GoAccess's predefined formats that we need as strings: those whose date format may be changed, and CLOUDSTORAGE. */
 const STRINGS = new Map([
   ['COMMON', COMMON],
   ['VCOMMON', `%v:%^ ${COMMON}`],
@@ -26,22 +26,19 @@ const STRINGS = new Map([
   ['CLOUDSTORAGE', '"%x","%h",%^,%^,"%m","%U","%s",%^,"%b","%D","%v","%R","%u"'],
 ]);
 
-/**
- * Most of GoAccess's specifiers mean something else to Apache. But it needs a date, as `%d` or `%x`, and Apache has
- * neither outside braces.
- */
+/** A GoAccess string always has a date, as `%d` or `%x`. An Apache string never has either outside braces. */
 function isGoAccessString(format: string): boolean {
   return !/\$[{\w]/.test(format) && /%[dx]/.test(format.replace(/%%|%[<>!\d,]*\{[^}]*\}[<>]?[a-zA-Z]/g, ''));
 }
 
-/** One text that says all of how lines are read, so that it can be stored and compared as any other format is. */
+/** Appends the date and time formats to the log format, so that one string can be stored and compared. */
 export function withTimeFormats(logFormat: string | undefined, formats: TimeFormats): string | undefined {
-  // A predefined name may stand for a time format too. All of those are among the usual spellings.
+  // GoAccess also takes a predefined name as a time format. Such times are recognised anyway, so the option is ignored.
   const given = KINDS.filter((kind) => !/^[A-Z\d]*$/.test(formats[`${kind}Format`] ?? ''));
   if (given.length === 0 || TIME_OPTION.test(logFormat ?? '')) return logFormat;
   const text = logFormat?.trim() ?? 'auto';
   const isName = text !== 'auto' && /^[\w-]+$/.test(text);
-  // People give GoAccess these options beside a name, where they say nothing new.
+  // People often pass these options beside a predefined name, where they change nothing.
   if (isName && (!STRINGS.has(text.toUpperCase()) || !given.includes('date') || formats.dateFormat === '%d/%b/%Y'))
     return text;
   if (!isName && !isGoAccessString(text)) {
@@ -56,7 +53,7 @@ export interface GoAccessFormat extends TimeFormats {
   readonly format: string;
 }
 
-/** The parts of a text from `withTimeFormats`. Undefined if it is not GoAccess's. */
+/** Splits a string from `withTimeFormats` into its parts. Returns undefined if it is not a GoAccess format. */
 export function goAccessFormatIn(text: string): GoAccessFormat | undefined {
   const [first, ...options] = text.split(TIME_OPTION);
   const isString = options.length > 0 || /^cloudstorage$/i.test(first);

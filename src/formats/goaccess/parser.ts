@@ -1,16 +1,16 @@
 import { UsageError } from '../../errors.js';
 import { asBytes, type ByteString, toByteString } from '../../text/bytes.js';
 import type { Fields } from '../fields.js';
-import type { Mismatch, Parser, Reading } from '../format.js';
-import { lookOf } from '../looks.js';
+import type { Mismatch, ParseContext, Parser } from '../format.js';
 import { BACKSLASH, JSON_STRING } from '../match/escaping.js';
 import { JsonScanner } from '../match/json-scan.js';
-import { joinParts, storeValue, type ValueStyle } from '../match/values.js';
-import { withSpaces } from '../stores.js';
+import { joinParts, setField, type ValueStyle } from '../match/values.js';
+import { withSpaces } from '../setters.js';
 import { strptimePattern } from '../time/strftime.js';
+import { valueTypeOf } from '../value-types.js';
 import { bindFields, missingField, slotOf, type Variable } from '../variables.js';
+import { byteReader } from './byte-reader.js';
 import type { GoAccessFormat } from './dialect.js';
-import { quickReader } from './quick.js';
 import { clockEnd, forwardedList, isClient, type Specifier, specifiersOf, valueEnd } from './specifiers.js';
 
 const scanner = new JsonScanner();
@@ -25,7 +25,7 @@ function jsonValues(text: ByteString): Map<string, ByteString> | undefined {
   return paths && new Map(paths.flatMap((path, i) => (scanner.starts[i] < 0 ? [] : [[path, valueAt(i)] as const])));
 }
 
-/** The variable of each specifier. Of two for one column, the first is taken. */
+/** Binds each specifier to its variable. If two specifiers fill one column, the first wins. */
 function bind(specifiers: readonly Specifier[]): Map<Specifier, Variable> {
   const taken = new Set<string | undefined>();
   const used = specifiers.filter(({ variable }) => {
@@ -42,7 +42,7 @@ function bind(specifiers: readonly Specifier[]): Map<Specifier, Variable> {
 interface Timing {
   /** One specifier holds all of the time. Otherwise the date and clock are joined by a space. */
   readonly isWhole: boolean;
-  /** Undefined leaves the time to the usual spellings. */
+  /** If this is undefined, the time must be in one of the usual spellings. */
   readonly timeFormat: string | undefined;
 }
 
@@ -72,9 +72,9 @@ export function goAccessParser(given: GoAccessFormat): Parser {
   const style: ValueStyle = { escaping: keyed ? JSON_STRING : BACKSLASH, emptyIsAbsent: true };
   const hasStatus = has('%s');
   const inOrder = parts[0].specifiers.map((specifier) => variables.get(specifier));
-  const quick = keyed ? undefined : quickReader(format, inOrder, timeFormat, style);
+  const byteMatcher = keyed ? undefined : byteReader(format, inOrder, timeFormat, style);
 
-  const read = (specifiers: readonly Specifier[], text: ByteString, reading: Reading): Mismatch | undefined => {
+  const read = (specifiers: readonly Specifier[], text: ByteString, context: ParseContext): Mismatch | undefined => {
     let at = 0;
     for (const specifier of specifiers) {
       const variable = variables.get(specifier);
@@ -88,18 +88,19 @@ export function goAccessParser(given: GoAccessFormat): Parser {
         value = text.slice(start, slot === (isWhole ? 'date' : 'clock') ? clockEnd(text, at) : at).trim();
       } else [value, at] = forwardedList(specifier, text, start);
       if (!variable) continue;
-      const isStored = storeValue(variable, style, reading, value, 0, value.length, value.includes('\\'));
-      // With no fixed text to go by, these show that the string is out of step with the line.
-      const isOther = slot === 'client' && !isClient(value) && !['host', 'address', 'absent'].includes(lookOf(value));
-      if (!isStored || isOther) return { at: start, expected: `${specifier.text} (${variable.name})` };
+      const isSet = setField(variable, style, context, value, 0, value.length, value.includes('\\'));
+      // Fixed text is never compared, so an impossible value is the only sign that the format does not fit the line.
+      const isOther =
+        slot === 'client' && !isClient(value) && !['host', 'address', 'absent'].includes(valueTypeOf(value));
+      if (!isSet || isOther) return { at: start, expected: `${specifier.text} (${variable.name})` };
     }
     return undefined;
   };
 
-  return (line, reading) => {
-    const { fields, clock } = reading;
-    if (quick && reading.hasBytesOf(line)) {
-      if (quick(reading) && fields.target.present) {
+  return (line, context) => {
+    const { fields, clock } = context;
+    if (byteMatcher && context.hasBytesOf(line)) {
+      if (byteMatcher(context) && fields.target.present) {
         undoPlus(fields);
         return undefined;
       }
@@ -109,7 +110,7 @@ export function goAccessParser(given: GoAccessFormat): Parser {
     if (keyed && !values) return { at: scanner.stoppedAt, expected: 'a whole JSON object' };
     for (const { key, specifiers } of parts) {
       const text = values ? values.get(key) : line;
-      const mismatch = text === undefined ? undefined : read(specifiers, text, reading);
+      const mismatch = text === undefined ? undefined : read(specifiers, text, context);
       if (mismatch) return values ? { ...mismatch, at: line.indexOf(text ?? '') } : mismatch;
     }
     // `%r` is also written for a target alone.
@@ -121,7 +122,7 @@ export function goAccessParser(given: GoAccessFormat): Parser {
     undoPlus(fields);
     const time = asBytes(`${fields.date.value ?? ''}${isWhole ? '' : ` ${fields.clock.value}`}`);
     fields.time = clock.read(time, 0, time.length, pattern);
-    if (!Number.isNaN(fields.time)) return joinParts(reading, 0);
+    if (!Number.isNaN(fields.time)) return joinParts(context, 0);
     const expected = timeFormat
       ? `a time written as ${timeFormat}`
       : 'a usual time; give --date-format and --time-format';

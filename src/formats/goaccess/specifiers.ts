@@ -4,11 +4,12 @@ import { asBytes, type ByteString } from '../../text/bytes.js';
 import { ZONE_AFTER_CLOCK } from '../time/spellings.js';
 
 /*
- * GoAccess does not match a format's text. Each of its characters passes over one of the line, whatever that is, and
- * a specifier runs to the next place that has the character after it. Strings that work there rely on both.
+ * GoAccess does not compare a format's fixed text with the line. Each fixed character skips one character of the line,
+ * whatever that is, and a specifier runs up to the next occurrence of the character after it. Strings that work in
+ * GoAccess rely on both.
  */
 
-/** By the variables that mean the same. The forwarded list is written `~h`. */
+/** The variable for each specifier. The forwarded list is written `~h`, and is not in this table. */
 const VARIABLES: Readonly<Record<string, string>> = {
   b: 'body_bytes_sent',
   C: 'cache_status',
@@ -38,7 +39,7 @@ const VARIABLES: Readonly<Record<string, string>> = {
 export interface Specifier {
   /** As it is written, such as `%h`. */
   readonly text: string;
-  /** Undefined for what is passed over. */
+  /** Undefined for a field that is skipped. */
   readonly variable: string | undefined;
   /** How many characters of fixed text come before it. */
   readonly skip: number;
@@ -92,11 +93,11 @@ export function forwardedList(
   return [asBytes(addresses.join(', ')), limit < line.length ? limit : end];
 }
 
-/** Where a specifier's value ends. `spaces` is how many of those the date format has. */
+/** Where a specifier's value ends. `spaces` is the number of spaces in the date or time format. */
 export function valueEnd({ text, stop }: Specifier, line: ByteString, start: number, spaces: number): number {
   if (text === '%~') return start + line.slice(start).search(/\S|$/);
   if (text === '%h' && stop === ':') {
-    // The colon before a port, and not the first of an IPv6 address.
+    // The client ends at the colon before its port, and not at the first colon of an IPv6 address.
     const withPort = /^\[?[\da-f:.]{2,45}\]?(?=:\d)/i.exec(line.slice(start, start + 56));
     if (withPort) return start + withPort[0].length;
   }
@@ -105,7 +106,7 @@ export function valueEnd({ text, stop }: Specifier, line: ByteString, start: num
   return end;
 }
 
-/** GoAccess strings pass over the fraction and offset after a time. They are read all the same. */
+/** Extends a clock over the fraction and offset after it, which GoAccess strings skip. */
 export function clockEnd(line: ByteString, end: number): number {
   ZONE_AFTER_CLOCK.lastIndex = end;
   return ZONE_AFTER_CLOCK.test(line) ? ZONE_AFTER_CLOCK.lastIndex : end;

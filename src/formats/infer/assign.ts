@@ -8,15 +8,17 @@ import { findTime } from './find-time.js';
 import { Roles } from './roles.js';
 
 /** What is known about a log besides its sample. */
-export interface Context {
-  /** `dmy` or `mdy`, if earlier lines showed it. */
+export interface PriorKnowledge {
+  /** The order of day and month, `dmy` or `mdy`, if earlier lines showed it. */
   readonly dayOrder: string | undefined;
   /** The line of titles that the log starts with. */
   readonly titles: string | undefined;
 }
 
-/** Decides what each column holds. The surest looks go first, because the others are found by their place too. */
-export function assignRoles(columns: readonly Column[], isOrdered: boolean, { dayOrder }: Context): Roles {
+/**
+ * Decides what each column holds. The most recognisable fields go first, because the others are found relative to them.
+ */
+export function assignRoles(columns: readonly Column[], isOrdered: boolean, { dayOrder }: PriorKnowledge): Roles {
   const roles = new Roles(columns, isOrdered);
   findTime(roles, dayOrder);
   findRequest(roles);
@@ -26,14 +28,14 @@ export function assignRoles(columns: readonly Column[], isOrdered: boolean, { da
   findHost(roles);
   findSize(roles);
   findDuration(roles);
-  roles.give([...roles.named('level', 'level'), ...roles.nameless('level')][0], 'level', 'log_level');
+  roles.assign([...roles.named('level', 'level'), ...roles.nameless('level')][0], 'level', 'log_level');
   return roles;
 }
 
-/** A way to read lines, before it has been tried on them. */
+/** A candidate format string, before it has been tried on the lines. */
 export interface Draft {
   readonly format: string;
   readonly roles: Roles;
-  /** The names of the fields that have no value in the sample and no name to go by. */
+  /** The fields that could not be recognised, because they have no value in the sample. */
   readonly open: readonly string[];
 }

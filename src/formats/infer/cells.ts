@@ -1,5 +1,5 @@
-import { lookOf, METHOD, PRODUCT } from '../looks.js';
 import { DAY_FIRST, SPELLINGS, spelledEnd } from '../time/spellings.js';
+import { METHOD, PRODUCT, valueTypeOf } from '../value-types.js';
 
 /** Text cut into cells. `gaps[i]` stands between `cells[i]` and the next. */
 export interface Cells {
@@ -20,7 +20,7 @@ const LONGEST_GROUP = 1000;
 const MOST_CELLS = 150;
 const TIMES = [...SPELLINGS, DAY_FIRST];
 
-/** The place after the quotes or brackets that open at `at`, or -1. */
+/** The index after the quotes or brackets that open at `at`, or -1. */
 export function groupEnd(text: string, at: number, isCsv = false): number {
   const opener = text[at];
   const closer = CLOSERS[opener];
@@ -38,7 +38,7 @@ export function groupEnd(text: string, at: number, isCsv = false): number {
 /** Cuts at a delimiter, except inside quotes. Spaces around it stay with the cells. */
 export function cutAt(delimiter: string, text: string): Cells {
   const cells: string[] = [];
-  // Where commas stand tight between fields, one before a space is part of a user agent or a list.
+  // If the commas between fields have no space after them, a comma with a space is part of a user agent or a list.
   const isTight = /^[,;]$/.test(delimiter) && text.split(delimiter).filter((rest) => /^[^ ]/.test(rest)).length > 3;
   let start = 0;
   for (let at = 0; at < text.length && cells.length < MOST_CELLS; at++) {
@@ -54,7 +54,7 @@ export function cutAt(delimiter: string, text: string): Cells {
   return { cells: [...cells, text.slice(start)], gaps: cells.map(() => delimiter) };
 }
 
-/** What could stand between the fields of a line. Some sites make up a run of marks, such as `@@` or `|~|`. */
+/** The possible delimiters of a line. Some sites make up their own, such as `@@` or `|~|`. */
 export function delimitersIn(line: string): string[] {
   const [runs = []] = grouped(line.match(/[!#$&*<>@^`{|}~\]]{2,4}|\^_\^/g) ?? [], (run) => run);
   return [...(runs.length > 3 ? [runs[0]] : []), ...DELIMITERS].filter(
@@ -82,7 +82,7 @@ function agentEnd(text: string, start: number): number {
 
 /** Lists such as X-Forwarded-For and nginx's upstream values go on after a comma and a space. */
 function listEnd(text: string, start: number): number {
-  const kindAt = (at: number): string => lookOf(text.slice(at, spaceAfter(text, at)).replace(/,$/, ''));
+  const kindAt = (at: number): string => valueTypeOf(text.slice(at, spaceAfter(text, at)).replace(/,$/, ''));
   let end = spaceAfter(text, start);
   if (text[end - 1] !== ',') return end;
   const kind = kindAt(start);
@@ -107,7 +107,7 @@ function valueEnd(text: string, start: number): number {
   return isSeparator && end > start && (end > start + 1 || text[start - 1] === '=') ? end - 1 : end;
 }
 
-/** Cuts at spaces, keeping together what belongs together: a quoted value, a time, a list, a user agent. */
+/** Cuts at spaces, except inside a quoted value, a time, a list or a user agent. */
 export function cutAtSpaces(text: string): Cells {
   const cells: string[] = [];
   const gaps: string[] = [];
@@ -125,7 +125,7 @@ export function cutAtSpaces(text: string): Cells {
 /** Lines with the same outline have their fields in the same places. */
 export function outlineOf({ cells, gaps }: Cells): string {
   const keys = cells.map((cell) => KEY.exec(cell.trimStart())?.[1]);
-  // One or two may be a query or a cookie, which differ from line to line.
+  // One or two keys may just be a query or a cookie, which differ from line to line.
   const isKeyed = keys.filter(Boolean).length > 2;
   const opener = (cell: string, i: number): string =>
     (gaps[i] ?? gaps[0])?.trim() || !CLOSERS[cell[0]] || /^\[[\da-f:]+\]:/.test(cell) ? '' : cell[0];
@@ -134,12 +134,12 @@ export function outlineOf({ cells, gaps }: Cells): string {
   return cells.map((cell, i) => `${place(cell, i)}${gaps[i] ?? ''}`).join('\n');
 }
 
-/** The same for whole lines. A message about a request may have as many words as its entry, but seldom a status. */
+/** A line's outline also says whether it has a status, because a message about a request may have as many words. */
 export function lineOutlineOf(line: Cells): string {
   return `${outlineOf(line)}${line.cells.some((cell) => /(?<![\w.:])[0-5]\d\d(?![\w.:])|:[0-5]\d\d$/.test(cell))}`;
 }
 
-/** The items in groups of the same key, the largest group first. */
+/** Groups items by key, with the largest group first. */
 export function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
   const groups = new Map<string, Item[]>();
   for (const item of items) {

@@ -1,9 +1,9 @@
-import { type Claim, claimOf } from '../field-names.js';
-import { GROUPED_DIGITS, type Look, lookOf } from '../looks.js';
+import { type NameHint, nameHintOf } from '../field-names.js';
+import { GROUPED_DIGITS, type ValueType, valueTypeOf } from '../value-types.js';
 import { grouped } from './cells.js';
 
-/** Looks that one field may show by turns, and the look that such a field then has. */
-const MIXTURES: readonly (readonly [Look, readonly Look[]])[] = [
+/** A column has the first type here if its values are a mix of that type and the listed ones. */
+const MIXTURES: readonly (readonly [ValueType, readonly ValueType[]])[] = [
   ['decimal', ['whole number']],
   ['whole number', ['epoch']],
   // A proxy is asked for whole URLs, and for a host by CONNECT.
@@ -15,18 +15,20 @@ const MIXTURES: readonly (readonly [Look, readonly Look[]])[] = [
 /** Clients choose much of what is logged, so a share of odd values is expected. */
 const USUAL_SHARE = 0.6;
 
-function commonLook(looks: readonly Look[]): Look {
-  if (looks.length === 0) return 'absent';
-  const share = (...wanted: Look[]): number => looks.filter((look) => wanted.includes(look)).length / looks.length;
-  const [[commonest]] = grouped(looks, (look) => look);
+function commonType(valueTypes: readonly ValueType[]): ValueType {
+  if (valueTypes.length === 0) return 'absent';
+  const share = (...wanted: ValueType[]): number =>
+    valueTypes.filter((valueType) => wanted.includes(valueType)).length / valueTypes.length;
+  const [[commonest]] = grouped(valueTypes, (valueType) => valueType);
   if (share(commonest) > 0.9 && share('decimal') === 0) return commonest;
   const mixture = MIXTURES.find(
-    ([look, others]) => share(look) > (look === 'decimal' ? 0 : 0.2) && share(look, ...others) >= USUAL_SHARE,
+    ([valueType, others]) =>
+      share(valueType) > (valueType === 'decimal' ? 0 : 0.2) && share(valueType, ...others) >= USUAL_SHARE,
   );
   if (mixture) return mixture[0];
-  // Programs name themselves as they please, and scanners send anything for a request.
+  // Programs send any agent and scanners any request, so a small share of recognisable values is enough.
   const telling = (['agent', 'request'] as const).find(
-    (look) => share(look) >= 0.3 || (share(look) >= 0.1 && share(look, 'other') === 1),
+    (valueType) => share(valueType) >= 0.3 || (share(valueType) >= 0.1 && share(valueType, 'other') === 1),
   );
   return telling ?? (share(commonest) >= USUAL_SHARE ? commonest : 'other');
 }
@@ -44,21 +46,21 @@ export class Column {
   readonly rows: readonly string[];
   /** The values that are not absent. */
   readonly values: readonly string[];
-  readonly look: Look;
+  readonly valueType: ValueType;
   name: string | undefined;
   isQuoted = false;
 
   constructor(written: readonly string[], name?: string) {
     const rows = plainNumbers(written);
-    const looks = rows.map(lookOf);
+    const valueTypes = rows.map(valueTypeOf);
     this.rows = rows;
-    this.values = rows.filter((_, i) => looks[i] !== 'absent');
-    this.look = commonLook(looks.filter((look) => look !== 'absent'));
+    this.values = rows.filter((_, i) => valueTypes[i] !== 'absent');
+    this.valueType = commonType(valueTypes.filter((valueType) => valueType !== 'absent'));
     this.name = name;
   }
 
-  get claim(): Claim | undefined {
-    return this.name === undefined ? undefined : claimOf(this.name);
+  get hint(): NameHint | undefined {
+    return this.name === undefined ? undefined : nameHintOf(this.name);
   }
 
   get isNeverAbsent(): boolean {
@@ -73,13 +75,13 @@ export class Column {
     return Math.max(0, ...this.values.map(Number).filter(Number.isFinite));
   }
 
-  /** It takes a few lines to say so. */
+  /** Fewer than three values cannot show that a column is constant. */
   get isConstant(): boolean {
     return this.values.length > 2 && this.distinct === 1;
   }
 
-  is(...looks: Look[]): boolean {
-    return looks.includes(this.look);
+  is(...valueTypes: ValueType[]): boolean {
+    return valueTypes.includes(this.valueType);
   }
 
   /** The share of values that pass a test; 0 if there are none. */
@@ -96,7 +98,7 @@ export class Column {
 /** Fixed text, or a field. */
 export type Piece = string | Column;
 
-/** The part that all rows have in common, if there is one. */
+/** Returns `part` of the rows if it is the same for all of them. */
 export function sameForAll(rows: readonly string[], part: (row: string) => string | undefined): string | undefined {
   const first = part(rows[0]);
   return first && rows.every((row) => part(row) === first) ? first : undefined;

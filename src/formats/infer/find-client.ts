@@ -1,12 +1,12 @@
 import { canonicalAddress } from '../../net/address.js';
 import { isPrivateAddress } from '../../net/address-owner.js';
 import { isSiteName } from '../host-names.js';
-import { FIRST_CLIENT_PORT, portOf } from '../looks.js';
+import { FIRST_CLIENT_PORT, portOf } from '../value-types.js';
 import type { Column } from './column.js';
 import { commonLogUser, findUser } from './find-user.js';
 import type { Roles } from './roles.js';
 
-/** A peer is always there, and is one address. A header may be absent or a list. */
+/** Whether a column is a forwarding header, which unlike the peer's address may be absent or a list. */
 function isHeader(column: Column): boolean {
   return !column.isNeverAbsent || column.share(/,/) > 0;
 }
@@ -15,7 +15,7 @@ function isPrivate(column: Column): boolean {
   return column.share((value) => isPrivateAddress(canonicalAddress(value))) === 1;
 }
 
-/** Servers listen on a few low ports. Translated clients may have low ports too, but ever new ones. */
+/** Servers listen on a few low ports. Clients behind NAT may have low ports too, but those keep changing. */
 function isServer(column: Column): boolean {
   const ports = column.values.map(portOf).filter((port) => port > 0);
   const isFew = new Set(ports).size <= Math.max(3, ports.length / 4);
@@ -28,18 +28,18 @@ function isServer(column: Column): boolean {
   );
 }
 
-/** A site's own machines are few and have private addresses. Its visitors are many, and come from anywhere. */
-function chooseVisitors(roles: Roles, candidates: readonly Column[]): Column | undefined {
+/** Picks the public column that varies far more than the others. A site's own machines are few, and are private. */
+function mostVariedAddress(roles: Roles, candidates: readonly Column[]): Column | undefined {
   const outside = candidates.filter((column) => !isPrivate(column));
   const [most, second] = (outside.length > 0 ? outside : candidates).toSorted((a, b) => b.distinct - a.distinct);
   const isLeastVaried = most.isConstant && candidates.some((column) => !column.isConstant);
   if (isLeastVaried || (second && most.distinct < 3 * second.distinct)) return undefined;
   const others = candidates.filter((column) => column !== most);
-  roles.noteRivals('client', others, 'remote_addr');
+  roles.noteAlternatives('client', others, 'remote_addr');
   return most;
 }
 
-/** The peer among addresses that have no names, if just one reading is likely. */
+/** Picks the peer among unnamed columns of addresses. Returns undefined if no column stands out. */
 function choosePeer(roles: Roles, addresses: readonly Column[]): Column | undefined {
   const peers = addresses.filter((column) => !isHeader(column));
   const candidates = (peers.length > 0 ? peers : addresses).filter(
@@ -51,15 +51,15 @@ function choosePeer(roles: Roles, addresses: readonly Column[]): Column | undefi
     (column) => column.share((value) => portOf(value) > 0) === 1 && !column.isConstant,
   );
   if (withPort.length === 1) return withPort[0];
-  const isAlone = (column: Column): boolean => !candidates.some((other) => other === roles.beside(column, -1));
-  const head = candidates.find((column) => commonLogUser(roles, column) && isAlone(column));
+  const standsAlone = (column: Column): boolean => !candidates.some((other) => other === roles.beside(column, -1));
+  const head = candidates.find((column) => commonLogUser(roles, column) && standsAlone(column));
   if (head) return head;
-  // People add fields at the end, so an address before the request is the one that the format began with.
+  // People add fields at the end of a format, so an address before the request is the original client field.
   const early = candidates.filter((column) => roles.isBefore(column, roles.of('target')));
   const mayBeOwn = first.isConstant && isPrivate(first) && others.some((other) => !other.isConstant && !other.isQuoted);
-  if (early.length !== 1 || mayBeOwn) return chooseVisitors(roles, candidates);
+  if (early.length !== 1 || mayBeOwn) return mostVariedAddress(roles, candidates);
   if (isPrivate(first))
-    roles.noteRivals(
+    roles.noteAlternatives(
       'client',
       others.filter((other) => !isPrivate(other)),
       'remote_addr',
@@ -67,7 +67,7 @@ function choosePeer(roles: Roles, addresses: readonly Column[]): Column | undefi
   return first;
 }
 
-/** X-Forwarded-For shows itself by a list, by its usual place, or by being absent now and then. */
+/** Recognises X-Forwarded-For by a list, by its usual place, or by being absent now and then. */
 function chooseForwarded(roles: Roles, addresses: readonly Column[], peer: Column): Column | undefined {
   const others = addresses.filter((column) => column !== peer && !column.name);
   return (
@@ -81,12 +81,12 @@ function chooseForwarded(roles: Roles, addresses: readonly Column[], peer: Colum
 /** Finds the client, the list that proxies forwarded, and the user. */
 export function findClient(roles: Roles): void {
   const [forwarded] = roles.named('forwarded', 'address', 'absent', 'other');
-  roles.give(forwarded, 'forwarded', 'http_x_forwarded_for');
-  const addresses = roles.looking('address').filter((column) => !isServer(column));
+  roles.assign(forwarded, 'forwarded', 'http_x_forwarded_for');
+  const addresses = roles.withType('address').filter((column) => !isServer(column));
   const byName =
     roles.named('client', 'address')[0] ??
     roles.named('client', 'host', 'other').find(({ name }) => /remote|client.?(?:ip|addr)/i.test(name ?? ''));
-  // Some call the client `host`, after Apache's %h.
+  // Some logs call the client `host`, after Apache's %h.
   const asHost = roles
     .named('host', 'address')
     .filter((column) => /^host(?:name)?$|\.hostname$/.test(column.name ?? '') && !isServer(column));
@@ -107,8 +107,8 @@ export function findClient(roles: Roles): void {
     (addresses.length === 0 && (!forwarded?.is('address') || isLtsv)
       ? (asHost[0] ?? roles.named('client', 'absent')[0])
       : undefined);
-  roles.give(peer, 'client', peer?.share(/^\/[\d[]/) ? 'socket_address' : 'remote_addr');
-  if (peer && !forwarded) roles.give(chooseForwarded(roles, addresses, peer), 'forwarded', 'http_x_forwarded_for');
+  roles.assign(peer, 'client', peer?.share(/^\/[\d[]/) ? 'socket_address' : 'remote_addr');
+  if (peer && !forwarded) roles.assign(chooseForwarded(roles, addresses, peer), 'forwarded', 'http_x_forwarded_for');
   if (!peer && addresses.length > 1) {
     roles.notes.push(
       `The client could be ${roles.list(addresses)}, which stays in extra. To choose one, ${roles.advice('remote_addr')}.`,

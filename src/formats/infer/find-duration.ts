@@ -1,22 +1,22 @@
-import { microsecondsIn } from '../stores.js';
+import { microsecondsIn } from '../setters.js';
 import type { Column } from './column.js';
 import type { Roles } from './roles.js';
 
-/** The variable for a column that its name calls a duration, if the unit is known. */
+/** Returns the variable for a column that is named as a duration, if its unit is known. */
 function namedDuration(column: Column): string | undefined {
-  const { claim, name = '' } = column;
+  const { hint, name = '' } = column;
   const hasNginxName = /(?:^|\.)(?:req(?:uest)?.?time|rt)$/i.test(name);
-  // People write `ms` after nginx's seconds, because of their three decimals.
+  // Some people wrongly write `ms` after nginx's seconds, because those have three decimals.
   if (hasNginxName && column.share(/^\d\.\d{3} ?ms/) === 1) return undefined;
   if (column.is('duration')) return 'duration_with_unit';
-  if (claim?.unit) return `duration_${claim.unit}`;
-  // The Elastic Common Schema and nginx each define theirs.
+  if (hint?.unit) return `duration_${hint.unit}`;
+  // The Elastic Common Schema counts nanoseconds, and nginx counts seconds.
   if (name === 'event.duration') return 'duration_ns';
   return hasNginxName && (column.is('decimal', 'absent') || column.largest === 0) ? 'request_time' : undefined;
 }
 
 /** The time of a whole request is never less than that of one of its phases. */
-function holds(whole: Column, part: Column): boolean {
+function isNeverShorter(whole: Column, part: Column): boolean {
   return (
     whole.rows.every((row, i) => !(microsecondsIn(row) < microsecondsIn(part.rows[i]))) &&
     whole.values.length >= part.values.length
@@ -28,13 +28,13 @@ export function findDuration(roles: Roles): void {
     ...roles.named('duration', 'duration', 'decimal', 'whole number', 'absent'),
     ...roles.named('time', 'duration', 'decimal', 'whole number'),
   ];
-  const spelt = roles
-    .looking('duration')
+  const namedLikeDuration = roles
+    .withType('duration')
     .filter(({ name }) => /latency|duration|elapsed|took|^r.?time$/i.test(name ?? ''));
-  const known = [...named, ...spelt].filter(namedDuration);
+  const known = [...named, ...namedLikeDuration].filter(namedDuration);
   const withUnit = roles.nameless('duration');
   const total = withUnit.find((column) =>
-    withUnit.every((other) => other === column || (!column.isConstant && holds(column, other))),
+    withUnit.every((other) => other === column || (!column.isConstant && isNeverShorter(column, other))),
   );
   // nginx writes seconds with three decimals. An upstream's time looks the same, but is absent now and then.
   const seconds = roles.nameless('decimal').filter((column) => column.share(/^\d+\.\d{3}$/) === 1);
@@ -46,13 +46,14 @@ export function findDuration(roles: Roles): void {
     /^time_(?:local|iso8601)$/.test(roles.variables.get(roles.of('time') ?? seconds[0]) ?? '');
   const isOneOfMany = known.length > 1 && known[0].name === known[1].name;
   if (known.length > 0 && !isOneOfMany) {
-    roles.give(known[0], 'duration', namedDuration(known[0]) ?? '');
-    // Apache's %T is 0 for nearly every request, and its %D may be there too.
-    if (known[0].share(/^\d+ ?s$/) === 1) roles.noteRivals('duration', roles.nameless('whole number'), 'duration_us');
+    roles.assign(known[0], 'duration', namedDuration(known[0]) ?? '');
+    // Apache's %T counts whole seconds and is nearly always 0, so the log may have the finer %D as well.
+    if (known[0].share(/^\d+ ?s$/) === 1)
+      roles.noteAlternatives('duration', roles.nameless('whole number'), 'duration_us');
   } else if (total) {
-    roles.give(total, 'duration', 'duration_with_unit');
+    roles.assign(total, 'duration', 'duration_with_unit');
   } else if (isNginx && named.length === 0) {
-    roles.give(seconds[0], 'duration', 'request_time');
+    roles.assign(seconds[0], 'duration', 'request_time');
     roles.notes.push(
       `The duration was read as seconds, as nginx writes them. If it is milliseconds, ${roles.advice('duration_ms')}.`,
     );

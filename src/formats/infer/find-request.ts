@@ -1,12 +1,12 @@
 import { isSiteName } from '../host-names.js';
-import { lookOf } from '../looks.js';
+import { valueTypeOf } from '../value-types.js';
 import type { Column } from './column.js';
 import type { Roles } from './roles.js';
 
 const PAIRS = /^\??[^ =;]+=[^ ;]*$/;
 
-/** Of a path as it was sent and one that the server rewrote or cut, the first has the queries. */
-function fullest(targets: readonly Column[]): Column | undefined {
+/** Some logs have both the original URL and a rewritten one. Prefer the original, because only it keeps the query. */
+function preferWithQuery(targets: readonly Column[]): Column | undefined {
   const [first] = targets;
   return first?.share(/\?/) === 0
     ? (targets.find((other) => other.share(/\?/) > 0 && other.isNeverAbsent) ?? first)
@@ -15,34 +15,34 @@ function fullest(targets: readonly Column[]): Column | undefined {
 
 function findTarget(roles: Roles): Column | undefined {
   const named = roles.named('target', 'path', 'url');
-  if (named.length > 0) return fullest(named);
-  const [paths, urls] = [roles.looking('path'), roles.looking('url')];
+  if (named.length > 0) return preferWithQuery(named);
+  const [paths, urls] = [roles.withType('path'), roles.withType('url')];
   const whole = (columns: Column[]): Column[] =>
     columns.filter(({ values, rows }) => values.length >= 0.9 * rows.length);
   const [afterMethod, beforeProtocol] = [roles.beside(roles.of('method'), 1), roles.beside(roles.of('protocol'), -1)];
   const next = [afterMethod, beforeProtocol].find(
     (column) => column && [...paths, ...(column === afterMethod || paths.length === 0 ? urls : [])].includes(column),
   );
-  // Of two URLs, either could be the referer, unless one stands in its place before the agent.
+  // With two URL columns, either could be the referer. A later one that stands right before the agent is the referer.
   const own = whole(urls).filter((column, i) => i === 0 || !roles.beside(column, 1)?.is('agent'));
-  const target = next ?? fullest(whole(paths)) ?? (own.length === 1 ? own[0] : undefined);
-  const rivals = whole(paths).filter(({ rows }) => rows.some((path, i) => !target?.rows[i].startsWith(path)));
-  if (!next) roles.noteRivals('target', rivals, 'request_uri');
+  const target = next ?? preferWithQuery(whole(paths)) ?? (own.length === 1 ? own[0] : undefined);
+  const alternatives = whole(paths).filter(({ rows }) => rows.some((path, i) => !target?.rows[i].startsWith(path)));
+  if (!next) roles.noteAlternatives('target', alternatives, 'request_uri');
   return target;
 }
 
 function findQuery(roles: Roles, target: Column): void {
   const next = roles.beside(target, 1);
   const follows = next && roles.nameless('other').includes(next) && next.share(/^\?|^[^ =]+=\S*$/) >= 0.5;
-  // A form's body looks the same, but no GET has one.
+  // A form's body looks like a query, but a GET request never has one.
   const methods = (roles.of('method') ?? target).rows;
   const isQuery = (column: Column): boolean =>
     column.share(PAIRS) >= 0.8 && column.rows.some((row, i) => /=.*&.*=/.test(row) && methods[i] === 'GET');
   const query =
     roles.named('query').find((column) => column.share(/^[[{]|^\w+ \S/) === 0) ??
     (follows ? next : roles.nameless('other').find(isQuery));
-  if (target.share(/\?/) >= 0.1 && !query?.claim) return;
-  roles.give(query, 'query', query?.share(/^\?/) ? 'query' : 'args');
+  if (target.share(/\?/) >= 0.1 && !query?.hint) return;
+  roles.assign(query, 'query', query?.share(/^\?/) ? 'query' : 'args');
   const open = query ? [] : roles.nameless('other').filter((column) => column.share(PAIRS) >= 0.8);
   if (open.length > 0)
     roles.notes.push(`The query of the target could be ${roles.list(open)}. If it is, ${roles.advice('args')}.`);
@@ -53,31 +53,31 @@ export function findRequest(roles: Roles): void {
   const versions = roles.named('protocol', 'decimal').filter(({ name }) => /http/i.test(name ?? ''));
   const [line] = [
     ...roles.named('target', 'request'),
-    ...roles.looking('request'),
+    ...roles.withType('request'),
     ...roles.named('method', 'request'),
   ];
-  // A message such as `GET /a` says less than the fields beside it.
+  // A message such as `GET /a` is used only if the target has no field of its own.
   if (line && (line.share(/ HTTP\//) > 0 || roles.named('target', 'path', 'url').length === 0)) {
-    roles.give(line, 'target', 'request');
+    roles.assign(line, 'target', 'request');
     if (line.share(/ HTTP\//) > 0) return;
   } else {
     const lowerCase = roles
       .named('method')
-      .filter((column) => column.share((value) => lookOf(value.toUpperCase()) === 'method') > 0.5);
-    roles.give([...lowerCase, ...roles.looking('method')][0], 'method', 'request_method');
+      .filter((column) => column.share((value) => valueTypeOf(value.toUpperCase()) === 'method') > 0.5);
+    roles.assign([...lowerCase, ...roles.withType('method')][0], 'method', 'request_method');
   }
-  roles.give(
-    [...roles.named('protocol', 'protocol'), ...roles.looking('protocol'), ...versions][0],
+  roles.assign(
+    [...roles.named('protocol', 'protocol'), ...roles.withType('protocol'), ...versions][0],
     'protocol',
     'server_protocol',
   );
   const target = roles.of('target') ? undefined : findTarget(roles);
   if (!target) return;
-  roles.give(target, 'target', target.is('url') ? 'request_url' : 'request_uri');
+  roles.assign(target, 'target', target.is('url') ? 'request_url' : 'request_uri');
   findQuery(roles, target);
 }
 
-/** IIS and those that copy it write a plus for each space, and CloudFront `%20`. */
+/** IIS and its imitators write `+` for each space, and CloudFront writes `%20`. */
 function agentVariable(agent: Column): string {
   if (agent.share(/ /) > 0) return 'http_user_agent';
   if (agent.share(/%20/) > 0) return 'user_agent_encoded';
@@ -89,16 +89,16 @@ export function findHeaders(roles: Roles): void {
   const best = (columns: Column[]): Column | undefined =>
     columns.toSorted((a, b) => b.share(/^Mozilla/) - a.share(/^Mozilla/) || b.distinct - a.distinct)[0];
   const isText = (column: Column): boolean => column.is('agent', 'other', 'absent');
-  // A server names itself in the same way, as `nginx/1.26`.
+  // A server's own name, such as `nginx/1.26`, looks like a user agent.
   const agents = roles
-    .looking('agent')
+    .withType('agent')
     .filter((column) => column.share(/^(?:nginx|apache|openresty|php|microsoft-iis)\//i) < 1);
   let agent =
     roles.named('agent').find((column) => isText(column) && (!column.is('absent') || agents.length === 0)) ??
     best(agents.filter((column) => /^$|agent|ua$/i.test(column.name ?? '') || column.share(/^Mozilla/) > 0));
-  const urls = roles.looking('url').filter((column) => column.share(/^\w+:\/\/[\d.]+:\d+\/?$/) < 0.5);
+  const urls = roles.withType('url').filter((column) => column.share(/^\w+:\/\/[\d.]+:\d+\/?$/) < 0.5);
   const target = roles.of('target');
-  // A URL that always ends with the target is the same request again.
+  // A URL that always ends with the target only repeats the request, and is not the referer.
   const others = urls.filter(
     ({ rows }) => !rows.every((url, i) => target?.rows[i] !== '/' && url.endsWith(target?.rows[i] ?? '\n')),
   );
@@ -108,7 +108,7 @@ export function findHeaders(roles: Roles): void {
       .find((column) => !column.is('other') || /refer/i.test(column.name ?? '')) ??
     urls.find((column) => column === roles.beside(agent, -1) && (column.isQuoted || others.includes(column))) ??
     others.find((column) => (!column.name && column.share(/\/\/.*\//) > 0) || !column.isNeverAbsent);
-  // Where no request had a referer, its place is still that of the first quotes after the status.
+  // If the sample has no referer at all, its place is the first quoted field after the status.
   const status = roles.of('status');
   const firstQuoted = roles.columns.find((column) => column.isQuoted && status && roles.isBefore(status, column));
   const afterReferer = roles.beside(referer ?? (firstQuoted?.is('absent') ? firstQuoted : undefined), 1);
@@ -121,19 +121,19 @@ export function findHeaders(roles: Roles): void {
     afterReferer.share(/=|^\w+\/[a-z]+/) === 0
   )
     agent = afterReferer;
-  if (agent) roles.give(agent, 'agent', agentVariable(agent));
-  roles.give(referer, 'referer', 'http_referer');
+  if (agent) roles.assign(agent, 'agent', agentVariable(agent));
+  roles.assign(referer, 'referer', 'http_referer');
 }
 
 /** Finds the site's name. */
 export function findHost(roles: Roles): void {
   const named = roles.named('host', 'host', 'address', 'other', 'absent');
-  // `host` and `hostname` are often the machine's, and then another key has the site.
+  // Keys such as `hostname` often name the machine, and then another key names the site.
   const isMachine = (column: Column): boolean =>
     !/^(?:http.?host|v.?host|server.?name|.*authority|(?:.*\.)?host)$/i.test(column.name ?? '') ||
     column.share(/ /) > 0;
   const unnamed = roles
-    .looking('host')
+    .withType('host')
     .filter(
       (column) =>
         column.share(/\.(?:internal|local|localdomain)\b|:(?!80$|443$)\d+$/) < 1 ||
@@ -153,8 +153,10 @@ export function findHost(roles: Roles): void {
     unnamed.find(({ name }) => name === undefined) ??
     named.find((column) => !isMachine(column)) ??
     roles.columns.find((column) => column.is('host') && !roles.variables.has(column) && isReferredTo(column));
-  roles.give(host, 'host', 'host');
+  roles.assign(host, 'host', 'host');
   if (!host || host.name || isReferredTo(host)) return;
-  const rivals = unnamed.filter(({ rows }) => rows.some((name, i) => name !== '-' && !name.startsWith(host.rows[i])));
-  roles.noteRivals('host', rivals, 'host');
+  const alternatives = unnamed.filter(({ rows }) =>
+    rows.some((name, i) => name !== '-' && !name.startsWith(host.rows[i])),
+  );
+  roles.noteAlternatives('host', alternatives, 'host');
 }

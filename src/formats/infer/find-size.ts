@@ -1,10 +1,10 @@
 import { isSentSize } from '../field-names.js';
-import { isStatus, SERVER_PORT } from '../looks.js';
+import { isStatus, SERVER_PORT } from '../value-types.js';
 import type { Column } from './column.js';
 import type { Roles } from './roles.js';
 
 /** Whether a column is zero or absent for the responses that have no body, and not for the rest. */
-function followsBody(roles: Roles, { rows }: Column): boolean {
+function isZeroWithoutBody(roles: Roles, { rows }: Column): boolean {
   const statuses = roles.of('status')?.rows ?? [];
   const isEmpty = (i: number): boolean => !(Number(rows[i]) > 0);
   const lines = (pattern: RegExp): number[] => [...statuses.keys()].filter((i) => pattern.test(statuses[i]));
@@ -12,13 +12,13 @@ function followsBody(roles: Roles, { rows }: Column): boolean {
   return without.length > 0 && without.every(isEmpty) && withBody.filter(isEmpty).length < withBody.length / 2;
 }
 
-/** A request's size is always about the same. */
+/** Whether a column is small and varies little, as the size of a request does. */
 function isSteady(column: Column): boolean {
   const smallest = Math.min(...column.values.map(Number));
   return column.values.length > 2 && smallest > 50 && column.largest < Math.min(1500, 3 * smallest);
 }
 
-/** A duration is no smaller for a response that has no body, or for a redirect. */
+/** A column cannot be the size if it is large for a redirect or for a response without a body. */
 function mayBeSize(roles: Roles, column: Column): boolean {
   const isLarge = (status: string, i: number): boolean =>
     /^(?:204|30[12478])$/.test(status) && Number(column.rows[i]) > (/04$/.test(status) ? 1500 : 20_000);
@@ -35,7 +35,7 @@ function isMostlyZero(roles: Roles, column: Column): boolean {
   return column.largest === 0 && (column.isConstant || roles.of('status')?.share(/^(?:20[01]|40[0-5]|50\d)$/) === 1);
 }
 
-/** Whether a column is another's seconds over again, in a finer unit. */
+/** Whether a column repeats another column's seconds in a finer unit. */
 function repeatsSeconds(roles: Roles, { rows }: Column): boolean {
   const isSame = (seconds: Column, perSecond: number): boolean =>
     seconds.largest > 0.004 &&
@@ -54,8 +54,8 @@ function afterStatus(roles: Roles): Column | undefined {
   return status && roles.columns.find((column) => roles.isBefore(status, column) && !isBetween(column));
 }
 
-/** Layouts that descend from Envoy's have its flags after the status, and then the bytes received, sent, and a duration. */
-function afterEnvoyFlags(roles: Roles): Column | undefined {
+/** In layouts that descend from Envoy's, the status is followed by flags, bytes received, bytes sent and a duration. */
+function sizeAfterEnvoyFlags(roles: Roles): Column | undefined {
   const flags = roles.beside(roles.of('status'), 1);
   const isEnvoy =
     flags?.rows.every((row) => /^(?:-|[A-Z]{2}(?:,[A-Z]+)*)$/.test(row)) &&
@@ -67,7 +67,7 @@ function afterEnvoyFlags(roles: Roles): Column | undefined {
 }
 
 function chooseSize(roles: Roles, numbers: readonly Column[]): Column | undefined {
-  const proven = numbers.filter((column) => followsBody(roles, column));
+  const proven = numbers.filter((column) => isZeroWithoutBody(roles, column));
   if (proven.length === 1) return proven[0];
   // The Common Log Format has the size after the status, and most formats descend from it.
   const next = numbers.find((column) => column === afterStatus(roles));
@@ -81,15 +81,15 @@ function chooseSize(roles: Roles, numbers: readonly Column[]): Column | undefine
   return isOutgrown ? undefined : next;
 }
 
-/** A short layout with one number is as likely to log a duration after the status. */
+/** In a short layout with only one number, that number is just as likely a duration. */
 function mayBeDuration(roles: Roles, size: Column): boolean {
-  const isDuration = (column: Column): boolean => column.is('duration', 'decimal') || column.claim?.role === 'duration';
-  return !roles.of('agent') && !roles.columns.some(isDuration) && !followsBody(roles, size);
+  const isDuration = (column: Column): boolean => column.is('duration', 'decimal') || column.hint?.role === 'duration';
+  return !roles.of('agent') && !roles.columns.some(isDuration) && !isZeroWithoutBody(roles, size);
 }
 
 export function findSize(roles: Roles): void {
-  // nginx's own $content_length is the request's, and so mostly absent.
-  // Where a sentence counts bytes more than once, those before the request are the request's own.
+  // If a line counts bytes twice, the count before the request is the request's own size. So is nginx's
+  // $content_length, which is recognised by being mostly absent.
   const isOfResponse = (column: Column, _: number, all: Column[]): boolean =>
     !roles.isBefore(column, roles.of('target')) || !all.some((other) => other !== column && other.name === column.name);
   const spelt = roles.columns.filter((column) => column.is('whole number') && isSentSize(column.name ?? ''));
@@ -106,12 +106,12 @@ export function findSize(roles: Roles): void {
       !roles.isBefore(roles.of('status') ?? column, column));
   const status = roles.of('status');
   const next = roles.beside(status, 1);
-  // Where every size so far is `-`, a later number must not take its place.
+  // If every response so far had no body and its size is `-`, a later number must not be taken for the size.
   const isUnknown = next?.is('absent') && !next.name && status?.share(/^[23]04$|^30[12]$/) === 1;
   const isOtherStatus = (column: Column): boolean =>
     column.rows.every((row, i) => row === '-' || row === status?.rows[i]) ||
     (column.values.length > 2 && column.share(isStatus) === 1 && column.rows.some((row, i) => row === status?.rows[i]));
-  // One page that is fetched again and again has one size.
+  // A constant column can still be the size if every request is for the same page.
   const isFixed = (column: Column): boolean =>
     column.isConstant && (column.largest === 0 || !roles.of('target')?.isConstant);
   const candidates = roles
@@ -127,15 +127,15 @@ export function findSize(roles: Roles): void {
         (column === next && column.largest === 0) ||
         !(isFixed(column) || isPort(column)),
     );
-  const size = named ?? afterEnvoyFlags(roles) ?? (isUnknown ? undefined : chooseSize(roles, candidates));
-  roles.give(size, 'bytes', 'body_bytes_sent');
+  const size = named ?? sizeAfterEnvoyFlags(roles) ?? (isUnknown ? undefined : chooseSize(roles, candidates));
+  roles.assign(size, 'bytes', 'body_bytes_sent');
   const namedLike = roles
-    .looking('whole number')
+    .withType('whole number')
     .filter(({ name }) => !size && /byte|size|length|^\w$/i.test(name ?? '') && !/req|rec|in$/i.test(name ?? ''));
   const others = [...candidates.filter((column) => column !== size), ...namedLike];
   const advice = roles.advice('body_bytes_sent');
   if (named) return;
-  if (size) roles.noteRivals('size', others, 'body_bytes_sent');
+  if (size) roles.noteAlternatives('size', others, 'body_bytes_sent');
   if (!size && others.length > 0) {
     roles.notes.push(`The size could be ${roles.list(others)}, which stays in extra. To choose one, ${advice}.`);
   } else if (size && others.length === 0 && (size !== afterStatus(roles) || mayBeDuration(roles, size))) {

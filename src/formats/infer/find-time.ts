@@ -1,14 +1,15 @@
+import type { ValueType } from '../value-types.js';
 import type { Column } from './column.js';
 import type { Roles } from './roles.js';
 
 const HAS_OFFSET = /\d ?(?:[+-]\d\d:?\d\d|Z|UTC|GMT)/;
 
-/** `dmy` or `mdy`, if some date shows which number is the day. */
+/** Returns `dmy` or `mdy` if the dates show which number is the day. */
 function dayOrder({ values }: Column): string | undefined {
   const dates = values.map((value) => value.split(/\D/, 2).map(Number));
   const [first, second] = [0, 1].map((part) => dates.some((date) => date[part] > 12));
   if (first !== second) return first ? 'dmy' : 'mdy';
-  // At midnight it is the day that goes up by one.
+  // Across midnight, the number that goes up by one is the day.
   const midnight = values.findIndex(
     (value, i) => /[ :T]00:\d\d:\d\d/.test(value) && /[ :T]23:\d\d:\d\d/.test(values[i - 1] ?? ''),
   );
@@ -23,22 +24,24 @@ function variableOf(column: Column): string {
   return column.share(/^[\d-]{10}T/) === 1 ? 'time_iso8601' : 'time';
 }
 
-/** Stands for a time or date whose order of day and month nothing has shown. */
+/** The suffix of a time or date variable whose order of day and month is still unknown. */
 export const UNORDERED = '_unordered';
 
 /** Finds the time. `knownOrder` is the order of day and month that earlier lines showed, if they did. */
 export function findTime(roles: Roles, knownOrder: string | undefined): void {
-  const candidates = (...looks: Parameters<Roles['looking']>): Column[] =>
-    [...roles.named('time', ...looks), ...roles.named('duration', ...looks), ...roles.looking(...looks)].filter(
-      ({ values, rows }) => values.length >= 0.9 * rows.length,
-    );
+  const candidates = (...valueTypes: ValueType[]): Column[] =>
+    [
+      ...roles.named('time', ...valueTypes),
+      ...roles.named('duration', ...valueTypes),
+      ...roles.withType(...valueTypes),
+    ].filter(({ values, rows }) => values.length >= 0.9 * rows.length);
   const ordered = (column: Column, variable: string): string => {
     const order = dayOrder(column) ?? knownOrder;
     return order ? `${variable}_${order}` : variable + UNORDERED;
   };
-  // A large number is a time only by its name, or for want of a better one.
+  // An epoch number is taken as the time only if its name says so, or if there is no other time.
   const times = [...roles.named('time', 'time', 'epoch'), ...candidates('time'), ...candidates('epoch')];
-  const exact = times.find((column) => (column.is('epoch') ? column.claim : column.share(HAS_OFFSET) > 0.9));
+  const exact = times.find((column) => (column.is('epoch') ? column.hint : column.share(HAS_OFFSET) > 0.9));
   const compact = candidates('whole number').find((column) => column.share(/^20\d\d[01]\d[0-3]\d$/) === 1);
   const [date = compact] = candidates('date', 'unordered date');
   const afterDate = roles.beside(date, 1);
@@ -47,11 +50,11 @@ export function findTime(roles: Roles, knownOrder: string | undefined): void {
   const [unordered] = candidates('unordered time');
   const whole = exact ?? (times[0]?.is('epoch') && ((date && clock) || unordered) ? undefined : times[0]);
   if (whole) {
-    roles.give(whole, 'time', variableOf(whole));
+    roles.assign(whole, 'time', variableOf(whole));
   } else if (unordered) {
-    roles.give(unordered, 'time', ordered(unordered, 'time'));
+    roles.assign(unordered, 'time', ordered(unordered, 'time'));
   } else if (date && clock) {
-    roles.give(date, 'time', date.is('unordered date') ? ordered(date, 'date') : 'date');
-    roles.give(clock, 'time', 'time_of_day');
+    roles.assign(date, 'time', date.is('unordered date') ? ordered(date, 'date') : 'date');
+    roles.assign(clock, 'time', 'time_of_day');
   }
 }

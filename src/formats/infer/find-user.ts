@@ -4,7 +4,7 @@ import type { Roles } from './roles.js';
 
 const NAME = /^(?!https?$|[\da-f-]{16,}$|.*-\d+$)[A-Z]?[a-z][\w.@-]*$/;
 
-/** Out of its usual place, a user must look like the names of people, of whom only some sign in. */
+/** Outside its usual place, a user column must look like names, and be absent where nobody signed in. */
 function isName(column: Column): boolean {
   return column.share(NAME) > 0.5 && !column.isNeverAbsent;
 }
@@ -15,7 +15,7 @@ function personLike(roles: Roles): Column[] {
   return roles.nameless('host').filter((column) => column.share((name) => mayBePersonName(name, referers)) === 1);
 }
 
-/** The Common Log Format's `user`, if this column is its client: `client - user [time]`, or close to that. */
+/** Returns the user column if `column` is the client in `client - user [time]`, or in something close to that. */
 export function commonLogUser(roles: Roles, column: Column): Column | undefined {
   const [before, ident, second, ...later] = [-1, 1, 2, 3, 4, 5].map((steps) => roles.beside(column, steps));
   const isTime = (other: Column | undefined): boolean => other?.is('time', 'unordered time') === true;
@@ -31,7 +31,7 @@ export function commonLogUser(roles: Roles, column: Column): Column | undefined 
     : undefined;
 }
 
-/** Finds the user: by name, by the Common Log Format's order after one of `addresses`, or else by its look. */
+/** Finds the user by its name, by its usual place after one of `addresses`, or else by its values. */
 export function findUser(roles: Roles, addresses: readonly (Column | undefined)[]): void {
   const named = roles.named('user').find((column) => column.share(/^[[{]/) === 0);
   const byPlace = addresses.map((column) => column && commonLogUser(roles, column)).find(Boolean);
@@ -45,10 +45,10 @@ export function findUser(roles: Roles, addresses: readonly (Column | undefined)[
   );
   const possible = words.filter(isNear);
   const likely = possible.filter((column) => isName(column) || (isBeforeTime(column) && column.share(/\d$/) < 1));
-  const byLook = likely.length === 1 ? likely[0] : undefined;
-  const choices = [named, byPlace, byLook].filter((column) => column !== undefined);
+  const byType = likely.length === 1 ? likely[0] : undefined;
+  const choices = [named, byPlace, byType].filter((column) => column !== undefined);
   const user = choices.find((column) => !column.is('absent')) ?? choices[0];
-  roles.give(user, 'user', 'remote_user');
+  roles.assign(user, 'user', 'remote_user');
   if (user && user !== named && user !== byPlace)
     roles.notes.push(
       'A field that holds names was read as the user. If it is something else, rename it in --log-format.',

@@ -2,7 +2,7 @@ import { asBytes, type ByteString, toBuffer } from '../../text/bytes.js';
 import { JSON_STRING } from '../match/escaping.js';
 import { usualVariable } from '../match/json.js';
 import { JsonScanner } from '../match/json-scan.js';
-import { assignRoles, type Context, type Draft } from './assign.js';
+import { assignRoles, type Draft, type PriorKnowledge } from './assign.js';
 import { Column } from './column.js';
 
 /** A mapping is easier to read with the names of the `requests` view. */
@@ -32,11 +32,11 @@ function entryOf(line: ByteString): Entry | undefined {
   const paths = scanner.scan(line)?.paths();
   const valueAt = (i: number): string =>
     scanner.starts[i] < 0 ? '' : JSON_STRING.undo(line.slice(scanner.starts[i], scanner.ends[i]));
-  // Of a key that is there twice, the parser takes the first.
+  // If a key occurs twice, the parser takes the first value.
   return paths && new Map(paths.map((path) => [path, valueAt(paths.indexOf(path))]));
 }
 
-function draftOf(entries: readonly Entry[], context: Context): Draft {
+function draftOf(entries: readonly Entry[], prior: PriorKnowledge): Draft {
   // A mapping has no way to write a key with a comma.
   const keys = [...new Set(entries.flatMap((entry) => [...entry.keys()]))].filter((key) => /^[^,\0-\x1f]+$/.test(key));
   const columns = keys.map(
@@ -46,22 +46,22 @@ function draftOf(entries: readonly Entry[], context: Context): Draft {
         key,
       ),
   );
-  const roles = assignRoles(columns, false, context);
+  const roles = assignRoles(columns, false, prior);
   const pairs = columns.flatMap((column) => {
     const key = column.name ?? '';
     const variable = roles.variables.get(column);
     // nginx's own `uri` is decoded, which the flags must know.
     if (variable)
       return `${variable === 'request_uri' && key === 'uri' ? key : (PLAIN_NAMES[variable] ?? variable)}=${key}`;
-    // Unless it is told otherwise, a mapping believes the usual names.
-    const isPassedOver = column.claim?.role === 'client' && roles.of('forwarded')?.is('address') && !roles.of('client');
+    // A mapping trusts usual names by default, so a key that inference rejected must be sent to `extra` explicitly.
+    const isPassedOver = column.hint?.role === 'client' && roles.of('forwarded')?.is('address') && !roles.of('client');
     return usualVariable(key) && (isPassedOver || !column.is('absent')) ? `extra=${key}` : [];
   });
   return { format: `json:${toBuffer(asBytes(pairs.join())).toString()}`, roles, open: [] };
 }
 
 /** The ways in which JSON lines could be mapped. The first line is the one that must be read. */
-export function jsonDrafts(lines: readonly ByteString[], context: Context): Draft[] {
+export function jsonDrafts(lines: readonly ByteString[], prior: PriorKnowledge): Draft[] {
   const [first, ...others] = lines.map(entryOf);
   if (!first) return [];
   const shared = (entry: Entry): number => [...entry.keys()].filter((key) => first.has(key)).length;
@@ -70,5 +70,5 @@ export function jsonDrafts(lines: readonly ByteString[], context: Context): Draf
     (entry) => shared(entry) >= 0.7 * Math.min(first.size, entry.size) && shared(entry) >= 0.5 * first.size,
   );
   const same = similar.filter((entry) => entry.size === first.size && shared(entry) === first.size);
-  return (same.length < similar.length ? [similar, same] : [similar]).map((group) => draftOf(group, context));
+  return (same.length < similar.length ? [similar, same] : [similar]).map((group) => draftOf(group, prior));
 }

@@ -1,10 +1,13 @@
-import { claimOf, unitOf } from '../field-names.js';
-import { lookOf } from '../looks.js';
+import { nameHintOf, unitOf } from '../field-names.js';
+import { valueTypeOf } from '../value-types.js';
 import { Column, type Piece, sameForAll } from './column.js';
 
-/* Words in a line that only say what the value beside them is. */
+/* Labels are words in a line that only say what the value beside them is. */
 
-/** Such as `upstream_response_time`. Other words with an underscore may be values, as `api_backend` is. */
+/**
+ * Matches a label such as `upstream_response_time`. Other words with an underscore may be values, such as
+ * `api_backend`.
+ */
 const VARIABLE = /^[a-z][a-z_]*_(?:time|status|addr|length|size|bytes|sent|id|name|ratio|protocol|cipher|port)$/;
 
 /** The word that a column always holds, if it could be a label. */
@@ -36,7 +39,7 @@ export function applyLabels(pieces: Piece[]): Piece[] {
     if (key) return key;
     const word = wordIn(piece);
     if (word && !/^\w/.test(word)) return word;
-    if (!word || lookOf(word.replace(/:$/, '')) !== 'other') return piece;
+    if (!word || valueTypeOf(word.replace(/:$/, '')) !== 'other') return piece;
     const before = columnAt(i - 2, i - 1);
     const unit = unitOf(word);
     if (before?.is('whole number', 'decimal', 'absent') && (unit || /^(?:bytes|[kKMG]i?B)$/.test(word))) {
@@ -44,9 +47,9 @@ export function applyLabels(pieces: Piece[]): Piece[] {
       return word;
     }
     const after = columnAt(i + 2, i + 1) ?? (pieces[i + 2] === '"' ? columnAt(i + 3, i + 1) : undefined);
-    if (!after || !(word.endsWith(':') || VARIABLE.test(word) || claimOf(word))) return piece;
+    if (!after || !(word.endsWith(':') || VARIABLE.test(word) || nameHintOf(word))) return piece;
     // In `INFO request 192.0.2.7`, the word is part of a message.
-    if (after.is('address') && claimOf(word)?.role === 'target') return piece;
+    if (after.is('address') && nameHintOf(word)?.role === 'target') return piece;
     // `upstream status:` is not the status.
     const owner = pieces[i - 1] === ' ' && i > 1 ? wordIn(pieces[i - 2]) : undefined;
     after.name = `${owner && /^(?:upstream|backend|origin|cache)$/i.test(owner) ? `${owner}_` : ''}${word.replace(/:$/, '')}`;

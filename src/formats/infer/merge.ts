@@ -12,8 +12,8 @@ function partsOf({ format }: Layout): { start: string; literals: readonly string
 }
 
 /**
- * An earlier layout with the fields that a later one has recognised, or undefined if their lines are not alike.
- * What was decided stays decided, so the result reads the earlier lines just as they were read.
+ * Adds the fields that a later layout has recognised to an earlier one. Returns undefined if their fixed text differs.
+ * No recognised field changes, so the result reads the earlier lines just as they were read.
  */
 export function mergeLayouts(earlier: Layout, later: Layout): Layout | undefined {
   if (earlier.format.startsWith('json:') || later.format.startsWith('json:')) return undefined;
@@ -36,9 +36,9 @@ export function dayOrderIn({ format }: Layout): string | undefined {
 }
 
 /**
- * A layout with what a sibling of the same shape has settled, such as which number is the day. So the files of one
- * rotated log are read alike, although some say too little by themselves. A sibling that disagrees is another log,
- * and one that had far fewer lines to go by has nothing to teach.
+ * Completes a layout from a sibling of the same shape, for example with the order of day and month. The files of one
+ * rotated log are then read alike, even if some are too short to decide. A sibling is ignored if it contradicts the
+ * layout, or was inferred from far fewer lines.
  */
 export function inherit(layout: Layout, siblings: readonly Layout[]): Layout | undefined {
   for (const sibling of siblings) {

@@ -1,18 +1,18 @@
-import { claimOf } from '../field-names.js';
+import { nameHintOf } from '../field-names.js';
 import { type Cells, cutAt, cutAtSpaces, groupEnd, grouped, KEY, outlineOf } from './cells.js';
 import { Column, type Piece, sameForAll } from './column.js';
 import { applyLabels } from './labels.js';
 
 /*
- * Takes the cells of like lines apart into fixed text and columns. Fixed text is only ever punctuation, a key or a
- * label, never a value that happens to repeat, so a format string holds no data and fits later lines too.
+ * Splits the cells of lines with the same outline into fixed text and columns. Only punctuation, keys and labels become
+ * fixed text, and never a value that happens to repeat. So a format string holds no data, and fits later lines too.
  */
 
 const DEEPEST = 4;
 /** A longer value is a body or an attack, and not several fields. */
 const LONGEST_CUT = 2000;
 
-function spaces(rows: readonly string[], depth: number): Piece[] | undefined {
+function splitSpaces(rows: readonly string[], depth: number): Piece[] | undefined {
   const filled = rows.filter((row) => row.trim() !== '');
   if (filled.length === 0) return rows[0] === '  ' ? [' ', new Column(rows.map(() => '')), ' '] : undefined;
   const before = sameForAll(filled, (row) => /^ */.exec(row)?.[0]) ?? '';
@@ -25,7 +25,7 @@ function isEnclosed(row: string): boolean {
   return groupEnd(row, 0) === row.length || groupEnd(row, 0, true) === row.length;
 }
 
-function enclosure(rows: readonly string[], depth: number): Piece[] | undefined {
+function splitEnclosure(rows: readonly string[], depth: number): Piece[] | undefined {
   const opener = sameForAll(rows, (row) => (isEnclosed(row) ? row[0] : undefined));
   const isQuoted = (row: string): boolean => row[0] === '"' && isEnclosed(row);
   if (!opener && !rows.some(isQuoted)) return undefined;
@@ -33,14 +33,14 @@ function enclosure(rows: readonly string[], depth: number): Piece[] | undefined 
   // CSV and logfmt quote only the values that need it. The matcher takes such quotes off by itself.
   if (!opener) return [new Column(inner)];
   const key = sameForAll(inner, (row) => KEY.exec(row)?.[1]);
-  // In quotes, an unknown name before `=` is as likely a cookie's.
-  const mayBeCookie = opener === '"' && key !== undefined && !claimOf(key);
+  // In quotes, an unknown name before `=` may well be the name of a cookie.
+  const mayBeCookie = opener === '"' && key !== undefined && !nameHintOf(key);
   const pieces = mayBeCookie ? [new Column(inner)] : takeApart(inner, depth);
   if (pieces.length === 1 && pieces[0] instanceof Column) pieces[0].isQuoted = /["']/.test(opener);
   return [opener, ...pieces, rows[0].slice(-1)];
 }
 
-function keyed(rows: readonly string[], depth: number): Piece[] | undefined {
+function splitKey(rows: readonly string[], depth: number): Piece[] | undefined {
   const written = sameForAll(rows, (row) => KEY.exec(row)?.[0]);
   // A list of cookies is one value, and so is a Range header.
   if (!written || rows.some((row) => /^[^="]+=[^="/]*; ?[\w.-]+=|^bytes=\d*-/.test(row))) return undefined;
@@ -66,7 +66,7 @@ const JOINED = [
   /^([\d.:]{7,21}|(?:[\w-]+\.)+[a-z]{2,})(->|=>|>)(.+)$/,
 ];
 
-function joined(rows: readonly string[], patterns = JOINED): Piece[] | undefined {
+function splitJoined(rows: readonly string[], patterns = JOINED): Piece[] | undefined {
   const pattern = patterns.find((known) => rows.filter((row) => known.test(row)).length >= 0.8 * rows.length);
   const parts = rows.flatMap((row) => [pattern?.exec(row) ?? []]).filter((found) => found.length > 0);
   if (rows.every((row) => /^\d+B$/.test(row)))
@@ -84,8 +84,8 @@ function joined(rows: readonly string[], patterns = JOINED): Piece[] | undefined
   return [part(1), parts[0][2], part(3)];
 }
 
-/** A cell may hold several fields, as `[Client 192.0.2.7]` does. It is cut only if that brings something to light. */
-function nested(rows: readonly string[], depth: number): Piece[] | undefined {
+/** A cell may hold several fields, as `[Client 192.0.2.7]` does. It is cut only if a recognisable field results. */
+function splitNested(rows: readonly string[], depth: number): Piece[] | undefined {
   const at =
     (delimiter: string) =>
     (row: string): Cells =>
@@ -101,20 +101,21 @@ function nested(rows: readonly string[], depth: number): Piece[] | undefined {
       depth,
     );
     const isTelling = (piece: Piece): boolean =>
-      piece instanceof Column && (piece.claim !== undefined || !piece.is('other', 'absent', 'whole number', 'decimal'));
+      piece instanceof Column && (piece.hint !== undefined || !piece.is('other', 'absent', 'whole number', 'decimal'));
     if (pieces.some(isTelling)) return pieces;
   }
   return undefined;
 }
 
 function takeApart(rows: readonly string[], depth: number): Piece[] {
-  const trimmed = spaces(rows, depth);
+  const trimmed = splitSpaces(rows, depth);
   if (trimmed) return trimmed;
   const whole = new Column(rows);
   if (depth >= DEEPEST) return [whole];
-  if (whole.is('address') && rows.every(isEnclosed)) return enclosure(rows, depth + 1) ?? [whole];
+  if (whole.is('address') && rows.every(isEnclosed)) return splitEnclosure(rows, depth + 1) ?? [whole];
   // `example.com/1` would pass for a product and its version.
-  if (!whole.is('other')) return (whole.is('agent') ? joined(rows, [TIMED_AGENT, ...JOINED]) : undefined) ?? [whole];
+  if (!whole.is('other'))
+    return (whole.is('agent') ? splitJoined(rows, [TIMED_AGENT, ...JOINED]) : undefined) ?? [whole];
   if (
     whole.values.some(
       (value) => value.startsWith('Mozilla/') || (value.length > LONGEST_CUT && !KEY.test(value) && !isEnclosed(value)),
@@ -123,17 +124,17 @@ function takeApart(rows: readonly string[], depth: number): Piece[] {
     return [whole];
   const isPairs = rows.every((row) => cutAtSpaces(row).cells.filter((cell) => KEY.test(cell)).length > 1);
   return (
-    enclosure(rows, depth + 1) ??
-    (isPairs ? nested(rows, depth + 1) : undefined) ??
-    keyed(rows, depth + 1) ??
-    joined(rows) ??
-    nested(rows, depth + 1) ?? [whole]
+    splitEnclosure(rows, depth + 1) ??
+    (isPairs ? splitNested(rows, depth + 1) : undefined) ??
+    splitKey(rows, depth + 1) ??
+    splitJoined(rows) ??
+    splitNested(rows, depth + 1) ?? [whole]
   );
 }
 
-function unquoted(rows: readonly string[]): Piece[] {
-  const squid = rows.every((row) => RESULT_AND_STATUS.test(row)) ? joined(rows) : undefined;
-  return squid ?? spaces(rows, DEEPEST) ?? enclosure(rows, DEEPEST) ?? [new Column(rows)];
+function splitTitled(rows: readonly string[]): Piece[] {
+  const squid = rows.every((row) => RESULT_AND_STATUS.test(row)) ? splitJoined(rows) : undefined;
+  return squid ?? splitSpaces(rows, DEEPEST) ?? splitEnclosure(rows, DEEPEST) ?? [new Column(rows)];
 }
 
 /** A query that is logged apart follows its path, and must not be taken for a key and its value. */
@@ -143,13 +144,13 @@ function isQuery(rows: readonly string[], before: Piece | undefined): boolean {
     before instanceof Column &&
     before.is('path') &&
     before.name === undefined &&
-    !claimOf(key ?? '') &&
+    !nameHintOf(key ?? '') &&
     rows.some((row) => /^[^ ="]+=\S*$/.test(row))
   );
 }
 
-/** `https://example.com`, with the path in a later field. */
-function origin(rows: readonly string[]): Piece[] | undefined {
+/** Splits an origin such as `https://example.com`, whose path is in a later field. */
+function splitOrigin(rows: readonly string[]): Piece[] | undefined {
   const parts = rows.map((row) => /^(https?):\/\/([^/?]+)$/.exec(row) ?? []);
   if (parts.some(([whole]) => !whole)) return undefined;
   const part = (index: number, name: string): Column =>
@@ -171,8 +172,8 @@ export function piecesOf(lines: readonly Cells[], depth: number, titles: readonl
     const own = isQuery(rows, before)
       ? [new Column(rows)]
       : titles[i]
-        ? unquoted(rows)
-        : (hasPathLater && origin(rows)) || takeApart(rows, depth);
+        ? splitTitled(rows)
+        : (hasPathLater && splitOrigin(rows)) || takeApart(rows, depth);
     const column = own.find((piece) => piece instanceof Column);
     if (column && titles[i]) column.name = titles[i];
     pieces.push(...own, lines[0].gaps[i] ?? '');

@@ -1,5 +1,5 @@
-import { isForeign, type Role } from '../field-names.js';
-import type { Look } from '../looks.js';
+import { namesOtherParty, type Role } from '../field-names.js';
+import type { ValueType } from '../value-types.js';
 import { extraVariable } from '../variables.js';
 import type { Column } from './column.js';
 
@@ -9,7 +9,9 @@ export class Roles {
   /** Whether the order of the columns means anything. That of JSON keys does not. */
   readonly isOrdered: boolean;
   readonly variables = new Map<Column, string>();
-  /** Readings that were a choice, and values that were left in `extra` for want of one. */
+  /**
+   * Notes for the summary: which columns were guessed, and which values stay in `extra` because nothing decided them.
+   */
   readonly notes: string[] = [];
   readonly #byRole = new Map<Role, Column>();
 
@@ -18,7 +20,7 @@ export class Roles {
     this.isOrdered = isOrdered;
   }
 
-  give(column: Column | undefined, role: Role, variable: string): void {
+  assign(column: Column | undefined, role: Role, variable: string): void {
     if (!column) return;
     this.variables.set(column, variable);
     if (!this.#byRole.has(role)) this.#byRole.set(role, column);
@@ -28,24 +30,30 @@ export class Roles {
     return this.#byRole.get(role);
   }
 
-  /** The free columns whose name claims a role, the most telling first. Given looks, they must have one of them. */
-  named(role: Role, ...looks: Look[]): Column[] {
+  /**
+   * The unassigned columns whose names suggest a role, the most reliable first. If types are given, they must have one.
+   */
+  named(role: Role, ...valueTypes: ValueType[]): Column[] {
     return this.columns
-      .filter((column) => !this.variables.has(column) && column.claim?.role === role)
-      .filter((column) => looks.length === 0 || column.is(...looks))
-      .sort((a, b) => Number(a.is('absent')) - Number(b.is('absent')) || (a.claim?.rank ?? 0) - (b.claim?.rank ?? 0));
+      .filter((column) => !this.variables.has(column) && column.hint?.role === role)
+      .filter((column) => valueTypes.length === 0 || column.is(...valueTypes))
+      .sort((a, b) => Number(a.is('absent')) - Number(b.is('absent')) || (a.hint?.rank ?? 0) - (b.hint?.rank ?? 0));
   }
 
-  /** The free columns with one of these looks, unless their names say that they are something else. */
-  looking(...looks: Look[]): Column[] {
+  /** The unassigned columns of these types, unless their names say that they are something else. */
+  withType(...valueTypes: ValueType[]): Column[] {
     return this.columns.filter(
-      (column) => !this.variables.has(column) && column.is(...looks) && !column.claim && !isForeign(column.name ?? ''),
+      (column) =>
+        !this.variables.has(column) && column.is(...valueTypes) && !column.hint && !namesOtherParty(column.name ?? ''),
     );
   }
 
-  /** The same, for looks that say so little that any name outweighs them. */
-  nameless(...looks: Look[]): Column[] {
-    return this.looking(...looks).filter(({ name }) => name === undefined);
+  /**
+   * Like `withType`, but only columns without any name. It is for types that say so little that any name outweighs
+   * them.
+   */
+  nameless(...valueTypes: ValueType[]): Column[] {
+    return this.withType(...valueTypes).filter(({ name }) => name === undefined);
   }
 
   /** The column `steps` places after another, or before it. */
@@ -61,7 +69,7 @@ export class Roles {
   nameOf(column: Column): string {
     if (!this.isOrdered) return column.name ?? '';
     const name = column.name?.toLowerCase().replace(/\W+/g, '_').replace(/^_|_$/g, '');
-    // The matcher must know a second time for one, or it would end the field at its space.
+    // A second time must be named `time_N`, or the matcher would end the field at its space.
     const isTime = column.is('time') && column.isNeverAbsent && column.share(/ /) > 0;
     // `Connection: close` is not nginx's variable of that name, which is a number.
     if (name && extraVariable(name).shape === 'number' && !column.is('whole number', 'absent')) return `${name}_value`;
@@ -72,10 +80,10 @@ export class Roles {
     return columns.map((column) => this.nameOf(column)).join(' or ');
   }
 
-  /** Says that a choice rested on little more than order, if there were other columns to choose. */
-  noteRivals(noun: string, rivals: readonly Column[], variable: string): void {
-    if (rivals.length > 0)
-      this.notes.push(`The ${noun} could also be ${this.list(rivals)}. If it is, ${this.advice(variable)}.`);
+  /** Adds a note that other columns could have been chosen instead, if there are any. */
+  noteAlternatives(noun: string, alternatives: readonly Column[], variable: string): void {
+    if (alternatives.length > 0)
+      this.notes.push(`The ${noun} could also be ${this.list(alternatives)}. If it is, ${this.advice(variable)}.`);
   }
 
   /** How to say in a format string that a field holds a variable. */

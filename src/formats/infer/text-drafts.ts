@@ -1,14 +1,14 @@
 import { asBytes, toBuffer } from '../../text/bytes.js';
-import { claimOf } from '../field-names.js';
+import { nameHintOf } from '../field-names.js';
 import { nginxTemplate, readConfigString } from '../match/config-string.js';
 import { PADDED, unpadded } from '../match/format-string.js';
 import { slotOf } from '../variables.js';
-import { assignRoles, type Context, type Draft } from './assign.js';
+import { assignRoles, type Draft, type PriorKnowledge } from './assign.js';
 import { type Cells, cutAt, cutAtSpaces, delimitersIn, grouped, lineOutlineOf } from './cells.js';
 import { Column, type Piece } from './column.js';
 import { piecesOf } from './pieces.js';
 
-/** The commonest kinds of line are all drafted, to see which of them are the requests. */
+/** This many of the commonest outlines get a draft each, since the requests may not be the commonest lines. */
 const MOST_GROUPS = 3;
 
 type Cutter = (line: string) => Cells;
@@ -25,14 +25,14 @@ function titlesIn({ cells }: Cells): string[] {
 export function isTitleLine(line: string): boolean {
   if (line.length > 4000 || /\b\d|[/=]/.test(line)) return false;
   return cuttersFor(line).some((cut) => {
-    const roles = titlesIn(cut(line)).map((title) => claimOf(title)?.role);
+    const roles = titlesIn(cut(line)).map((title) => nameHintOf(title)?.role);
     return (
       roles.includes('time') && roles.includes('target') && roles.filter(Boolean).length > Math.max(2, roles.length / 4)
     );
   });
 }
 
-/** Fixed text and variables as `--log-format` takes them. */
+/** Writes fixed text and variables as a string for `--log-format`. */
 export function formatString(literals: readonly string[], variables: readonly string[]): string {
   const parts = variables.map(
     (name, i) => `${/^\w/.test(literals[i + 1]) ? `\${${name}}` : `$${name}`}${literals[i + 1]}`,
@@ -46,9 +46,9 @@ export function formatString(literals: readonly string[], variables: readonly st
   return isPlain ? escaped : `'${escaped.replaceAll("'", "\\'")}'`;
 }
 
-function draftOf(pieces: readonly Piece[], context: Context): Draft {
+function draftOf(pieces: readonly Piece[], prior: PriorKnowledge): Draft {
   const columns = pieces.filter((piece) => piece instanceof Column);
-  const roles = assignRoles(columns, true, context);
+  const roles = assignRoles(columns, true, prior);
   const literals = [''];
   for (const piece of pieces) {
     if (piece instanceof Column) literals.push('');
@@ -56,7 +56,7 @@ function draftOf(pieces: readonly Piece[], context: Context): Draft {
   }
   const variables = columns.map((column) => {
     const name = roles.nameOf(column);
-    // A key may be named like a variable that it turned out not to be.
+    // A key that is named like a variable, but was found not to be it, needs the prefix `extra_`.
     return (
       roles.variables.get(column) ??
       (slotOf(name) || /^(?:extra_|or$|padded$|wrapper_time$)/.test(name) ? `extra_${name}` : name)
@@ -66,29 +66,27 @@ function draftOf(pieces: readonly Piece[], context: Context): Draft {
   return { format: formatString(literals, variables), roles, open: open.map((column) => roles.nameOf(column)) };
 }
 
-function draftsBy(cut: Cutter, lines: readonly string[], context: Context): Draft[] {
+function draftsBy(cut: Cutter, lines: readonly string[], prior: PriorKnowledge): Draft[] {
   const all = lines.map(cut);
   const groups = grouped(all, lineOutlineOf);
-  // The first line may be an odd one that the layout of the many reads all the same.
+  // The commonest outlines are drafted even if the first line has another, because their layouts may read it too.
   const chosen = groups.filter((group, i) => i < MOST_GROUPS || group.includes(all[0]));
-  const titles = context.titles === undefined ? [] : titlesIn(cut(context.titles));
+  const titles = prior.titles === undefined ? [] : titlesIn(cut(prior.titles));
   return chosen.map((group) =>
-    draftOf(piecesOf(group, 0, titles.length === group[0].cells.length ? titles : []), context),
+    draftOf(piecesOf(group, 0, titles.length === group[0].cells.length ? titles : []), prior),
   );
 }
 
 /** The ways in which lines of text could be laid out. The first line is the one that must be read. */
-export function textDrafts(lines: readonly string[], context: Context): Draft[] {
+export function textDrafts(lines: readonly string[], prior: PriorKnowledge): Draft[] {
   // Titles show what separates the fields.
   const cutters = cuttersFor(lines[0]);
-  const titled = cutters.filter(
-    (cut) => context.titles && cut(context.titles).cells.length === cut(lines[0]).cells.length,
-  );
+  const titled = cutters.filter((cut) => prior.titles && cut(prior.titles).cells.length === cut(lines[0]).cells.length);
   const drafts = (texts: readonly string[]): Draft[] =>
-    (titled.length > 0 ? titled : cutters).flatMap((cut) => draftsBy(cut, texts, context));
+    (titled.length > 0 ? titled : cutters).flatMap((cut) => draftsBy(cut, texts, prior));
   const tight = lines.map((line) => unpadded(asBytes(line)));
   const padded = tight.some((line, i) => line !== lines[i]) ? drafts(tight) : [];
-  // A number that is set flush right will be wider or narrower on a later line, so its spaces are no fixed text.
+  // The spaces before a right-aligned number vary from line to line, so they cannot be fixed text.
   const widths = new Set(lines.map((line) => /(?<=\S) {2,}(?=\d+ )/.exec(line.replace(/"[^"]*"/g, '""'))?.[0]));
   const isAligned = [...widths].filter(Boolean).length > 1;
   return [...(isAligned ? [] : drafts(lines)), ...padded.map((draft) => ({ ...draft, format: PADDED + draft.format }))];

@@ -133,7 +133,7 @@ function unescapeConfig(text: string): string {
   return text.replace(/\\\r?\n|\\(["'\\t])/g, (_, character = '') => (character === 't' ? '\t' : character));
 }
 
-/** The format inside a configuration file's quoting, or undefined if `text` is not quoted that way. */
+/** Returns the format inside a configuration file's quotes, or undefined if `text` is not quoted that way. */
 function unquote(text: string): string | undefined {
   const piece = new RegExp(String.raw`(?:\s|#[^\n]*\n)*(${QUOTED})`, 'y');
   const pieces: string[] = [];
@@ -159,7 +159,7 @@ const XML_ENTITIES: Readonly<Record<string, string>> = { quot: '"', apos: "'", l
 
 /** Reads an Apache LogFormat, an nginx log_format or a Tomcat pattern, with or without its directive and quoting. */
 export function readConfigString(given: string): ConfiguredFormat {
-  // Tomcat's is an XML attribute.
+  // Tomcat's pattern is an XML attribute.
   const pattern =
     /\bpattern="([^"]*%[^"]*)"/.exec(given)?.[1] ??
     (given.includes('&quot;') ? (unquote(given.trim()) ?? given) : undefined);

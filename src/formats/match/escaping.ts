@@ -2,7 +2,7 @@ import { asBytes, type ByteString, byteOf, codePointBytes, percentDecode } from 
 
 /** How a server escapes logged values. */
 export interface Escaping {
-  /** The character that starts an escape; a value without it is used in place. */
+  /** The character that starts an escape. A value without it needs no copy. */
   readonly lead: string;
   undo(value: ByteString): ByteString;
 }

@@ -1,12 +1,14 @@
 import { asBytes, type ByteString } from '../../text/bytes.js';
-import { type Look, lookOf, NOT_A_NUMBER } from '../looks.js';
 import { timeEnd } from '../time/log-time.js';
+import { NOT_A_NUMBER, type ValueType, valueTypeOf } from '../value-types.js';
 import type { Step } from './template-steps.js';
 import { LONGEST_NUMBER } from './values.js';
 
-/* Where a field of a template ends. Each function returns a place in the line, or -1 if the field does not end. */
+/* Finds where a field of a template ends. The functions return an index in the line, or -1 if there is no end. */
 
 export const DOUBLED_QUOTE = asBytes('""');
+/** What `fixedEnd` returns for a field that only the text after it can end. */
+export const NOT_FIXED = -2;
 const NO_NUMBER = new RegExp(NOT_A_NUMBER, 'iy');
 /** How many endings are tried for a value that may hold its own separator. */
 const MOST_ENDINGS = 48;
@@ -25,7 +27,9 @@ function numberEnd(line: ByteString, start: number, after: ByteString): number {
   return NO_NUMBER.test(line) ? NO_NUMBER.lastIndex : -1;
 }
 
-/** The end of a field whose own characters say where it ends; -1 if it does not start here; -2 for other shapes. */
+/**
+ * The end of a number, a time or a lone `?`, whose own characters show where it ends. Other shapes give `NOT_FIXED`.
+ */
 export function fixedEnd(step: Step, line: ByteString, start: number): number {
   if (step.shape === 'number')
     return (step.enclosed || (step.separator !== ' ' && step.after !== '')) && line.startsWith(step.after, start)
@@ -33,11 +37,11 @@ export function fixedEnd(step: Step, line: ByteString, start: number): number {
       : numberEnd(line, start, step.after);
   if (step.shape === 'time') return timeEnd(line, start, step.after, step.timePattern);
   if (step.shape === 'question-mark') return line[start] === '?' ? start + 1 : start;
-  return -2;
+  return NOT_FIXED;
 }
 
 /** Whether `literal` is at `at`. Literals are short, and this loop beats a call to `startsWith`. */
-export function has(line: ByteString, at: number, literal: ByteString): boolean {
+export function hasLiteralAt(line: ByteString, at: number, literal: ByteString): boolean {
   if (at + literal.length > line.length) return false;
   for (let i = 0; i < literal.length; i++) if (line.charCodeAt(at + i) !== literal.charCodeAt(i)) return false;
   return true;
@@ -55,7 +59,9 @@ function nextFits(step: Step, line: ByteString, end: number): boolean {
   const start = end + step.after.length;
   if (!step.next) return start === line.length || (!step.closes && startsTail(line, start));
   const nextEnd = fixedEnd(step.next, line, start);
-  return nextEnd === -2 || nextEnd === line.length || (nextEnd >= 0 && has(line, nextEnd, step.next.after));
+  return (
+    nextEnd === NOT_FIXED || nextEnd === line.length || (nextEnd >= 0 && hasLiteralAt(line, nextEnd, step.next.after))
+  );
 }
 
 function isEscaped(line: ByteString, start: number, at: number): boolean {
@@ -69,19 +75,23 @@ const LIST_COLON = asBytes(' : ');
 function continuesList({ after, separator }: Step, line: ByteString, at: number): boolean {
   if (separator !== ' ') return after === ',' && line.charCodeAt(at + 1) === 0x20;
   if (after.includes(':')) return line.charCodeAt(at - 1) === 0x2c;
-  return line.charCodeAt(at - 1) === 0x2c || has(line, at, LIST_COLON) || (at >= 2 && has(line, at - 2, LIST_COLON));
+  return (
+    line.charCodeAt(at - 1) === 0x2c ||
+    hasLiteralAt(line, at, LIST_COLON) ||
+    (at >= 2 && hasLiteralAt(line, at - 2, LIST_COLON))
+  );
 }
 
-/** Whether what is left for the last field is more than one. */
+/** Whether the text that is left for the last field really holds several fields. */
 function holdsFurtherFields({ separator, variable }: Step, rest: ByteString): boolean {
   const isOneWord = ['client', 'method', 'protocol'].includes(variable.slot);
   return (separator === '\t' || isOneWord) && rest.replaceAll(', ', '').includes(separator);
 }
 
-/** The end of a field that runs up to the first text after it that fits. */
+/** The first place where the literal after the field matches, and any number or time after that literal fits too. */
 function firstEnd(step: Step, line: ByteString, start: number): number {
   if (step.after === '' && step.next) {
-    // No separator: the next field shows itself by its first character, if it is there at all.
+    // There is no separator, so the next field is found by its first character. That field may be absent.
     let last = step.next;
     while (last.after === '' && last.next) last = last.next;
     const limit = firstEnd(last, line, start);
@@ -95,7 +105,7 @@ function firstEnd(step: Step, line: ByteString, start: number): number {
   for (let at = line.indexOf(first, start); at >= 0; at = line.indexOf(first, at + 1)) {
     if (step.quoteEscapes && isEscaped(line, start, at)) continue;
     if (!step.enclosed && step.shape === 'list' && continuesList(step, line, at)) continue;
-    if (has(line, at, step.after) && nextFits(step, line, at)) {
+    if (hasLiteralAt(line, at, step.after) && nextFits(step, line, at)) {
       if (!step.greedy) return at;
       found = at;
     } else if (!step.enclosed && step.shape !== 'text' && first === ' ' && step.separator === ' ') {
@@ -109,29 +119,32 @@ function firstEnd(step: Step, line: ByteString, start: number): number {
 export function quotedEnd(step: Step, line: ByteString, start: number): number {
   if (!step.mayQuote || line.charCodeAt(start) !== 0x22) return -1;
   for (let at = start + 1; at < line.length; at++) {
-    if (line[at] === '\\' || has(line, at, DOUBLED_QUOTE)) at++;
+    if (line[at] === '\\' || hasLiteralAt(line, at, DOUBLED_QUOTE)) at++;
     else if (line[at] === '"')
-      return has(line, at + 1, step.after) && (step.after !== '' || at + 1 === line.length) ? at + 1 : -1;
+      return hasLiteralAt(line, at + 1, step.after) && (step.after !== '' || at + 1 === line.length) ? at + 1 : -1;
   }
   return -1;
 }
 
-/** What a field that follows a loose one must look like, if there is a choice of where it starts. */
-const EXPECTED_LOOKS: Readonly<Record<string, readonly Look[]>> = {
+/** The types that these fields must have when they help to decide where an earlier, loose field ends. */
+const EXPECTED_TYPES: Readonly<Record<string, readonly ValueType[]>> = {
   protocol: ['protocol', 'absent'],
   method: ['method'],
   client: ['address'],
   referer: ['url', 'absent'],
 };
 
-/** The end of a field that has the target over again, and with it the separator that the target holds. */
+/** The end of a field that repeats the target. Such a field holds every separator that the target holds. */
 export function repeatedEnd(step: Step, line: ByteString, start: number, target: ByteString | undefined): number {
-  if (step.variable.slot || !target?.includes(step.separator) || !has(line, start, target)) return -1;
+  if (step.variable.slot || !target?.includes(step.separator) || !hasLiteralAt(line, start, target)) return -1;
   const end = start + target.length;
-  return (step.after === '' ? end === line.length : has(line, end, step.after)) ? end : -1;
+  return (step.after === '' ? end === line.length : hasLiteralAt(line, end, step.after)) ? end : -1;
 }
 
-/** Whether the rest of the line fits once `first` ends at `from`, with the value `own`. Unless `exactly`, a later agent may hold separators. */
+/**
+ * Whether the rest of the line fits if the field `first` has the value `own` and ends at `from`. Unless `exactly` is
+ * set, a later user agent may hold separators.
+ */
 function restFits(first: Step, line: ByteString, own: ByteString, from: number, exactly: boolean): boolean {
   let end = from;
   let step = first;
@@ -139,27 +152,29 @@ function restFits(first: Step, line: ByteString, own: ByteString, from: number, 
     const { next } = step;
     const start = end + step.after.length;
     if (!exactly && next.variable.slot === 'agent' && !next.enclosed) return true;
-    // Where further fields may follow, the last one may be followed by anything.
+    // If the format allows further fields, its last field fits whatever follows.
     if (!next.next && !next.closes && next.shape === 'text' && !next.enclosed) return true;
     const quoted = Math.max(quotedEnd(next, line, start), repeatedEnd(next, line, start, own));
     end = quoted >= 0 ? quoted : fixedEnd(next, line, start);
-    if (end === -2) end = firstEnd(next, line, start);
-    if (end < 0 || !has(line, end, next.after)) return false;
+    if (end === NOT_FIXED) end = firstEnd(next, line, start);
+    if (end < 0 || !hasLiteralAt(line, end, next.after)) return false;
     const value = line.slice(start, end);
     if (next.variable.slot === 'protocol' && value.includes(' ')) return false;
     if (quoted >= 0 || next.enclosed || next.shape === 'time' || next.shape === 'number') continue;
     if ((next.shape === 'list' ? value.replaceAll(', ', '') : value).includes(next.separator)) return false;
-    if (!exactly && EXPECTED_LOOKS[next.variable.slot]?.includes(lookOf(value)) === false) return false;
+    if (!exactly && EXPECTED_TYPES[next.variable.slot]?.includes(valueTypeOf(value)) === false) return false;
   }
   return !step.closes || end + step.after.length === line.length;
 }
 
-/** A request line holds two spaces, and a target or agent any number. Such a field ends where the rest of the line fits. */
+/**
+ * The end of an unquoted field that may hold its own separator. It is the first end at which the rest of the line fits.
+ */
 function looseEnd(step: Step, line: ByteString, start: number): number {
   if (step.variable.name === 'request' && step.separator === ' ') {
     const protocol = / HTTP\/\d[\d.]{0,3}/.exec(line.slice(start));
     const end = protocol ? start + protocol.index + protocol[0].length : -1;
-    if (protocol && has(line, end, step.after)) return end;
+    if (protocol && hasLiteralAt(line, end, step.after)) return end;
   }
   for (const exactly of [true, false]) {
     let at = line.indexOf(step.after, start);

@@ -10,19 +10,19 @@ import type { Template, TemplateOptions } from './template-steps.js';
 export const PADDED = '${padded}';
 export const WRAPPER_TIME = '${wrapper_time}';
 
-/** A line whose columns were lined up, with each run of spaces outside quotes as one, and none beside a `|`. */
+/** Undoes the alignment of columns. Outside quotes, each run of spaces becomes one space, and spaces beside `|` go. */
 export function unpadded(line: ByteString): ByteString {
   return line.replace(/"[^"]*"| +(?:\| *)?|\| +/g, (found) =>
     found[0] === '"' ? found : asBytes(found.trim() || ' '),
   );
 }
 
-/** The template with `count` fields from `index` on, and the text between them, as one field. */
-function merged({ literals, fields }: Template, index: number, count: number, name: string): Template {
+/** Replaces `count` fields from `index` on, and the text between them, with one field. */
+function mergeFields({ literals, fields }: Template, index: number, count: number, name: string): Template {
   return { literals: literals.toSpliced(index + 1, count - 1), fields: fields.toSpliced(index, count, { name }) };
 }
 
-/** A decoded path can hold a `?`, so it can only be told from a query right behind it when both are read as one. */
+/** Joins a decoded path and the query right after it into one field, because the path may itself hold a `?`. */
 function withPathsJoined(given: Template, escapeMode: string | undefined): Template {
   // In a server's own string, `$uri` is certain to be decoded. A JSON key of that name often is not.
   const fields = given.fields.map((field) => (field.name === 'uri' ? { name: 'document_uri' } : field));
@@ -30,17 +30,22 @@ function withPathsJoined(given: Template, escapeMode: string | undefined): Templ
   const at = fields.findIndex(({ name }) => name === 'document_uri');
   const follows = (steps: number, ...names: string[]): boolean =>
     at >= 0 && given.literals[at + steps] === NO_BYTES && names.includes(fields[at + steps]?.name);
-  if (follows(1, 'query')) return merged(template, at, 2, 'uri_and_query');
+  if (follows(1, 'query')) return mergeFields(template, at, 2, 'uri_and_query');
   if (!follows(1, 'is_args') || !follows(2, 'args', 'query_string')) return template;
   // nginx writes `-` for an empty `$args`, unless it is told to escape in another way.
-  return merged(template, at, 3, escapeMode === 'json' || escapeMode === 'none' ? 'uri_and_query' : 'uri_is_args_args');
+  return mergeFields(
+    template,
+    at,
+    3,
+    escapeMode === 'json' || escapeMode === 'none' ? 'uri_and_query' : 'uri_is_args_args',
+  );
 }
 
 const MOST_TIME_CANDIDATES = 8;
 
 /**
- * A format without a known time may have one in variables of the user's own, as in `[$my_time]` or
- * `$year-$month-$day $hour:$minute:$second`. This gives each way in which it could, the likeliest first.
+ * A format without a known time variable may have the time in the user's own variables, as in `[$my_time]` or
+ * `$year-$month-$day $hour:$minute:$second`. Returns a template for each possibility, the likeliest first.
  */
 function withOwnTime(template: Template): Template[] {
   const { literals, fields } = template;
@@ -60,15 +65,15 @@ function withOwnTime(template: Template): Template[] {
   return runs
     .sort((a, b) => Number(b.isLikely) - Number(a.isLikely))
     .slice(0, MOST_TIME_CANDIDATES)
-    .map(({ index, count }) => merged(template, index, count, 'time'));
+    .map(({ index, count }) => mergeFields(template, index, count, 'time'));
 }
 
 function firstThatFits(parsers: readonly Parser[]): Parser {
-  return (line, reading) => {
+  return (line, context) => {
     let first: Mismatch | undefined;
     for (const parse of parsers) {
-      reading.fields.clear(line);
-      const mismatch = parse(line, reading);
+      context.fields.clear(line);
+      const mismatch = parse(line, context);
       if (!mismatch) return undefined;
       first ??= mismatch;
     }
@@ -92,8 +97,8 @@ export function stringParser(given: string): Parser {
     choices.length > 1
       ? firstThatFits(choices.map((choice) => templateParser(choice, options)))
       : templateParser(choices[0] ?? template, options);
-  // A first field that may hold anything would swallow the start of a collector's JSON.
+  // A format that starts with a field must not match a collector's JSON, whose start that field would swallow.
   const notJson = template.literals[0] === NO_BYTES ? { at: 0, expected: template.fields[0].name } : undefined;
-  return (line, reading) =>
-    notJson && line.startsWith('{"') ? notJson : parse(isPadded ? unpadded(line) : line, reading);
+  return (line, context) =>
+    notJson && line.startsWith('{"') ? notJson : parse(isPadded ? unpadded(line) : line, context);
 }

@@ -7,22 +7,23 @@ import { JSON_STRING } from './escaping.js';
  */
 
 /**
- * The keys of a line so far. Lines of one log repeat their keys in order, so each step remembers what followed it
- * last time: the usual line is read with no key copied or looked up, and ends on a step that stands for its layout.
+ * A node in the tree of all key sequences seen so far. The lines of one log repeat their keys in order, so each node
+ * remembers which key followed it last time. A usual line is then read without copying or looking up any key, and the
+ * node where it ends identifies its whole sequence of keys.
  */
-export class Layout {
-  readonly previous: Layout | undefined;
+export class KeyNode {
+  readonly previous: KeyNode | undefined;
   /** The key as written, with its quotes and colon. */
   readonly written: ByteString;
   /** The key with those of enclosing objects, joined by dots. */
   readonly path: ByteString;
   readonly within: ByteString;
-  readonly following = new Map<string, Layout>();
-  likely: Layout | undefined;
+  readonly following = new Map<string, KeyNode>();
+  likely: KeyNode | undefined;
   /** Whether the key's value is an object, whose own keys follow. */
   readonly opens: boolean;
 
-  constructor(previous?: Layout, written = NO_BYTES, within = NO_BYTES, opens = false) {
+  constructor(previous?: KeyNode, written = NO_BYTES, within = NO_BYTES, opens = false) {
     this.previous = previous;
     this.written = written;
     this.within = within;
@@ -33,14 +34,15 @@ export class Layout {
   /** The paths of the values, in the order of `JsonScanner.starts`. */
   paths(): ByteString[] {
     const paths: ByteString[] = [];
-    for (let step: Layout = this; step.previous; step = step.previous) if (!step.opens) paths.push(step.path);
+    for (let step: KeyNode = this; step.previous; step = step.previous) if (!step.opens) paths.push(step.path);
     return paths.reverse();
   }
 }
 
 const MOST_KEYS = 2000;
 const MOST_DEPTH = 16;
-const MOST_LAYOUT_BYTES = 4_000_000;
+/** The tree of keys starts afresh at about this size, because a log may use ever new keys. */
+const MOST_TREE_BYTES = 4_000_000;
 
 function skipSpace(line: ByteString, from: number): number {
   let at = from;
@@ -82,14 +84,14 @@ export class JsonScanner {
   readonly ends = new Int32Array(MOST_KEYS);
   /** Where the last scan failed. */
   stoppedAt = 0;
-  #root = new Layout();
-  #layoutBytes = 0;
+  #root = new KeyNode();
+  #treeBytes = 0;
 
-  /** The layout of a line that is one JSON object, or undefined. */
-  scan(line: ByteString): Layout | undefined {
-    if (this.#layoutBytes > MOST_LAYOUT_BYTES) [this.#root, this.#layoutBytes] = [new Layout(), 0];
+  /** Returns the node of a line's last key, or undefined if the line is not one JSON object. */
+  scan(line: ByteString): KeyNode | undefined {
+    if (this.#treeBytes > MOST_TREE_BYTES) [this.#root, this.#treeBytes] = [new KeyNode(), 0];
     const enclosing: ByteString[] = [];
-    let layout = this.#root;
+    let node = this.#root;
     let within = NO_BYTES;
     let values = 0;
     let at = 1;
@@ -98,9 +100,9 @@ export class JsonScanner {
     for (let keys = 0; keys < MOST_KEYS && enclosing.length < MOST_DEPTH; keys++) {
       at = this.stoppedAt = skipSpace(line, at);
       if (line.charCodeAt(at) !== 0x7d) {
-        const next = this.#key(line, at, layout, within);
+        const next = this.#key(line, at, node, within);
         if (!next) return undefined;
-        layout = next;
+        node = next;
         at = skipSpace(line, at + next.written.length);
         if (next.opens) {
           enclosing.push(within);
@@ -113,7 +115,7 @@ export class JsonScanner {
       }
       for (at = skipSpace(line, at); line.charCodeAt(at) === 0x7d; at = skipSpace(line, at + 1)) {
         const outer = enclosing.pop();
-        if (outer === undefined) return at + 1 === line.length ? layout : undefined;
+        if (outer === undefined) return at + 1 === line.length ? node : undefined;
         within = outer;
       }
       this.stoppedAt = at;
@@ -122,8 +124,8 @@ export class JsonScanner {
     return undefined;
   }
 
-  #key(line: ByteString, at: number, layout: Layout, within: ByteString): Layout | undefined {
-    const { likely } = layout;
+  #key(line: ByteString, at: number, node: KeyNode, within: ByteString): KeyNode | undefined {
+    const { likely } = node;
     const opensAt = (end: number): boolean => line.charCodeAt(skipSpace(line, end)) === 0x7b;
     if (
       likely?.within === within &&
@@ -136,16 +138,16 @@ export class JsonScanner {
     const colon = skipSpace(line, close + 1);
     if (close < 0 || line.charCodeAt(colon) !== 0x3a) return undefined;
     const opens = opensAt(colon + 1);
-    // Copied, because a slice would keep its whole block of lines in memory.
+    // The key is copied, because a slice would keep its whole block of lines in memory.
     const written = readBytes(toBuffer(line.slice(at, colon + 1)));
     const identity = `${within}${written}${opens}`;
-    let next = layout.following.get(identity);
+    let next = node.following.get(identity);
     if (!next) {
-      next = new Layout(layout, written, within, opens);
-      layout.following.set(identity, next);
-      this.#layoutBytes += 400 + 3 * identity.length;
+      next = new KeyNode(node, written, within, opens);
+      node.following.set(identity, next);
+      this.#treeBytes += 400 + 3 * identity.length;
     }
-    layout.likely = next;
+    node.likely = next;
     return next;
   }
 

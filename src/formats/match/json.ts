@@ -1,14 +1,14 @@
 import { asBytes, type ByteString } from '../../text/bytes.js';
-import { claimOf, type Role } from '../field-names.js';
-import type { Mismatch, Parser, Reading } from '../format.js';
+import { nameHintOf, type Role } from '../field-names.js';
+import type { Mismatch, ParseContext, Parser } from '../format.js';
 import { bindFields, hasTime, missingField, slotOf, type Variable } from '../variables.js';
 import { JSON_STRING } from './escaping.js';
-import { LearnedTemplate } from './json-quick.js';
-import { JsonScanner, type Layout } from './json-scan.js';
-import { joinParts, storeValue, takeWrapperTime, type ValueStyle } from './values.js';
+import { JsonScanner, type KeyNode } from './json-scan.js';
+import { LearnedTemplate } from './json-template.js';
+import { joinParts, setField, takeWrapperTime, type ValueStyle } from './values.js';
 
 export interface JsonOptions {
-  /** Keys, with dots for nesting, by the variables that they hold. */
+  /** The variable that each key holds. Keys have dots for nesting. */
   readonly keys: Readonly<Record<string, string>>;
   /** Keys that every line of this format has. Of those joined by `|`, one is enough. */
   readonly requires?: readonly string[];
@@ -23,7 +23,7 @@ export interface JsonOptions {
 
 const scanner = new JsonScanner();
 
-/** Headers that many logs leave out when they were not sent. Any name that claims one of them is believed. */
+/** Many logs omit these headers when they were not sent, so a sample may lack them. Their names alone are trusted. */
 const HEADER_VARIABLES: Readonly<Partial<Record<Role, string>>> = {
   referer: 'referer',
   agent: 'user_agent',
@@ -34,8 +34,8 @@ const HEADER_VARIABLES: Readonly<Partial<Record<Role, string>>> = {
 export function usualVariable(key: string): string {
   const name = key.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase();
   if (slotOf(name)) return name;
-  const claim = /refer|agent$|forwarded|^ua$/.test(name) ? claimOf(key) : undefined;
-  return (claim && HEADER_VARIABLES[claim.role]) ?? '';
+  const hint = /refer|agent$|forwarded|^ua$/.test(name) ? nameHintOf(key) : undefined;
+  return (hint && HEADER_VARIABLES[hint.role]) ?? '';
 }
 
 function bindKeys(paths: readonly string[], options: JsonOptions): Variable[] | Mismatch {
@@ -66,7 +66,7 @@ function joinRepeated(array: ByteString): ByteString {
 }
 
 /** In JSON logs, `request` is often the bare target, with the method under a key of its own. */
-function adoptBareTarget({ fields }: Reading): void {
+function adoptBareTarget({ fields }: ParseContext): void {
   if (!fields.junk.present || !fields.method.present || !fields.junk.value?.startsWith('/')) return;
   fields.target.value = fields.junk.value;
   fields.junk.value = undefined;
@@ -75,27 +75,27 @@ function adoptBareTarget({ fields }: Reading): void {
 /** A parser for one JSON object a line. */
 export function jsonParser(options: JsonOptions): Parser {
   const style: ValueStyle = { escaping: JSON_STRING, emptyIsAbsent: options.emptyIsAbsent };
-  const plans = new WeakMap<Layout, Variable[] | Mismatch>();
+  const plans = new WeakMap<KeyNode, Variable[] | Mismatch>();
   const template = new LearnedTemplate();
-  const finish = (reading: Reading, hasOwnTime: boolean): Mismatch | undefined => {
-    adoptBareTarget(reading);
-    if (hasOwnTime) return joinParts(reading, 1, options.isUtc ? 'Z' : '');
-    takeWrapperTime(reading);
-    return reading.wrapperTime ? joinParts(reading, 1) : { at: 1, expected: 'a key for the time' };
+  const finish = (context: ParseContext, hasOwnTime: boolean): Mismatch | undefined => {
+    adoptBareTarget(context);
+    if (hasOwnTime) return joinParts(context, 1, options.isUtc ? 'Z' : '');
+    takeWrapperTime(context);
+    return context.wrapperTime ? joinParts(context, 1) : { at: 1, expected: 'a key for the time' };
   };
-  return (line, reading) => {
+  return (line, context) => {
     const escaped = line.includes('\\');
-    const isPlain = !escaped && reading.hasBytesOf(line);
-    if (isPlain && template.read(reading)) {
-      if (!finish(reading, template.hasTime)) return undefined;
-      reading.fields.clear(line);
+    const isPlain = !escaped && context.hasBytesOf(line);
+    if (isPlain && template.read(context)) {
+      if (!finish(context, template.hasTime)) return undefined;
+      context.fields.clear(line);
     }
-    const layout = scanner.scan(line);
-    if (!layout) return { at: scanner.stoppedAt, expected: 'a whole JSON object' };
-    let plan = plans.get(layout);
+    const node = scanner.scan(line);
+    if (!node) return { at: scanner.stoppedAt, expected: 'a whole JSON object' };
+    let plan = plans.get(node);
     if (!plan) {
-      plan = bindKeys(layout.paths(), options);
-      plans.set(layout, plan);
+      plan = bindKeys(node.paths(), options);
+      plans.set(node, plan);
     }
     if (!Array.isArray(plan)) return plan;
     if (isPlain) template.learn(line, scanner, plan, style);
@@ -109,11 +109,11 @@ export function jsonParser(options: JsonOptions): Parser {
           : undefined;
       const stored =
         joined === undefined
-          ? storeValue(plan[i], style, reading, line, start, end, escaped)
-          : storeValue(plan[i], style, reading, joined, 0, joined.length, escaped);
-      // A size that is no number costs only itself.
+          ? setField(plan[i], style, context, line, start, end, escaped)
+          : setField(plan[i], style, context, joined, 0, joined.length, escaped);
+      // A size that is not a number is left out, and the request is kept.
       if (!stored && plan[i].slot !== 'bytes') return { at: start, expected: `${plan[i].name} (a ${plan[i].shape})` };
     }
-    return finish(reading, hasTime(plan));
+    return finish(context, hasTime(plan));
   };
 }

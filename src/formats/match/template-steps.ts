@@ -1,7 +1,7 @@
 import { UsageError } from '../../errors.js';
 import type { ByteString } from '../../text/bytes.js';
-import type { Reading } from '../format.js';
-import { storeTime } from '../stores.js';
+import type { ParseContext } from '../format.js';
+import { timeSetter } from '../setters.js';
 import { bindFields, missingField, type Shape, type Variable } from '../variables.js';
 import { BACKSLASH, JSON_STRING, VERBATIM } from './escaping.js';
 import type { ValueStyle } from './values.js';
@@ -14,7 +14,7 @@ export interface Template {
 
 export interface TemplateOptions extends Partial<ValueStyle> {
   /** Reads what follows the template, and says whether it fits. Without it, nothing may follow. */
-  readonly tail?: (tail: ByteString, reading: Reading) => boolean;
+  readonly tail?: (tail: ByteString, context: ParseContext) => boolean;
   /** The log records connections, so it need not have a request field. */
   readonly withoutRequest?: boolean;
   /** Lines have no time, and take that of their wrapper. */
@@ -30,13 +30,13 @@ export interface Step {
   readonly enclosed: boolean;
   /** A quote after a backslash does not close it. */
   readonly quoteEscapes: boolean;
-  /** What stands between it and the next field, if it is not enclosed: a space, a tab, `|`, `,` and so on. */
+  /** The delimiter after a field that is not enclosed: a space, a tab, `|`, `,` and so on. */
   readonly separator: string;
-  /** It is a target, referer or agent that is not enclosed, and so may hold its own separator. */
+  /** The field is a target, query, referer or agent that is not enclosed, and so may hold its own separator. */
   readonly isLoose: boolean;
-  /** It may be in quotes that the format does not show, as CSV and logfmt quote only the values that need it. */
+  /** The field may have quotes that the format does not show, since CSV and logfmt quote only values that need it. */
   readonly mayQuote: boolean;
-  /** It takes the last ending that fits. */
+  /** The field ends at the last place that fits, and not at the first. */
   readonly greedy: boolean;
   /** The line may end in or after this field and still be a request. */
   readonly mayCut: boolean;
@@ -51,7 +51,7 @@ function separatorIn(literal: ByteString): string {
   return /^["\]) ]*([\t|,;\x01^~#`]|[!$&*<>@{}\]]{2,4}$)/.exec(literal)?.[1] ?? ' ';
 }
 
-/** The first of a template's linked steps, one for each field. */
+/** Compiles a template to a linked list of steps, one for each field, and returns the first. */
 export function compileTemplate(template: Template, options: TemplateOptions): Step {
   if (template.fields.length > MOST_FIELDS) throw new UsageError(`A log format may have up to ${MOST_FIELDS} fields.`);
   const variables = bindFields(
@@ -72,7 +72,7 @@ export function compileTemplate(template: Template, options: TemplateOptions): S
     const next = i + 1 < variables.length ? link(i + 1) : undefined;
     const variable =
       timePattern && variables[i].slot
-        ? { ...variables[i], span: undefined, store: storeTime(timePattern) }
+        ? { ...variables[i], span: undefined, set: timeSetter(timePattern) }
         : variables[i];
     const fixed = ['number', 'time', 'question-mark'].includes(variable.shape);
     if (next && after === '' && !fixed && !next.variable.lead) {

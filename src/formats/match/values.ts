@@ -1,5 +1,5 @@
 import { asBytes, type ByteString, NO_BYTES } from '../../text/bytes.js';
-import type { Mismatch, Reading } from '../format.js';
+import type { Mismatch, ParseContext } from '../format.js';
 import type { Variable } from '../variables.js';
 import type { Escaping } from './escaping.js';
 
@@ -15,11 +15,11 @@ export const LONGEST_NUMBER = 24;
 /** Slots where an empty value says something that an absent one does not. */
 const KEEPS_EMPTY = new Set(['referer', 'agent']);
 
-/** Stores one logged value. `escaped` says whether the line has any escape at all, which most lines do not. */
-export function storeValue(
+/** Puts one logged value into the fields. `escaped` says whether the line has any escape, which most lines do not. */
+export function setField(
   variable: Variable,
   style: ValueStyle,
-  reading: Reading,
+  context: ParseContext,
   line: ByteString,
   start: number,
   end: number,
@@ -28,25 +28,28 @@ export function storeValue(
   if (end === start && (style.emptyIsAbsent || !(KEEPS_EMPTY.has(variable.slot) || variable.name === 'request')))
     return true;
   if (end === start + 1 && line.charCodeAt(start) === 0x2d) return true;
-  if (!escaped) return variable.store(reading, line, start, end);
+  if (!escaped) return variable.set(context, line, start, end);
   const value = style.escaping.undo(line.slice(start, end));
-  return variable.store(reading, value, 0, value.length);
+  return variable.set(context, value, 0, value.length);
 }
 
-/** For a line that has no time of its own: the time at which a collector received it. */
-export function takeWrapperTime({ fields, clock, wrapperTime }: Reading): void {
+/** Gives a line that has no time of its own the time at which a collector received it. */
+export function takeWrapperTime({ fields, clock, wrapperTime }: ParseContext): void {
   if (wrapperTime) fields.time = clock.read(wrapperTime, 0, wrapperTime.length);
 }
 
 export const IMPOSSIBLE_TIME = 'the date or time is missing or impossible';
 
-/** Joins the parts that a format logs apart. `offset` is that of a separate date and clock. */
-export function joinParts(reading: Reading, timeAt: number, offset = ''): Mismatch | undefined {
-  const { fields, clock } = reading;
+/**
+ * Joins a path with its query, and a date with its clock, where they are logged apart. `offset` is that clock's zone.
+ */
+export function joinParts(context: ParseContext, timeAt: number, offset = ''): Mismatch | undefined {
+  const { fields, clock } = context;
   if (fields.query.present && fields.target.present) {
     const path = fields.target.value ?? NO_BYTES;
     const query = fields.query.value ?? NO_BYTES;
-    // Some logs have the query both in the target and apart. In a decoded path, any other `?` is part of a name.
+    // Some logs have the query both in the target and in its own field. Any other `?` in a decoded path is part of the
+    // path.
     const isPathAlone = !path.includes('?') || (fields.pathDecoded && !path.endsWith(`?${query}`));
     if (isPathAlone) fields.target.value = path.replaceAll('?', asBytes('%3F')).concat('?', query);
   }

@@ -47,8 +47,8 @@ export function s3Parser(): Parser {
   // Other logs also have two words before their time, so the operation must be one of S3's.
   const noOperation = { at: 0, expected: 'an operation such as REST.GET.OBJECT' };
   return followedBy(
-    (line, reading) =>
-      /\] (?:\S+ ){3}[A-Z\d]+\.[A-Z_]+\./.test(line) ? parse(quoteDashes(line), reading) : noOperation,
+    (line, context) =>
+      /\] (?:\S+ ){3}[A-Z\d]+\.[A-Z_]+\./.test(line) ? parse(quoteDashes(line), context) : noOperation,
     ({ fields }) => {
       fields.host.value = fields.extraValue('host_header');
       fields.extra = fields.extra.filter(([name]) => name !== 'host_header');
@@ -56,7 +56,7 @@ export function s3Parser(): Parser {
   );
 }
 
-/** A site chooses its fields. One of these tells its log from that of IIS, turned into JSON. */
+/** Sites choose their own fields. Any one of these tells a CloudFront log from an IIS log that was turned into JSON. */
 const CLOUDFRONT_ONLY =
   'x-edge-location|x-edge-request-id|x-edge-result-type|x-edge-response-result-type|x-edge-detailed-result-type|' +
   'x-host-header|timestamp(ms)|cs-protocol-version|time-to-first-byte|c-country|origin-fbl';
@@ -70,10 +70,10 @@ export function cloudfrontJsonParser(): Parser {
     keys: { ...keys, 'timestamp(ms)': 'msec', timestamp: 'time', 'time-taken': 'duration_s' },
     isUtc: true,
   });
-  return followedBy(parse, (reading) => {
-    const { target, referer, userAgent, forwardedFor } = reading.fields;
+  return followedBy(parse, (context) => {
+    const { target, referer, userAgent, forwardedFor } = context.fields;
     for (const span of [target, referer, userAgent, forwardedFor])
       if (span.value?.includes('%')) span.value = percentDecode(span.value);
-    undoDialect(reading, 'cloudfront');
+    undoDialect(context, 'cloudfront');
   });
 }

@@ -1,15 +1,15 @@
 import { canonicalAddress, isAddress } from '../../net/address.js';
 import type { ByteString } from '../../text/bytes.js';
-import type { Parser, Reading } from '../format.js';
+import type { ParseContext, Parser } from '../format.js';
 import { nginxTemplate } from '../match/config-string.js';
 import { templateParser } from '../match/template.js';
 import type { TemplateOptions } from '../match/template-steps.js';
 import { readUnknownTail } from './trailing-fields.js';
 
 /*
- * The Common Log Format and its relatives differ in the words before the time and in what follows the size.
- * A user name may hold spaces, so by shape alone each would read the others' lines, wrongly. The checks here
- * keep them apart.
+ * The Common Log Format and its relatives differ in the words before the time and in what follows the size. A user name
+ * may hold spaces, so each template alone would match the others' lines and misread them. The checks here keep them
+ * apart.
  */
 
 export type Head = 'plain' | 'vhost' | 'lighttpd';
@@ -27,37 +27,37 @@ function looksLikeHost(word: ByteString | undefined): boolean {
   return word !== undefined && (/[.:]/.test(word) || word === 'localhost');
 }
 
-function looksLikeClient({ fields }: Reading): boolean {
+function looksLikeClient({ fields }: ParseContext): boolean {
   const client = fields.client.value;
   return client === undefined || client === 'unix:' || isAddress(canonicalAddress(client.split(',')[0]));
 }
 
-function identOf({ fields }: Reading): ByteString | undefined {
+function identOf({ fields }: ParseContext): ByteString | undefined {
   return fields.extra[0]?.[0] === 'ident' ? fields.extra[0][1] : undefined;
 }
 
-const HEAD_CHECKS: Readonly<Record<Head, (reading: Reading) => boolean>> = {
-  plain(reading) {
-    const ident = identOf(reading);
-    return ident === undefined || (!looksLikeHost(ident) && looksLikeClient(reading));
+const HEAD_CHECKS: Readonly<Record<Head, (context: ParseContext) => boolean>> = {
+  plain(context) {
+    const ident = identOf(context);
+    return ident === undefined || (!looksLikeHost(ident) && looksLikeClient(context));
   },
-  vhost(reading) {
-    const { host, client } = reading.fields;
-    if (identOf(reading) !== undefined || !(looksLikeHost(client.value) || looksLikeClient(reading))) return false;
+  vhost(context) {
+    const { host, client } = context.fields;
+    if (identOf(context) !== undefined || !(looksLikeHost(client.value) || looksLikeClient(context))) return false;
     return client.present || /:\d+$/.test(host.value ?? '');
   },
-  lighttpd: (reading) =>
-    !reading.fields.user.value?.startsWith('- ') &&
-    !reading.fields.host.value?.endsWith(',') &&
-    looksLikeClient(reading),
+  lighttpd: (context) =>
+    !context.fields.user.value?.startsWith('- ') &&
+    !context.fields.host.value?.endsWith(',') &&
+    looksLikeClient(context),
 };
 
-/** Endings that belong to a format of their own, and that an open-ended format must leave to it. */
+/** The further fields of Traefik and ingress-nginx. The combined format must leave those lines to their own formats. */
 const OTHER_FORMATS_TAIL = /^ \d+ (?:"[^"]*" "[^"]*" \d+ms$|[\d.]+ \[[^\] ]*\] \[)/;
 
 function openTail(body: string): TemplateOptions['tail'] {
-  if (body === COMMON) return (tail, reading) => !tail.startsWith(' "') && readUnknownTail(tail, reading);
-  return (tail, reading) => !OTHER_FORMATS_TAIL.test(tail) && readUnknownTail(tail, reading);
+  if (body === COMMON) return (tail, context) => !tail.startsWith(' "') && readUnknownTail(tail, context);
+  return (tail, context) => !OTHER_FORMATS_TAIL.test(tail) && readUnknownTail(tail, context);
 }
 
 /** A parser for one head and body. Without options, any further fields may follow. */
@@ -65,11 +65,11 @@ export function clfParser(head: Head, body: string, options: TemplateOptions = {
   const parse = templateParser(nginxTemplate(`${HEADS[head]} ${body}`), options);
   const headFits = HEAD_CHECKS[head];
   const wrongHead = { at: 0, expected: `a line that starts with ${HEADS[head]}` };
-  return (line, reading) => parse(line, reading) ?? (headFits(reading) ? undefined : wrongHead);
+  return (line, context) => parse(line, context) ?? (headFits(context) ? undefined : wrongHead);
 }
 
-/** Claims a line that starts with two addresses, but says that it could be read another way. */
-export function claimVirtualHost({ fields }: Reading): boolean {
+/** Always claims the line, but adds a note if the first word does not look like a host's name. */
+export function claimVirtualHost({ fields }: ParseContext): boolean {
   if (isAddress(fields.host.value ?? '')) {
     fields.notes.push(
       'Lines that start with two addresses were read as host, then client. If that is wrong, give --log-format.',
@@ -81,14 +81,17 @@ export function claimVirtualHost({ fields }: Reading): boolean {
 }
 
 /** lighttpd has the Host header second, where some sites put X-Forwarded-For. */
-export function claimSecondHost({ fields }: Reading): boolean {
+export function claimSecondHost({ fields }: ParseContext): boolean {
   if (isAddress(fields.host.value ?? ''))
     fields.notes.push('An address in the second field was read as the host. If that is wrong, give --log-format.');
   return looksLikeHost(fields.host.value);
 }
 
-/** Looks at a block of lines for the sign of varnishncsa: several targets, none of them starting with `/`. */
-export function watchTargets(block: ByteString, { state }: Reading): void {
+/**
+ * Records whether a log has only absolute targets, as varnishncsa writes them. That takes three, and none starting with
+ * `/`.
+ */
+export function detectAbsoluteTargets(block: ByteString, { state }: ParseContext): void {
   if (state.absolute === false || !block.includes('] "')) return;
   if (/\] "[A-Z]+ \//.test(block)) state.absolute = false;
   else if (block.split(/\] "[A-Z]+ https?:\/\//, 4).length > 3) state.absolute = true;

@@ -1,7 +1,7 @@
 import { isAddress } from '../../net/address.js';
 import { hopsIn } from '../../net/forwarding.js';
 import { type ByteString, toByteString } from '../../text/bytes.js';
-import type { Parser, Reading } from '../format.js';
+import type { ParseContext, Parser } from '../format.js';
 import { nginxTemplate } from '../match/config-string.js';
 import { HASH } from '../match/escaping.js';
 import { templateParser } from '../match/template.js';
@@ -28,8 +28,11 @@ function isName(value: ByteString): boolean {
   return /^(?:localhost|[\w-]+(?:\.[\w-]+)+|\[[\da-f:]+\])(?::\d+)?$/i.test(value.slice(0, 300));
 }
 
-/** The log does not name captured headers, so each is known by its look. One that fits nothing is not kept: it may be a cookie. */
-function guessHeaders(values: readonly ByteString[], { fields }: Reading): (Variable | undefined)[] {
+/**
+ * The log does not name captured headers, so each is guessed from its value. An unknown one is dropped: it may be a
+ * cookie.
+ */
+function guessHeaders(values: readonly ByteString[], { fields }: ParseContext): (Variable | undefined)[] {
   fields.notes.push(
     'Captured headers were told apart by their look. To be sure, name them: --log-format haproxy:host,referer,user-agent',
   );
@@ -55,19 +58,19 @@ function guessHeaders(values: readonly ByteString[], { fields }: Reading): (Vari
 export function haproxyParser(headers?: readonly string[]): Parser {
   const parse = templateParser(nginxTemplate(`${FRONT} "$request"`), { escaping: HASH, tail: () => true });
   const named = headers && bindHeaders(headers);
-  return (line, reading) => {
+  return (line, context) => {
     // Captures escape their own braces and quotes, so the first brace before any quote opens them.
     const open = line.indexOf(' {');
     const quote = line.indexOf(' "');
-    if (open < 0 || quote < open) return parse(line, reading);
-    const mismatch = parse(line.slice(0, open).concat(line.slice(quote)), reading);
+    if (open < 0 || quote < open) return parse(line, context);
+    const mismatch = parse(line.slice(0, open).concat(line.slice(quote)), context);
     if (mismatch) return mismatch;
     const [request] = line.slice(open + 2, line.lastIndexOf('}', quote)).split('} {');
     const values = request.split('|', 64).map(HASH.undo);
-    const variables = named ?? guessHeaders(values, reading);
+    const variables = named ?? guessHeaders(values, context);
     values.forEach((value, i) => {
       const variable = named && i >= named.length ? extraVariable(`capture_${i + 1}`) : variables[i];
-      if (value !== '' && value !== '-') variable?.store(reading, value, 0, value.length);
+      if (value !== '' && value !== '-') variable?.set(context, value, 0, value.length);
     });
     return undefined;
   };

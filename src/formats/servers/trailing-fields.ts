@@ -3,11 +3,11 @@ import { hopsIn } from '../../net/forwarding.js';
 import { asBytes, type ByteString } from '../../text/bytes.js';
 import { memoize } from '../../text/memoize.js';
 import { isUnnamedCredential } from '../credentials.js';
-import { claimOf } from '../field-names.js';
-import type { Reading } from '../format.js';
-import { FIRST_CLIENT_PORT, lookOf, portOf } from '../looks.js';
+import { nameHintOf } from '../field-names.js';
+import type { ParseContext } from '../format.js';
 import { BACKSLASH } from '../match/escaping.js';
-import { storeDuration as durationStore } from '../stores.js';
+import { durationSetter } from '../setters.js';
+import { FIRST_CLIENT_PORT, portOf, valueTypeOf } from '../value-types.js';
 import { extraVariable } from '../variables.js';
 
 /**
@@ -29,77 +29,77 @@ function tokens(tail: ByteString): [name: string | undefined, value: ByteString,
   return found;
 }
 
-function storeExtra(reading: Reading, name: string, value: ByteString): void {
-  if (value !== '-') extraVariable(name).store(reading, value, 0, value.length);
+function setExtra(context: ParseContext, name: string, value: ByteString): void {
+  if (value !== '-') extraVariable(name).set(context, value, 0, value.length);
 }
 
 /** For formats whose vendor adds fields at the end: the known ones by name, later ones by number. */
-export function namedTail(names: string): (tail: ByteString, reading: Reading) => boolean {
+export function namedTail(names: string): (tail: ByteString, context: ParseContext) => boolean {
   const known = names.split(' ');
-  return (tail, reading) => {
+  return (tail, context) => {
     const found = tokens(tail);
     found?.forEach(([key, value], i) => {
-      storeExtra(reading, known[i] ?? `field_${i + 1}`, key ? asBytes(`${key}=${value}`) : value);
+      setExtra(context, known[i] ?? `field_${i + 1}`, key ? asBytes(`${key}=${value}`) : value);
     });
     return found !== undefined;
   };
 }
 
-/** A list of clients. An address with a server's port is the upstream that the request was passed to. */
+/** Whether a value is a list of clients. An address with a server's port is an upstream instead. */
 function isForwarded(value: ByteString): boolean {
   return hopsIn(value).some(isAddress) && !(portOf(value) < FIRST_CLIENT_PORT);
 }
 
 function isSite(value: ByteString): boolean {
-  return lookOf(value) === 'host' && !/\.(?:internal|local|localdomain)\b|:(?!80$|443$)\d+$/.test(value);
+  return valueTypeOf(value) === 'host' && !/\.(?:internal|local|localdomain)\b|:(?!80$|443$)\d+$/.test(value);
 }
 
-const storeDuration = durationStore(1e6);
+const setSeconds = durationSetter(1e6);
 /** A log has only a few names, unless its clients can make them up. */
 const MOST_CACHED_NAMES = 1000;
-const roleOf = memoize(MOST_CACHED_NAMES, (name: string) => claimOf(name)?.role);
+const roleOf = memoize(MOST_CACHED_NAMES, (name: string) => nameHintOf(name)?.role);
 
-/** Gives a named value its column, and says whether it did. */
-function storeNamed(reading: Reading, name: string, value: ByteString): boolean {
-  const { fields } = reading;
+/** Puts a named value into its column, if it has one. Returns false if the value should go to `extra`. */
+function setNamed(context: ParseContext, name: string, value: ByteString): boolean {
+  const { fields } = context;
   const role = roleOf(name);
   if (role === 'forwarded') fields.forwardedFor.value = value;
-  const isHost = role === 'host' && !fields.host.present && lookOf(value) === 'host';
+  const isHost = role === 'host' && !fields.host.present && valueTypeOf(value) === 'host';
   if (isHost) fields.host.value = value;
   const isSeconds = (name === 'rt' || name === 'request_time') && /^\d{1,8}\.\d{3}$/.test(value);
   const isDuration =
-    isSeconds || (role === 'duration' && Number.isNaN(fields.duration) && lookOf(value) === 'duration');
-  if (isDuration) storeDuration(reading, value, 0, value.length);
+    isSeconds || (role === 'duration' && Number.isNaN(fields.duration) && valueTypeOf(value) === 'duration');
+  if (isDuration) setSeconds(context, value, 0, value.length);
   return role === 'forwarded' || isHost || isSeconds;
 }
 
-function storeUnnamed(reading: Reading, place: number, value: ByteString): void {
-  const { fields } = reading;
+function setUnnamed(context: ParseContext, place: number, value: ByteString): void {
+  const { fields } = context;
   const name = value[0] === '[' ? value.slice(1, -1) : value;
   if (!fields.host.present && /^[^/ ]+\.[a-z]/.test(name) && isSite(name)) {
     fields.host.value = name;
     return;
   }
-  if (value.endsWith('s') && Number.isNaN(fields.duration) && lookOf(value) === 'duration')
-    storeDuration(reading, value, 0, value.length);
-  storeExtra(reading, `field_${place}`, value);
+  if (value.endsWith('s') && Number.isNaN(fields.duration) && valueTypeOf(value) === 'duration')
+    setSeconds(context, value, 0, value.length);
+  setExtra(context, `field_${place}`, value);
   fields.notes.push(
     'Unnamed fields at the end of lines are in extra as field_1, field_2, ... Name them with --log-format.',
   );
 }
 
-/** Fields that someone appended to a common or combined format. Only those that leave no doubt get a column. */
-export function readUnknownTail(tail: ByteString, reading: Reading): boolean {
+/** Reads fields that a site has appended to a known format. Only unmistakable ones get a column. */
+export function readUnknownTail(tail: ByteString, context: ParseContext): boolean {
   if (tail === ' "-"') return true;
   const found = /\d\] "[A-Z]+ /.test(tail) ? undefined : tokens(tail);
   found?.forEach(([name, value, quoted], i) => {
     if (value === '-' || value === '') return;
     if (name) {
-      if (!storeNamed(reading, name, value)) storeExtra(reading, name, value);
+      if (!setNamed(context, name, value)) setExtra(context, name, value);
     } else if (i === 0 && quoted && isForwarded(value)) {
-      reading.fields.forwardedFor.value = value;
+      context.fields.forwardedFor.value = value;
     } else if (!isUnnamedCredential(value)) {
-      storeUnnamed(reading, i + 1, value);
+      setUnnamed(context, i + 1, value);
     }
   });
   return found !== undefined;

@@ -1,10 +1,10 @@
 import { asBytes, type ByteString, percentDecode } from '../../text/bytes.js';
 import { DAY, HOUR } from '../../time/calendar.js';
-import { claimOf, type Role } from '../field-names.js';
-import type { Mismatch, Parser, Reading, StreamState } from '../format.js';
+import { nameHintOf, type Role } from '../field-names.js';
+import type { Mismatch, ParseContext, Parser, StreamState } from '../format.js';
 import { PERCENT, VERBATIM } from '../match/escaping.js';
-import { joinParts, storeValue, type ValueStyle } from '../match/values.js';
-import { withSpaces } from '../stores.js';
+import { joinParts, setField, type ValueStyle } from '../match/values.js';
+import { withSpaces } from '../setters.js';
 import { bindFields, missingField, type Variable } from '../variables.js';
 
 /** W3C field names, in lower case, by the variables that mean the same. */
@@ -45,11 +45,13 @@ const CLOUDFRONT_FIELDS =
   'fle-encrypted-fields c-port time-to-first-byte x-edge-detailed-result-type sc-content-type sc-content-len ' +
   'sc-range-start sc-range-end';
 
-/** A line of IIS, whose fields always come in the same order. The groups are the ones that a site may leave out. */
+/**
+ * Matches a line of IIS, whose fields always come in the same order. Each group is a field that a site may leave out.
+ */
 const IIS_LINE =
   /^[\d-]{10} [\d:]{8} ([A-Za-z][\w.-]* )?([A-Za-z][\w.-]* )?([\da-f.:%]+ )?[A-Z_-]+ [/*]\S* \S+ \d{2,5} \S+ [\da-f.:%]+ (HTTP\/\S+ )?\S+ (\S+ |(?:\S+ ){3})??\d{3} \d{1,3} \d+ (\d+ \d+ )?\d+( -| [\da-f]{0,4}[.:][\da-f.:,+]+)?$/;
 
-/** The fields of a line whose file lost its header, if its look shows them. */
+/** Guesses the `#Fields` of a file that lost its header, from one of its lines. */
 function headlessFields(line: ByteString): string | undefined {
   if (/^[\d-]{10}\t[\d:]{8}\t[A-Z]{3}\d/.test(line)) return CLOUDFRONT_FIELDS;
   const [whole, site, computer, server, version, headers, sizes, forwarded] = IIS_LINE.exec(line) ?? [];
@@ -67,8 +69,8 @@ function headlessFields(line: ByteString): string | undefined {
   return whole && names.flat().filter(Boolean).join(' ');
 }
 
-/** For the fields that vendors add or name in their own way. Each has the last rank, so a standard field comes first. */
-const CLAIMED_VARIABLES: Readonly<Partial<Record<Role, string>>> = {
+/** For fields that vendors add or name their own way. These variables have a low rank, so a standard field wins. */
+const HINTED_VARIABLES: Readonly<Partial<Record<Role, string>>> = {
   client: 'remote',
   'client header': 'peer',
   forwarded: 'xff',
@@ -82,13 +84,13 @@ const CLAIMED_VARIABLES: Readonly<Partial<Record<Role, string>>> = {
 };
 
 function variableOf(name: string): string {
-  const role = claimOf(name)?.role;
-  return (role && CLAIMED_VARIABLES[role]) ?? '';
+  const role = nameHintOf(name)?.role;
+  return (role && HINTED_VARIABLES[role]) ?? '';
 }
 
 export type Dialect = 'iis' | 'cloudfront' | 'w3c';
 
-/** Takes in a directive line. False if the line is some other comment. */
+/** Records a directive in the state. Returns false if the line is some other comment. */
 export function readDirective(line: ByteString, state: StreamState): boolean {
   const [, name, value] =
     line.match(/^#(software|version|date|fields|start-date|end-date|remark)[:\t][ \t]*(.*)$/i) ?? [];
@@ -110,7 +112,7 @@ function countsMilliseconds(state: StreamState): boolean {
 interface Columns {
   readonly dialect: Dialect;
   readonly variables: readonly Variable[];
-  /** The fewest values that make a request; a line cut off later keeps what it has. */
+  /** The fewest values that make a request. A line that is cut off after these keeps the values it has. */
   readonly least: number;
 }
 
@@ -149,16 +151,16 @@ function splitValues(line: ByteString, dialect: Dialect, count: number): ByteStr
 }
 
 /** Without a date column, the day is that of `#Date`, or the next one once the clock has passed midnight. */
-function joinTime(reading: Reading): Mismatch | undefined {
-  const { fields, state, clock } = reading;
-  if (fields.date.present || state.date === undefined) return joinParts(reading, 0, 'Z');
+function joinTime(context: ParseContext): Mismatch | undefined {
+  const { fields, state, clock } = context;
+  if (fields.date.present || state.date === undefined) return joinParts(context, 0, 'Z');
   fields.date.value = state.date.slice(0, 10);
-  const mismatch = joinParts(reading, 0, 'Z');
+  const mismatch = joinParts(context, 0, 'Z');
   if (fields.time < clock.read(asBytes(`${state.date}Z`), 0, state.date.length + 1) - HOUR) fields.time += DAY;
   return mismatch;
 }
 
-export function undoDialect({ fields, state }: Reading, dialect: Dialect): void {
+export function undoDialect({ fields, state }: ParseContext, dialect: Dialect): void {
   const agent = fields.userAgent.value;
   if (dialect === 'cloudfront') {
     // Older logs encode the agent's spaces twice.
@@ -192,10 +194,10 @@ export function undoDialect({ fields, state }: Reading, dialect: Dialect): void 
 export function w3cParser(dialect: Dialect, forced = false, givenFields?: string): Parser {
   const style: ValueStyle = { escaping: dialect === 'cloudfront' ? PERCENT : VERBATIM };
   let known: { fields: string; software?: string; columns: Columns } | undefined;
-  return (line, reading) => {
-    const fields = reading.state.fields ?? givenFields ?? headlessFields(line);
+  return (line, context) => {
+    const fields = context.state.fields ?? givenFields ?? headlessFields(line);
     if (fields === undefined) return { at: 0, expected: 'a #Fields line before it' };
-    const software = forced && dialect === 'iis' ? 'Microsoft' : reading.state.software;
+    const software = forced && dialect === 'iis' ? 'Microsoft' : context.state.software;
     if (known?.fields !== fields || known.software !== software)
       known = { fields, software, columns: columnsOf({ fields, software }) };
     const { variables, least } = known.columns;
@@ -206,13 +208,13 @@ export function w3cParser(dialect: Dialect, forced = false, givenFields?: string
     const wrongCount = { at: line.length, expected: 'as many values as #Fields names' };
     if (values.length < least || values.length > variables.length) return wrongCount;
     for (const [i, value] of values.entries()) {
-      if (!storeValue(variables[i], style, reading, value, 0, value.length, value.includes(style.escaping.lead))) {
+      if (!setField(variables[i], style, context, value, 0, value.length, value.includes(style.escaping.lead))) {
         return { at: line.indexOf(value), expected: `${variables[i].name} (a number)` };
       }
     }
-    reading.fields.cut = values.length < variables.length;
-    undoDialect(reading, dialect);
-    return joinTime(reading);
+    context.fields.cut = values.length < variables.length;
+    undoDialect(context, dialect);
+    return joinTime(context);
   };
 }
 

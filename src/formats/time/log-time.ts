@@ -61,7 +61,7 @@ interface ClockOwner {
 export class LogClock {
   readonly sameDay = new SameDay();
   readonly #zoneName: string | undefined;
-  /** Made on first use, because that loads the time zone data and most logs give their offsets. */
+  /** The zone is made on first use, because that loads the time zone data, and most logs have offsets. */
   #inUse: { readonly name: string; readonly zone: Zone; readonly note: string } | undefined;
   readonly #owner: ClockOwner;
 
@@ -83,7 +83,7 @@ export class LogClock {
       const parts = spelling.exec(text.slice(start, end))?.groups;
       if (!parts || spelling.lastIndex !== end - start) continue;
       const time = this.#fromParts(parts);
-      // Only a time with an offset can stand for its neighbours.
+      // Only a time with an offset is remembered. A local time's offset may change during the day.
       if (at >= 0 && parts.offset && !parts.half && time >= clock)
         this.sameDay.remember(text, start, at, end, time - clock);
       return time >= 0 ? time : Number.NaN;

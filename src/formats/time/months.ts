@@ -14,7 +14,7 @@ const OTHER_NAMES: readonly (readonly [string, number])[] = [
   ['cec', 7],
 ];
 
-function plain(name: string): string {
+function foldName(name: string): string {
   return name.normalize('NFD').replace(/\P{L}/gu, '').toLowerCase();
 }
 
@@ -25,16 +25,16 @@ function localNames(): (readonly [string, number])[] {
     styles.map((style) => new Intl.DateTimeFormat(language, { ...style, timeZone: 'UTC' })),
   );
   const nameIn = (format: Intl.DateTimeFormat, month: number): string =>
-    plain(format.formatToParts(Date.UTC(2000, month, 1)).find(({ type }) => type === 'month')?.value ?? '');
+    foldName(format.formatToParts(Date.UTC(2000, month, 1)).find(({ type }) => type === 'month')?.value ?? '');
   return [...OTHER_NAMES, ...formats.flatMap((format) => ENGLISH.map((_, i) => [nameIn(format, i), i + 1] as const))];
 }
 
-/** Loaded when a log first needs them, which takes a moment. */
+/** The names in other languages are built when a log first needs them, because that is slow. */
 let local: ReturnType<typeof localNames> | undefined;
 
 function lookUp(logged: string): number {
   const bytes = Buffer.from(logged, 'latin1');
-  const name = plain(isUtf8(bytes) ? bytes.toString() : logged);
+  const name = foldName(isUtf8(bytes) ? bytes.toString() : logged);
   if (name.length < 3) return Number.NaN;
   const english = ENGLISH.findIndex((month) => month.startsWith(name));
   if (english >= 0) return english + 1;
@@ -49,7 +49,10 @@ const cachedLookUp = memoize(MOST_CACHED_NAMES, lookUp);
 
 const ABBREVIATIONS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 
-/** The month, from 1, whose name in a European language starts with these UTF-8 or Latin-1 bytes. NaN unless there is just one. */
+/**
+ * The month, from 1, whose name in a European language starts with these UTF-8 or Latin-1 bytes. NaN if none or several
+ * do.
+ */
 export function monthNumber(logged: string): number {
   return ABBREVIATIONS.indexOf(logged) + 1 || cachedLookUp(logged);
 }

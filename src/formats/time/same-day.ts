@@ -1,11 +1,11 @@
+import { ByteLiteral } from '../../text/byte-literal.js';
 import { type ByteString, NO_BYTES } from '../../text/bytes.js';
-import { Literal } from '../match/literal.js';
 
 const CLOCK_LENGTH = 8;
 
 /** The seconds since midnight that `HH:MM:SS` at `at` spells, or -1 for anything else and for a leap second. */
 function secondOfDay(bytes: DataView, at: number): number {
-  // With `00:0` and `0:00` taken off, each byte is a digit's value, or zero where a colon was.
+  // After the XOR with `00:0` and `0:00`, each byte is a digit's value, or zero where a colon was.
   const front = bytes.getInt32(at) ^ 0x3030_3a30;
   const back = bytes.getInt32(at + 4) ^ 0x303a_3030;
   const overNine = (front | (front + 0x0606_0606) | back | (back + 0x0606_0606)) & 0xf0f0_f0f0;
@@ -17,20 +17,20 @@ function secondOfDay(bytes: DataView, at: number): number {
 }
 
 /**
- * The last time that was read, as what stands before and after its `HH:MM:SS`. A time with the same there is on the
- * same day. `LogClock` compares strings, and the quick matcher bytes.
+ * Remembers the text before and after the `HH:MM:SS` of the last time that was read. A time with the same text there is
+ * on the same day, so only its clock needs parsing. `LogClock` compares strings, and the byte matcher compares bytes.
  */
 export class SameDay {
-  /** The epoch milliseconds of such a time whose clock says 00:00:00. */
+  /** The start of that day, in epoch milliseconds. */
   midnight = Number.NaN;
-  /** The length of such a time; 0 until `prepareBytes`. */
+  /** The length of a time on that day, or 0 until `prepareBytes` has run. */
   length = 0;
   #date = NO_BYTES;
   #rest = NO_BYTES;
-  #dateBytes = new Literal(NO_BYTES);
-  #restBytes = new Literal(NO_BYTES);
+  #dateBytes = new ByteLiteral(NO_BYTES);
+  #restBytes = new ByteLiteral(NO_BYTES);
 
-  /** Takes the time from `start` to `end`, whose clock is at `clock`. */
+  /** Remembers the time from `start` to `end`, whose clock is at `clock`. */
   remember(text: ByteString, start: number, clock: number, end: number, midnight: number): void {
     this.#date = text.slice(start, clock);
     this.#rest = text.slice(clock + CLOCK_LENGTH, end);
@@ -43,11 +43,11 @@ export class SameDay {
     return text.slice(start, clock) === this.#date && text.slice(clock + CLOCK_LENGTH, end) === this.#rest;
   }
 
-  /** Readies `second`. That only pays for whole seconds, because the next time has another fraction. */
+  /** Prepares `second`. Times with a fraction are skipped, because the text after their clock differs on every line. */
   prepareBytes(): void {
     if (this.length > 0 || !/^[ +Z-]/.test(this.#rest)) return;
-    this.#dateBytes = new Literal(this.#date);
-    this.#restBytes = new Literal(this.#rest);
+    this.#dateBytes = new ByteLiteral(this.#date);
+    this.#restBytes = new ByteLiteral(this.#rest);
     this.length = this.#date.length + CLOCK_LENGTH + this.#rest.length;
   }
 

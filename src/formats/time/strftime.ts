@@ -65,8 +65,8 @@ export function strftimePattern(format: string, advice = 'Log the time as %t ins
 }
 
 /**
- * The same for a format that is meant for reading, as GoAccess's are: numbers need no leading zero, a lone `%f` or `%*`
- * counts from 1970, and a fraction and an offset may follow.
+ * Like `strftimePattern`, but as lenient as GoAccess: numbers need no leading zero, a lone `%f` or `%*` counts from
+ * 1970, and a fraction and an offset may follow.
  */
 export function strptimePattern(format: string): RegExp {
   const advice = 'Check --date-format and --time-format. The date needs a year.';

@@ -9,8 +9,8 @@ export function isColourAt(line: ByteString, at: number): boolean {
 }
 
 /**
- * Takes off the colours of collectors and development servers, which come before the first quote or around the
- * request. A code later in the line may be in a logged value, where it is evidence.
+ * Removes the colour codes of collectors and development servers, which come before the first quote or around the
+ * request. A code later in the line may be part of a logged value, and is kept as evidence.
  */
 export function uncoloured(line: ByteString): ByteString {
   const quote = line.indexOf('"');

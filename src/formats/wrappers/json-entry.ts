@@ -1,21 +1,21 @@
 import { type ByteString, toByteString } from '../../text/bytes.js';
 import { JSON_STRING } from '../match/escaping.js';
-import { JsonScanner, type Layout } from '../match/json-scan.js';
-import type { Wrapped } from './wrappers.js';
+import { JsonScanner, type KeyNode } from '../match/json-scan.js';
+import type { Wrapped } from './wrapper.js';
 
 /** Docker cuts a line into pieces of this many bytes. */
-const PIECE = 16_384;
+const DOCKER_PIECE_BYTES = 16_384;
 const TIME_KEYS = ['time', '__REALTIME_TIMESTAMP', '@timestamp', 'timestamp', 'date', '_time'];
 
 const scanner = new JsonScanner();
-const pathsOf = new WeakMap<Layout, readonly string[]>();
+const pathsOf = new WeakMap<KeyNode, readonly string[]>();
 
-/** A collector's JSON object, which has the server's line under the first of `keys` that it has. */
+/** Unwraps a collector's JSON object. The server's line is under the first of `keys` that the object has. */
 export function readJsonEntry(line: ByteString, keys: readonly string[]): Wrapped | undefined {
-  const layout = scanner.scan(line);
-  if (!layout) return undefined;
-  const paths = pathsOf.get(layout) ?? layout.paths();
-  pathsOf.set(layout, paths);
+  const node = scanner.scan(line);
+  if (!node) return undefined;
+  const paths = pathsOf.get(node) ?? node.paths();
+  pathsOf.set(node, paths);
   const written = (...names: readonly string[]): ByteString | undefined => {
     const index = paths.indexOf(names.find((name) => paths.includes(name)) ?? '');
     return index < 0 || scanner.starts[index] < 0 ? undefined : line.slice(scanner.starts[index], scanner.ends[index]);
@@ -30,7 +30,10 @@ export function readJsonEntry(line: ByteString, keys: readonly string[]): Wrappe
   const isMarked =
     mark === 'P' || mark === 'false' || (mark === 'true' && !paths.some((path) => /partial_last/i.test(path)));
   // Docker's own file shows a piece by the lack of a newline.
-  const isFull = paths[0] === 'log' && paths[1] === 'stream' ? text.length >= PIECE : text.length === PIECE;
+  const isFull =
+    paths[0] === 'log' && paths[1] === 'stream'
+      ? text.length >= DOCKER_PIECE_BYTES
+      : text.length === DOCKER_PIECE_BYTES;
   const isPartial = mark === undefined ? isFull && !text.endsWith('\n') : isMarked;
   return { text, time: written(...TIME_KEYS), stream: stream ?? '', isPartial };
 }

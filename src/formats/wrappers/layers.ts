@@ -1,18 +1,19 @@
 import { utf8MarkLength } from '../../text/byte-order-mark.js';
 import type { ByteString } from '../../text/bytes.js';
 import { isColourAt, uncoloured } from './colours.js';
-import { WRAPPERS, type Wrapper } from './wrappers.js';
+import type { Wrapper } from './wrapper.js';
+import { WRAPPERS } from './wrappers.js';
 
-/** A line with some of its wrappers off. */
+/** A line with some of its wrappers removed. */
 export interface Layer {
   readonly text: ByteString;
   /** The wrappers that were taken off, the outermost first. */
   readonly wrappers: readonly Wrapper[];
-  /** The time that the innermost of them gives. */
+  /** The time from the innermost wrapper that has one. */
   readonly time: ByteString | undefined;
 }
 
-const DEEPEST = 6;
+const MOST_WRAPPERS = 6;
 
 function isBlank(code: number): boolean {
   return code <= 0x20;
@@ -32,7 +33,7 @@ export function trimmed(line: ByteString, start = leadingPadding(line)): ByteStr
 }
 
 /** A line without its padding and colours. */
-export function plain(line: ByteString): ByteString {
+export function cleanLine(line: ByteString): ByteString {
   return trimmed(line.includes('\x1b') ? uncoloured(trimmed(line)) : line);
 }
 
@@ -47,7 +48,7 @@ export function unwrap(line: ByteString, wrappers: readonly Wrapper[]): Layer | 
   for (const wrapper of wrappers) {
     const inner = wrapper.unwrap(text);
     if (!inner || inner.isPartial) return undefined;
-    text = plain(inner.text);
+    text = cleanLine(inner.text);
     time = inner.time ?? time;
   }
   return { text, wrappers, time };
@@ -55,7 +56,7 @@ export function unwrap(line: ByteString, wrappers: readonly Wrapper[]): Layer | 
 
 /** A layer and all those inside it, the innermost last. */
 export function layersFrom(layer: Layer): Layer[] {
-  for (const wrapper of layer.wrappers.length < DEEPEST ? WRAPPERS : []) {
+  for (const wrapper of layer.wrappers.length < MOST_WRAPPERS ? WRAPPERS : []) {
     const inner = unwrap(layer.text, [wrapper]);
     if (inner)
       return [
@@ -67,8 +68,8 @@ export function layersFrom(layer: Layer): Layer[] {
 }
 
 /**
- * The layers in the order in which to try them. A JSON object with a request's fields says more than the message
- * in it. Otherwise the innermost comes first, because a prefix could pass for fields.
+ * Orders the layers for detection. JSON objects that may hold a request's fields come first, because they say more than
+ * the message inside them. The rest go from the innermost outwards, because a prefix could pass for fields.
  */
 export function likeliestFirst(layers: readonly Layer[]): Layer[] {
   const objects = layers.filter(

@@ -1,14 +1,16 @@
 import { crc32 } from 'node:zlib';
 import { type ByteString, NO_BYTES } from '../../text/bytes.js';
 import type { StreamState } from '../format.js';
-import { type Layer, plain } from './layers.js';
-import { WRAPPERS, type Wrapped, type Wrapper } from './wrappers.js';
+import { cleanLine, type Layer } from './layers.js';
+import type { Wrapped, Wrapper } from './wrapper.js';
+import { WRAPPERS } from './wrappers.js';
 
 /** A line that is put together is held to the same limit as any other. */
-const LONGEST = 1024 * 1024;
+const LONGEST_LINE = 1024 * 1024;
 /** The pieces of a line are written at once, so few lines of other streams come between them. */
-const FURTHEST = 200;
-const MOST_KEPT = 16;
+const MOST_LINES_AHEAD = 200;
+/** A container has two streams, so few lines are unfinished at once. Beyond this, the oldest start is given up. */
+const MOST_UNFINISHED = 16;
 
 function pieceOf(line: ByteString): (Wrapped & { wrapper: Wrapper; stream: string }) | undefined {
   for (const wrapper of WRAPPERS) {
@@ -18,14 +20,14 @@ function pieceOf(line: ByteString): (Wrapped & { wrapper: Wrapper; stream: strin
   return undefined;
 }
 
-/** Stands for a stream in the stored state, which must hold nothing of the log's text. */
+/** The stored state must hold none of the log's text, so it refers to streams and starts by checksum. */
 function checksumOf(text: string): number {
   return crc32(Buffer.from(text, 'latin1'));
 }
 
 /**
- * Puts together the lines that a container runtime split at 16 KiB. A line whose pieces are all at hand is read at
- * its first. Otherwise the state notes that it is unfinished, and it is read at its last.
+ * Joins the lines that a container runtime split at 16 KiB. If all pieces are in the current block, the line is read at
+ * its first piece. Otherwise the state records it as unfinished, and it is read at its last piece.
  */
 export class SplitLines {
   /** For each stream, how many of its next lines were already used. */
@@ -42,13 +44,16 @@ export class SplitLines {
     this.#used.clear();
   }
 
-  /** Goes through lines that were read earlier, so that one that they leave unfinished can be completed. */
+  /** Replays lines that an earlier import read, so that a line which they leave unfinished can be completed. */
   recall(lines: Iterable<ByteString>): void {
     const state: StreamState = {};
     for (const line of lines) this.join(line, state, []);
   }
 
-  /** The whole line; `used` or `piece` for a part of one; undefined for a line that was not split. */
+  /**
+   * Returns the joined line, or undefined for a line that was not split. `used` is a piece that was already joined, and
+   * `piece` is one that cannot be joined now.
+   */
   join(line: ByteString, state: StreamState, following: Iterable<ByteString>): Layer | 'used' | 'piece' | undefined {
     const piece = pieceOf(line);
     if (!piece) return undefined;
@@ -65,12 +70,15 @@ export class SplitLines {
     const text = start?.concat(piece.text);
     const rest = piece.isPartial && text ? this.#rest(stream, following) : undefined;
     if (piece.isPartial && rest === undefined) {
-      state.unfinished = { ...others, [checksumOf(stream)]: text && text.length <= LONGEST ? this.#keep(text) : 0 };
+      state.unfinished = {
+        ...others,
+        [checksumOf(stream)]: text && text.length <= LONGEST_LINE ? this.#keep(text) : 0,
+      };
       return 'piece';
     }
     state.unfinished = Object.keys(others).length > 0 ? others : undefined;
     const whole = text?.concat(rest ?? NO_BYTES);
-    return whole && whole.length <= LONGEST ? { text: plain(whole), wrappers: [wrapper], time } : 'piece';
+    return whole && whole.length <= LONGEST_LINE ? { text: cleanLine(whole), wrappers: [wrapper], time } : 'piece';
   }
 
   #rest(stream: string, following: Iterable<ByteString>): ByteString | undefined {
@@ -78,7 +86,7 @@ export class SplitLines {
     let [seen, pieces] = [0, 0];
     for (const line of following) {
       const piece = pieceOf(line);
-      if (++seen > FURTHEST) break;
+      if (++seen > MOST_LINES_AHEAD) break;
       if (piece?.stream !== stream) continue;
       rest = rest.concat(piece.text);
       pieces++;
@@ -91,7 +99,7 @@ export class SplitLines {
 
   #keep(text: ByteString): number {
     const [oldest] = this.#starts.keys();
-    if (this.#starts.size >= MOST_KEPT) this.#starts.delete(oldest);
+    if (this.#starts.size >= MOST_UNFINISHED) this.#starts.delete(oldest);
     this.#starts.set(checksumOf(text), text);
     return checksumOf(text);
   }

@@ -1,28 +1,8 @@
-import { asBytes, type ByteString } from '../../text/bytes.js';
+import { asBytes } from '../../text/bytes.js';
 import { readJsonEntry } from './json-entry.js';
+import type { Wrapper } from './wrapper.js';
 
-/** What a wrapper holds. */
-export interface Wrapped {
-  readonly text: ByteString;
-  /** When the collector received it, if the wrapper says so with a year. */
-  readonly time?: ByteString;
-  /** For a container runtime, which splits long lines: the stream, and whether more of the line is to come. */
-  readonly stream?: string;
-  readonly isPartial?: boolean;
-}
-
-/** Something that a log collector puts around a server's line. Wrappers may be inside each other. */
-export interface Wrapper {
-  readonly name: string;
-  /** Undefined if the line is not wrapped this way. */
-  unwrap(line: ByteString): Wrapped | undefined;
-  /** `$LINE` stands for the server's line. */
-  readonly sample: string;
-  /** What it takes off could as well be fields of the log itself. */
-  readonly isUncertain?: boolean;
-}
-
-/** The pattern's first group that matched, if any, is the time. */
+/** A wrapper that is a prefix. The first group of the pattern that matched, if any, is the time. */
 function prefix(source: string): Wrapper['unwrap'] {
   const pattern = new RegExp(`^(?:${source})`);
   return (line) => {
@@ -107,14 +87,14 @@ export const WRAPPERS: readonly Wrapper[] = [
     name: "an appliance's syslog",
     sample: 'Mar  1 10:00:00 lb1 $LINE',
     isUncertain: true,
-    // These name no program.
+    // Appliances write no program name.
     unwrap: prefix(String.raw`${MONTH_DAY} [\d:]{8} (?!\d{4} |\S+ - )[\w.-]{1,255} `),
   },
   {
     name: 'Docker Compose',
     sample: 'web-1  | $LINE',
     isUncertain: true,
-    // Also Foreman and its kin, which may put a clock first, and PM2.
+    // This also covers PM2, and Foreman and similar tools, which may put a clock first.
     unwrap: prefix(
       String.raw`(?:\d\d:\d\d:\d\d |\d{1,3}\|)?(?![\d.-]+ )[\w.@-]{1,128} {1,64}\| (?:(\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}Z) )?`,
     ),
@@ -167,7 +147,7 @@ export const WRAPPERS: readonly Wrapper[] = [
     sample: '"$LINE"',
     isUncertain: true,
     unwrap(line) {
-      // The next quote opens a field. If it closed one, the line would only start with a quoted field.
+      // The line is wrapped only if its second quote opens a field. Otherwise it just starts with a quoted field.
       if (!/^(?:"[^"]{20,} \\?"[^ ].*"|'[^']{20,}')$/s.test(line)) return undefined;
       const inner = line.slice(1, -1);
       if (/^[^"]*\\"/.test(inner)) return { text: inner.replace(/\\(["\\])/g, (_, character) => character) };

@@ -27,6 +27,7 @@ export interface DictionaryColumns {
 const PIECES = Object.keys(PIECE).length;
 /** Ids are dense, so an id's low bits pick its slot. A value whose slot was taken by another is encoded again. */
 const SLOTS = 2 ** 18;
+/** The encoded values are dropped beyond either limit, which bounds the memory of a push. */
 const MOST_KEPT_VALUES = 500_000;
 const MOST_KEPT_BYTES = 32 * 2 ** 20;
 

@@ -8,6 +8,7 @@ import { ClickHouseFault } from '../server/faults.js';
 
 /* The older version of a withdrawn or replaced row stays on the server's disks until its partition is merged. */
 
+/** Each replica repeats a merge by itself, which can take minutes for a large partition. */
 const REPLICA_WAIT_MS = 600_000;
 
 /** Counts the rows that are only older versions of other rows, for each month. Months are the table's partitions. */

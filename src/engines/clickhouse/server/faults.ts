@@ -127,6 +127,9 @@ function causeOf(error: unknown, sql: string): CauseName {
   return (Object.keys(CAUSES) as CauseName[]).find((name) => fits(CAUSES[name])) ?? (code ? 'refused' : 'stranger');
 }
 
+/** The server's own message may quote a whole query, so it is cut. */
+const LONGEST_DETAIL = 400;
+
 /** Words an error for the user, with the password removed. `server` must be safe to print. */
 export function faultOf(error: unknown, server: string, password: string, sql: string): ClickHouseFault {
   const kind = causeOf(error, sql);
@@ -137,7 +140,7 @@ export function faultOf(error: unknown, server: string, password: string, sql: s
     .replace(/e\.displayText\(\) = |<\/?(?:html|head|title|body|center|h1|hr)>/g, ' ')
     .replace(/\s+/g, ' ')
     .trim()
-    .slice(0, 400);
+    .slice(0, LONGEST_DETAIL);
   const status = error instanceof BadAnswer && !detail.startsWith('Code: ') ? `HTTP ${error.status} ` : '';
   return new ClickHouseFault(kind, `ClickHouse at ${server} ${CAUSES[kind].says}. (${(status + detail).trim()})`);
 }

@@ -1,17 +1,17 @@
-import { type Format, followedBy, type Reading } from '../../format.js';
-import { jsonParser } from '../../match/json.js';
-import { cloudfrontJsonParser } from '../aws.js';
+import { type Format, followedBy, type ParseContext } from '../format.js';
+import { jsonParser } from '../match/json.js';
+import { cloudfrontJsonParser } from '../servers/aws.js';
 import { ISO_SAMPLE } from './sample.js';
 
 /** Cloudflare logs a request's start and end in the same unit, which the clock works out. */
-function cloudflareDuration({ fields, clock }: Reading): void {
+function cloudflareDuration({ fields, clock }: ParseContext): void {
   const end = fields.extraValue('EdgeEndTimestamp');
   const finerThanSeconds = end !== undefined && /\.|^\d{13}/.test(end);
   const duration = finerThanSeconds ? clock.read(end, 0, end.length) - fields.time : Number.NaN;
   if (duration >= 0) fields.duration = duration * 1000;
 }
 
-/** One object a line. The last entry goes by usual names alone. */
+/** Formats with one JSON object on each line. The last one recognises keys by their usual names alone. */
 export const JSON_FORMATS: readonly Format[] = [
   {
     name: 'caddy',

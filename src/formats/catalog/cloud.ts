@@ -1,9 +1,9 @@
-import { type Format, followedBy, type Reading } from '../../format.js';
-import { nginxTemplate } from '../../match/config-string.js';
-import { VERBATIM } from '../../match/escaping.js';
-import { templateParser } from '../../match/template.js';
-import { loadBalancer, s3Parser } from '../aws.js';
-import { namedTail, readUnknownTail } from '../trailing-fields.js';
+import { type Format, followedBy, type ParseContext } from '../format.js';
+import { nginxTemplate } from '../match/config-string.js';
+import { VERBATIM } from '../match/escaping.js';
+import { templateParser } from '../match/template.js';
+import { loadBalancer, s3Parser } from '../servers/aws.js';
+import { namedTail, readUnknownTail } from '../servers/trailing-fields.js';
 import { ASKED, HEADERS, ISO_SAMPLE } from './sample.js';
 
 const ENVOY_REST =
@@ -11,7 +11,7 @@ const ENVOY_REST =
   '"$request_id" "$authority" "$upstream_host"';
 
 /** Other products that are built on Envoy end their lines before the peer's address. */
-function forwardedForPeer({ fields }: Reading): void {
+function forwardedForPeer({ fields }: ParseContext): void {
   if (fields.cut && !fields.client.present) fields.client.value = fields.forwardedFor.value;
 }
 

@@ -1,13 +1,13 @@
 import { isAddress } from '../net/address.js';
 import { asBytes, type ByteString, percentDecode } from '../text/bytes.js';
-import type { Reading } from './format.js';
-import { GROUPED_DIGITS, NOT_A_NUMBER } from './looks.js';
-import { readRequestLine } from './match/request-line.js';
+import type { ParseContext } from './format.js';
+import { readRequestLine } from './request-line.js';
+import { GROUPED_DIGITS, NOT_A_NUMBER } from './value-types.js';
 
-/* How each kind of logged value gets into the fields of a line. */
+/* The functions that put each kind of logged value into the fields of a line. */
 
-/** Stores a value that is neither empty nor `-`. False means that the value cannot be this field's. */
-export type Store = (reading: Reading, text: ByteString, start: number, end: number) => boolean;
+/** Puts a value, which is never `-`, into the fields. Returns false if the value is impossible for this field. */
+export type FieldSetter = (context: ParseContext, text: ByteString, start: number, end: number) => boolean;
 
 const NO_NUMBER = new RegExp(`^(?:${NOT_A_NUMBER})$`, 'i');
 
@@ -15,7 +15,9 @@ function wholeEnd(text: ByteString, start: number, end: number): number {
   return end - start > 2 && text.charCodeAt(end - 2) === 0x2e && text.charCodeAt(end - 1) === 0x30 ? end - 2 : end;
 }
 
-/** A whole number of up to 15 digits, perhaps with `.0` as spreadsheets write it; NaN for -1 and the like; or undefined. */
+/**
+ * Parses up to 15 digits, perhaps with a spreadsheet's `.0`. Gives NaN if negative, and undefined if it is no number.
+ */
 function wholeNumber(text: ByteString, start: number, last: number): number | undefined {
   const end = wholeEnd(text, start, last);
   const sign = text.charCodeAt(start);
@@ -29,7 +31,7 @@ function wholeNumber(text: ByteString, start: number, last: number): number | un
   return sign === 0x2d ? Number.NaN : value;
 }
 
-export const storeStatus: Store = ({ fields }, text, start, end) => {
+export const setStatus: FieldSetter = ({ fields }, text, start, end) => {
   const status = wholeNumber(text, start, end);
   fields.status = status ?? Number.NaN;
   if (status === undefined) return NO_NUMBER.test(text.slice(start, end));
@@ -40,13 +42,13 @@ function groupedNumber(value: string): number | undefined {
   return GROUPED_DIGITS.test(value) ? Number(value.replaceAll(',', '')) : undefined;
 }
 
-export const storeBytes: Store = ({ fields }, text, start, end) => {
+export const setBytes: FieldSetter = ({ fields }, text, start, end) => {
   const bytes = wholeNumber(text, start, end) ?? groupedNumber(text.slice(start, end));
   fields.bytes = bytes ?? Number.NaN;
   return bytes !== undefined || NO_NUMBER.test(text.slice(start, end));
 };
 
-/** The same as `Number`, with no string made for a short plain decimal. Its one division rounds just as exactly. */
+/** Gives the same result as `Number`, but makes no string for a short plain decimal. */
 function decimal(text: ByteString, start: number, end: number): number {
   let digits = 0;
   let scale = 0;
@@ -75,14 +77,16 @@ export function microsecondsIn(value: string): number {
   return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * MICROSECONDS[unit], 0);
 }
 
-/** A comma groups the digits of a fine unit, and is the decimal mark of seconds. */
+/**
+ * Parses a duration with a unit or a comma. A comma is the decimal mark in seconds, and groups digits in finer units.
+ */
 function speltDuration(value: string, microseconds: number): number {
   if (!/^\d[\d,]*$/.test(value)) return microsecondsIn(value);
   return ((microseconds < 1e6 && groupedNumber(value)) || Number(value.replace(',', '.'))) * microseconds;
 }
 
 /** `microseconds` is the unit of a bare number. A value that has its own unit keeps it. */
-export function storeDuration(microseconds: number): Store {
+export function durationSetter(microseconds: number): FieldSetter {
   return ({ fields }, text, start, end) => {
     const bare = decimal(text, start, end);
     const value = Number.isNaN(bare) ? speltDuration(text.slice(start, end), microseconds) : bare * microseconds;
@@ -91,21 +95,21 @@ export function storeDuration(microseconds: number): Store {
   };
 }
 
-export function storeTime(pattern?: RegExp): Store {
+export function timeSetter(pattern?: RegExp): FieldSetter {
   return ({ fields, clock }, text, start, end) => {
     fields.time = clock.read(text, start, end, pattern);
     return true;
   };
 }
 
-export const storeUtcTime: Store = ({ fields, clock }, text, start, end) => {
+export const setUtcTime: FieldSetter = ({ fields, clock }, text, start, end) => {
   const time = text.slice(start, end).replace(/Z?$/, asBytes('Z'));
   fields.time = clock.read(time, 0, time.length);
   return true;
 };
 
 /** Rewrites `03/04/2026` as an ISO date. `order` puts the numbers of the month and the day after the year. */
-export function storeDate(order: '$1-$2' | '$2-$1'): Store {
+export function dateSetter(order: '$1-$2' | '$2-$1'): FieldSetter {
   return ({ fields }, text, start, end) => {
     const date = text.slice(start, end).replace(/(?<=\D)\d\d$/, (year) => asBytes(`20${year}`));
     fields.date.value = date.replace(/^(\d+)\D(\d+)\D(\d+)$/, asBytes(`$3-${order}`));
@@ -114,100 +118,102 @@ export function storeDate(order: '$1-$2' | '$2-$1'): Store {
 }
 
 /** Java writes a socket's address as `/192.0.2.7:50112`. */
-export const storeSocketAddress: Store = ({ fields }, text, start, end) => {
+export const setSocketAddress: FieldSetter = ({ fields }, text, start, end) => {
   fields.client.set(text, text[start] === '/' ? start + 1 : start, end);
   return true;
 };
 
-/** For a format that has no peer address, so that the list is all that it says about the client. */
-export const storeForwardedAsClient: Store = ({ fields }, text, start, end) => {
+/** For a format that logs no peer address, so that the forwarded list is the only source of the client. */
+export const setForwardedAsClient: FieldSetter = ({ fields }, text, start, end) => {
   fields.forwardedFor.set(text, start, end);
   fields.client.set(text, start, end);
   return true;
 };
 
-/** IIS writes spaces as `+`. Crawlers put a real one before their address: `;++http://`. */
+/** IIS writes spaces as `+`. A real `+` stays where crawlers put one before their URL, as in `;++http://`. */
 export function withSpaces(agent: ByteString): ByteString {
   return agent.includes(' ') ? agent : agent.replace(/(?<![+(])\+(?=http)|\+(?!http)/g, ' ');
 }
 
-export const storeAgentWithPlus: Store = ({ fields }, text, start, end) => {
+export const setAgentWithPlus: FieldSetter = ({ fields }, text, start, end) => {
   fields.userAgent.value = withSpaces(text.slice(start, end));
   return true;
 };
 
-export const storeEncodedAgent: Store = ({ fields }, text, start, end) => {
+export const setEncodedAgent: FieldSetter = ({ fields }, text, start, end) => {
   fields.userAgent.value = percentDecode(text.slice(start, end));
   return true;
 };
 
-/** A debug entry may repeat a request that has its own entry. */
-export const storeLevel: Store = (reading, text, start, end) => {
+/** Refuses debug entries, because they repeat requests that have entries of their own. */
+export const setLevel: FieldSetter = (context, text, start, end) => {
   const level = text.slice(start, end);
-  reading.fields.extra.push([asBytes('level'), level]);
+  context.fields.extra.push([asBytes('level'), level]);
   return !/^(?:debug|dbg|trace)$/i.test(level);
 };
 
 /** Here the port is always there, so `::1:59663` is not ambiguous. */
-export const storeClientAndPort: Store = ({ fields }, text, start, end) => {
+export const setClientAndPort: FieldSetter = ({ fields }, text, start, end) => {
   const colon = text.lastIndexOf(':', end - 1);
   const address = text.slice(start, colon).replace(/^\[|\]$/g, '');
   fields.client.value = address;
   return colon > start && (isAddress(address) || address === 'unix');
 };
 
-export const storeRequest: Store = ({ fields }, text, start, end) => {
+export const setRequest: FieldSetter = ({ fields }, text, start, end) => {
   readRequestLine(fields, text, start, end);
   return true;
 };
 
-export const storeDecodedPath: Store = ({ fields }, text, start, end) => {
+export const setDecodedPath: FieldSetter = ({ fields }, text, start, end) => {
   fields.target.set(text, start, end);
   fields.pathDecoded = true;
   return true;
 };
 
-export const storeUrl: Store = ({ fields }, text, start, end) => {
+export const setUrl: FieldSetter = ({ fields }, text, start, end) => {
   fields.target.set(text, start, end);
   fields.alwaysAbsolute = true;
   return true;
 };
 
-/** In a path that the server decoded, a `%` or `?` was sent encoded, and must not be read for a second time. */
+/**
+ * A `%` or `?` in a path that the server decoded was sent encoded. Encoding it again keeps it from being decoded twice.
+ */
 function encodedAgain(path: ByteString): ByteString {
   return path.replace(/[%?]/g, (character) => asBytes(character === '%' ? '%25' : '%3F'));
 }
 
-export const storeServerPath: Store = (reading, text, start, end) => {
+export const setServerPath: FieldSetter = (context, text, start, end) => {
   const path = text.slice(start, end);
-  if (!/[%?]/.test(path)) return storeDecodedPath(reading, text, start, end);
+  if (!/[%?]/.test(path)) return setDecodedPath(context, text, start, end);
   const encoded = encodedAgain(path);
-  return storeDecodedPath(reading, encoded, 0, encoded.length);
+  return setDecodedPath(context, encoded, 0, encoded.length);
 };
 
 /**
- * A decoded path with the query right behind it. The query starts at the first `?` that a parameter follows, or else
- * at the last. `noQuery` is what the server writes for an empty one.
+ * For a decoded path that is directly followed by the query. The query starts at the first `?` that is followed by a
+ * parameter, or else at the last `?`. `noQuery` is what the server writes for an empty query.
  */
-export function storeServerPathAndQuery(noQuery: '' | '-'): Store {
-  return (reading, text, start, end) => {
+export function pathAndQuerySetter(noQuery: '' | '-'): FieldSetter {
+  return (context, text, start, end) => {
     const target = text.slice(start, end);
     const beforeParameter = target.search(/\?[^?=]{0,200}=/);
     const hasNone = noQuery !== '' && beforeParameter < 0 && target.endsWith(noQuery);
     const mark = beforeParameter >= 0 ? beforeParameter : hasNone ? -1 : target.lastIndexOf('?');
-    if (mark >= 0) reading.fields.query.set(text, start + mark + 1, end);
-    return storeServerPath(reading, text, start, mark >= 0 ? start + mark : hasNone ? end - 1 : end);
+    if (mark >= 0) context.fields.query.set(text, start + mark + 1, end);
+    return setServerPath(context, text, start, mark >= 0 ? start + mark : hasNone ? end - 1 : end);
   };
 }
 
-export const storeQueryWithMark: Store = ({ fields }, text, start, end) => {
+export const setQueryWithMark: FieldSetter = ({ fields }, text, start, end) => {
   const query = text.slice(text[start] === '?' ? start + 1 : start, end).trim();
-  // `?$args` in a format gives this where there is no query.
+  // A format with `?$args` writes `?-` for a request without a query.
   if (query !== '-') fields.query.value = query;
   return true;
 };
 
-export function storeExtra(name: string): Store {
+export function extraSetter(name: string): FieldSetter {
   const key = asBytes(name);
   return ({ fields }, text, start, end) => {
     if (end > start) fields.extra.push([key, text.slice(start, end)]);
@@ -215,4 +221,4 @@ export function storeExtra(name: string): Store {
   };
 }
 
-export const discard: Store = () => true;
+export const discard: FieldSetter = () => true;

@@ -1,10 +1,17 @@
-import type { Format } from '../../format.js';
-import { nginxTemplate } from '../../match/config-string.js';
-import { templateParser } from '../../match/template.js';
-import { haproxyParser } from '../haproxy.js';
-import { alibabaParser, bunnyParser, cpanelParser, iisNativeParser, squidParser, uwsgiParser } from '../quirks.js';
-import { readUnknownTail } from '../trailing-fields.js';
-import { w3cParser } from '../w3c.js';
+import type { Format } from '../format.js';
+import { nginxTemplate } from '../match/config-string.js';
+import { templateParser } from '../match/template.js';
+import { haproxyParser } from '../servers/haproxy.js';
+import { readUnknownTail } from '../servers/trailing-fields.js';
+import {
+  alibabaParser,
+  bunnyParser,
+  cpanelParser,
+  iisNativeParser,
+  squidParser,
+  uwsgiParser,
+} from '../servers/vendors.js';
+import { w3cParser } from '../servers/w3c.js';
 import { ASKED, HEADERS, WHEN } from './sample.js';
 
 /** Products that have a layout of their own, and W3C's. */

@@ -1,7 +1,7 @@
-import { type Format, followedBy } from '../../format.js';
-import { VERBATIM } from '../../match/escaping.js';
-import { COMBINED, COMMON, claimSecondHost, claimVirtualHost, clfParser } from '../clf.js';
-import { readUnknownTail } from '../trailing-fields.js';
+import { type Format, followedBy } from '../format.js';
+import { VERBATIM } from '../match/escaping.js';
+import { COMBINED, COMMON, claimSecondHost, claimVirtualHost, clfParser } from '../servers/clf.js';
+import { readUnknownTail } from '../servers/trailing-fields.js';
 import { ASKED, HEADERS, WHEN } from './sample.js';
 
 /** The Common Log Format and its relatives. */

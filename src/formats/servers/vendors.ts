@@ -7,12 +7,12 @@ import { templateParser } from '../match/template.js';
 import { COMBINED, clfParser } from './clf.js';
 import { namedTail, readUnknownTail } from './trailing-fields.js';
 
-/* Formats that inference would read only in part, because a value's look does not tell what it is. */
+/* Parsers for products whose logs inference would read only in part, because some values do not show what they are. */
 
-/** A parser for lines that have a mark, which keeps it from reading others of a similar shape. */
+/** Limits a parser to lines that match `mark`, so that it cannot misread other formats of a similar shape. */
 function marked(mark: RegExp, expected: string, parse: Parser, tidy = (line: ByteString): ByteString => line): Parser {
   const unmarked = { at: 0, expected };
-  return (line, reading) => (mark.test(line) ? parse(tidy(line), reading) : unmarked);
+  return (line, context) => (mark.test(line) ? parse(tidy(line), context) : unmarked);
 }
 
 /** cPanel writes UTC as `-0000`, which no web server does. */
@@ -32,7 +32,7 @@ export function uwsgiParser(): Parser {
     '[pid: $pid|app: $app|req: $request_counts] $remote_addr ($remote_user) {$request_size} [$time] $request_method ' +
       '$request_uri => generated $body_bytes_sent bytes in $duration_with_unit ($server_protocol $status)',
   );
-  // The first is from `memory-report`. The second says how a file was sent.
+  // Removes uWSGI's memory report, the space before a duration's unit, and the remark on how a file was sent.
   const remarks =
     /^\{address space usage: [^}]*\} \{rss usage: [^}]*\} |(?<=\d) (?=m(?:secs|icros)\b)| via [\w-]+(?:\(\))?(?= \(HTTP)/g;
   const parse = templateParser(template, { escaping: VERBATIM, tail: () => true });
@@ -73,7 +73,7 @@ export function alibabaParser(): Parser {
   );
 }
 
-/** Its date is as the United States write it, and its time is local. */
+/** IIS's native format puts the month first, and has local times. */
 export function iisNativeParser(): Parser {
   const template = nginxTemplate(
     '$remote_addr, $remote_user, $date_mdy, $time_of_day, $site, $computer, $server_addr, $duration_ms, $request_length, ' +

@@ -1,20 +1,21 @@
-import type { Fields, Span } from './fields.js';
-import { mayBePersonName } from './host-names.js';
-import { isStatus, type Look, lookOf, METHOD } from './looks.js';
+import type { Fields, Span } from '../fields.js';
+import { mayBePersonName } from '../host-names.js';
+import { isStatus, METHOD, type ValueType, valueTypeOf } from '../value-types.js';
 
 /*
- * A format that matches a line is not yet right: one more field, or two in another order, puts values in the wrong
- * columns. This holds a reading against what its fields can plausibly be. Clients send anything, so a doubt rests on
- * a value that is clearly something else, never on one that is merely odd, and it takes many lines to count.
+ * A format can match a line and still misread it: one more field, or two in another order, puts values in the wrong
+ * columns. An anomaly is a sign of that. Clients can send anything, so a value is an anomaly only if it is clearly
+ * something else, and not merely odd. `dry-run.ts` decides how many lines must share an anomaly before it counts.
  */
 
-export interface Doubt {
+export interface Anomaly {
   readonly field: keyof typeof SPANS | 'status' | 'extra';
-  /** What it seems to hold instead. */
+  /** What the field seems to hold instead, as the words of a message. */
   readonly holds: string;
   /**
-   * `shifted`: hardly any client could cause it. `likely`: a client could, but seldom does.
-   * `slight`: scanners do, so it counts only if nearly every line has it.
+   * `shifted`: hardly any client could cause it, so the fields are out of place.
+   * `likely`: a client could cause it, but seldom does.
+   * `slight`: scanners often cause it, so it counts only if most lines have it.
    */
   readonly weight: 'shifted' | 'likely' | 'slight';
 }
@@ -31,12 +32,12 @@ const SPANS = {
 };
 
 const REQUEST = new RegExp(`(?:^|[ :"])${METHOD} [/h]`);
-const NUMBERS: readonly Look[] = ['whole number', 'decimal', 'duration', 'epoch', 'time', 'date', 'clock'];
+const NUMBERS: readonly ValueType[] = ['whole number', 'decimal', 'duration', 'epoch', 'time', 'date', 'clock'];
 
-type Sign = readonly Look[] | RegExp;
+type Sign = readonly ValueType[] | RegExp;
 
 // biome-ignore format: one sign a line
-const SIGNS: readonly (readonly [field: keyof typeof SPANS, weight: Doubt['weight'], sign: Sign, holds?: string])[] = [
+const SIGNS: readonly (readonly [field: keyof typeof SPANS, weight: Anomaly['weight'], sign: Sign, holds?: string])[] = [
   ['client', 'shifted', /^[^\w:[]|^\[(?![\da-f:.]+[\]%])|["|=\x1b]|[^,] |[:\]](?<![:\da-f]:|unix:|[\da-f:]\])$/i, 'more than an address'],
   ['client', 'shifted', ['time', 'date', 'clock', 'decimal', 'epoch', 'level', 'method', 'cache status']],
   ['host', 'shifted', /^[^\w[*.]|^\[(?![\da-f:.]+\])|[|=\x1b]|[:,]$/i, 'more than a name'],
@@ -60,23 +61,24 @@ const SIGNS: readonly (readonly [field: keyof typeof SPANS, weight: Doubt['weigh
   ['user agent', 'slight', [...NUMBERS, 'url', 'address', 'host', 'request', 'protocol', 'cache status']],
 ];
 
-/** Values that have no name and should have had a column. */
-function strayOf(fields: Fields): Doubt | undefined {
+/** Finds an unnamed value in `extra` that should have gone into a column. */
+function misplacedExtra(fields: Fields): Anomaly | undefined {
   const agent = fields.userAgent.value;
   const client = fields.client.value ?? '';
   for (const [name, value] of fields.extra) {
     if (!name.startsWith('field_')) continue;
-    const look = lookOf(value);
-    if (look === 'agent' && (agent === undefined || lookOf(agent) !== 'agent'))
+    const valueType = valueTypeOf(value);
+    if (valueType === 'agent' && (agent === undefined || valueTypeOf(agent) !== 'agent'))
       return { field: 'extra', holds: 'a user agent', weight: value.startsWith('Mozilla/') ? 'shifted' : 'slight' };
-    // Names that are looked up for clients nearly always have a digit.
-    if (look === 'address' && !/\d/.test(client) && lookOf(client) === 'host')
+    // The reverse DNS name of a client nearly always has a digit, so a name without one is probably the site's.
+    if (valueType === 'address' && !/\d/.test(client) && valueTypeOf(client) === 'host')
       return { field: 'extra', holds: 'the only address', weight: 'slight' };
-    if (look === 'host' && fields.host.present && lookOf(fields.host.value ?? '') === 'other')
+    if (valueType === 'host' && fields.host.present && valueTypeOf(fields.host.value ?? '') === 'other')
       return { field: 'extra', holds: "the site's name", weight: 'slight' };
-    if (look === 'request' && !fields.target.present) return { field: 'extra', holds: 'a request', weight: 'shifted' };
+    if (valueType === 'request' && !fields.target.present)
+      return { field: 'extra', holds: 'a request', weight: 'shifted' };
     if (
-      look === 'url' &&
+      valueType === 'url' &&
       !fields.referer.present &&
       !/^\w+:\/\/[\d.]+:\d+/.test(value) &&
       !value.endsWith(fields.target.value ?? '\n')
@@ -86,32 +88,39 @@ function strayOf(fields: Fields): Doubt | undefined {
   return undefined;
 }
 
-/** The gravest doubt about the fields of one line, if there is any. */
-export function doubtOf(fields: Fields): Doubt | undefined {
-  const doubts = SIGNS.flatMap(([field, weight, sign, holds]): Doubt[] => {
+/** Returns the most serious anomaly in the fields of one line, if there is any. */
+export function anomalyOf(fields: Fields): Anomaly | undefined {
+  const anomalies = SIGNS.flatMap(([field, weight, sign, holds]): Anomaly[] => {
     const value = SPANS[field](fields).value?.slice(0, 1000);
     if (value === undefined) return [];
     if (sign instanceof RegExp) return sign.test(value) ? [{ field, weight, holds: holds ?? '' }] : [];
     if (field === 'user' && mayBePersonName(value, [fields.referer.value ?? ''])) return [];
-    const look = lookOf(value);
-    return sign.includes(look) ? [{ field, weight, holds: `${/^[ae]/.test(look) ? 'an' : 'a'} ${look}` }] : [];
+    const valueType = valueTypeOf(value);
+    return sign.includes(valueType)
+      ? [{ field, weight, holds: `${/^[ae]/.test(valueType) ? 'an' : 'a'} ${valueType}` }]
+      : [];
   });
   const isSwapped = fields.bytes > 0 && isStatus(String(fields.bytes)) && !isStatus(String(fields.status));
   if (fields.status >= 600 || (fields.status > 0 && (fields.status < 100 || isSwapped)))
-    doubts.push({ field: 'status', holds: 'another number', weight: 'slight' });
-  if (lookOf(fields.userAgent.value ?? '') === 'url' && ['agent', 'other'].includes(lookOf(fields.referer.value ?? '')))
-    doubts.push({ field: 'referer', holds: 'a user agent', weight: 'likely' });
-  if (fields.extraValue('ident') !== undefined && lookOf(fields.user.value ?? '') === 'whole number')
-    doubts.push({ field: 'user', holds: 'a number', weight: 'likely' });
-  const stray = strayOf(fields);
-  if (stray) doubts.push(stray);
+    anomalies.push({ field: 'status', holds: 'another number', weight: 'slight' });
+  if (
+    valueTypeOf(fields.userAgent.value ?? '') === 'url' &&
+    ['agent', 'other'].includes(valueTypeOf(fields.referer.value ?? ''))
+  )
+    anomalies.push({ field: 'referer', holds: 'a user agent', weight: 'likely' });
+  if (fields.extraValue('ident') !== undefined && valueTypeOf(fields.user.value ?? '') === 'whole number')
+    anomalies.push({ field: 'user', holds: 'a number', weight: 'likely' });
+  const stray = misplacedExtra(fields);
+  if (stray) anomalies.push(stray);
   return (
-    doubts.find(({ weight }) => weight === 'shifted') ?? doubts.find(({ weight }) => weight === 'likely') ?? doubts[0]
+    anomalies.find(({ weight }) => weight === 'shifted') ??
+    anomalies.find(({ weight }) => weight === 'likely') ??
+    anomalies[0]
   );
 }
 
-/** Whether the line has a value in the field that a doubt is about. */
-export function hasField(fields: Fields, field: Doubt['field']): boolean {
+/** Whether the line has a value in this field. */
+export function hasField(fields: Fields, field: Anomaly['field']): boolean {
   if (field === 'request') return fields.junk.present || fields.target.present;
   if (field === 'status') return !Number.isNaN(fields.status);
   return field === 'extra' ? fields.extra.length > 0 : SPANS[field](fields).present;
@@ -121,8 +130,8 @@ function firstOf({ start, source }: Span): number {
   return start < 0 ? 0 : source.charCodeAt(start);
 }
 
-/** A test of a few characters that is cheap enough for every line, and says which lines `doubtOf` should see. */
-export function looksOdd({ client, user, host, method, target, junk, referer }: Fields): boolean {
+/** A test of first characters that is cheap enough for every line. It picks the lines that `anomalyOf` should check. */
+export function mayHaveAnomaly({ client, user, host, method, target, junk, referer }: Fields): boolean {
   const address = firstOf(client);
   const verb = firstOf(method);
   const path = firstOf(target);

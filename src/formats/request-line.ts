@@ -1,5 +1,5 @@
-import type { ByteString } from '../../text/bytes.js';
-import type { Fields } from '../fields.js';
+import type { ByteString } from '../text/bytes.js';
+import type { Fields } from './fields.js';
 
 /** RFC 9110 token characters. */
 const TOKEN = new Uint8Array(128).map((_, code) => (/[\w!#$%&'*+.^`|~-]/.test(String.fromCharCode(code)) ? 1 : 0));
@@ -12,7 +12,7 @@ function protocolSpace(text: ByteString, start: number, end: number): number {
   return found ? end - found[0].length : -1;
 }
 
-/** A request line with no protocol: HTTP/0.9, or cut short by the server. Tomcat writes `null` for the protocol. */
+/** Where the target ends in a request line without a protocol, which is HTTP/0.9 or was cut short. Otherwise -1. */
 function targetEndWithoutProtocol(text: ByteString, start: number, end: number, cut: boolean): number {
   const line = text.slice(start, end);
   if (!/^[A-Z][A-Z_-]* (?:[/*]|[a-z][a-z\d+.-]*:\/\/|[\w.-]+:\d+$|- null$)/.test(line)) return -1;

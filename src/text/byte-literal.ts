@@ -1,13 +1,13 @@
-import { asBytes, type ByteString, toBuffer } from '../../text/bytes.js';
+import { asBytes, type ByteString, toBuffer } from './bytes.js';
 
 /** Fixed text to find among bytes, compared four bytes at a time. */
-export class Literal {
+export class ByteLiteral {
   readonly length: number;
   readonly first: number;
-  /** The word that ends with the text, and which of its bits the text covers. */
+  /** The last four bytes of the text as one word, and a mask for a text that is shorter than that. */
   readonly #ending: number;
   readonly #mask: number;
-  /** The words before that one, which it may overlap. */
+  /** The earlier bytes as words. The last of these may overlap `#ending`. */
   readonly #words: Int32Array;
 
   constructor(text: ByteString) {
@@ -19,7 +19,7 @@ export class Literal {
     this.#words = Int32Array.from({ length: Math.ceil(bytes.length / 4) - 1 }, (_, i) => bytes.readInt32LE(4 * i));
   }
 
-  /** Also false, whatever is there, for text that would end within the first three bytes. */
+  /** Whether the text is at `at`. It is always false for a text that would end within the first three bytes. */
   isAt(bytes: DataView, at: number): boolean {
     const ending = at + this.length - 4;
     if (ending < 0) return this.length === 0;

@@ -1,6 +1,6 @@
-import { type ByteString, readBytes } from '../text/bytes.js';
+import { type ByteString, readBytes } from '../../text/bytes.js';
 
-/** The lines after the one that is being read, as far as they are at hand. */
+/** The lines after the one that is being read, up to the end of the current block. */
 export class Lookahead {
   readonly #bytes: Buffer;
   readonly #start: number;
@@ -11,7 +11,7 @@ export class Lookahead {
     this.#start = start < 0 ? view.byteLength : start;
   }
 
-  /** Whole lines only: the last may still be being written. */
+  /** Yields only whole lines, because the last one may still be being written. */
   *lines(from = this.#start): Generator<ByteString> {
     for (let at = from, end = this.#bytes.indexOf(0x0a, at); end >= 0; end = this.#bytes.indexOf(0x0a, at)) {
       yield readBytes(this.#bytes, at, end);
@@ -26,7 +26,9 @@ export class Lookahead {
     return lines;
   }
 
-  /** The next `near` lines, and up to `far` more from all over the rest, because neighbours are often much alike. */
+  /**
+   * The next `near` lines, and up to `far` more from all over the block, because neighbouring lines are often alike.
+   */
   sample(near: number, far: number): ByteString[] {
     const lines = this.next(near);
     let at = this.#start + lines.reduce((length, line) => length + line.length + 1, 0);

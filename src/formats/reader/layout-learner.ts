@@ -1,15 +1,14 @@
-import type { ByteString } from '../text/bytes.js';
-import type { ChosenFormat } from './custom.js';
-import { doubtOf } from './doubts.js';
-import type { Fields } from './fields.js';
-import { FIRM_SAMPLE, type Layout, type StreamState } from './format.js';
-import { cutAtSpaces, lineOutlineOf } from './infer/cells.js';
-import { formatOf, type Inferred, inferLayout, looksLikeRequest, type Refusal } from './infer/infer.js';
-import { mergeLayouts } from './infer/merge.js';
+import type { ByteString } from '../../text/bytes.js';
+import { anomalyOf } from '../check/anomalies.js';
+import { columnsOf, tryLine } from '../check/dry-run.js';
+import type { Fields } from '../fields.js';
+import { type ChosenFormat, FIRM_SAMPLE, type Layout, type StreamState } from '../format.js';
+import { cutAtSpaces, lineOutlineOf } from '../infer/cells.js';
+import { formatOf, type Inferred, inferLayout, looksLikeRequest, type Refusal } from '../infer/infer.js';
+import { mergeLayouts } from '../infer/merge.js';
+import { hasErrorLevel } from '../not-requests.js';
+import { type Layer, likeliestFirst } from '../wrappers/layers.js';
 import type { Lookahead } from './lookahead.js';
-import { hasErrorLevel } from './not-requests.js';
-import { columnsOf, tryLine } from './trial.js';
-import { type Layer, likeliestFirst } from './wrappers/layers.js';
 
 /** A format, and the layer of a line that it reads. */
 export interface Choice {
@@ -21,10 +20,10 @@ export interface Choice {
 
 const MOST_LAYOUTS = 16;
 const SAMPLE = { near: 60, far: 40 };
-/** Inference takes as long as reading thousands of lines, so a log that keeps asking for it in vain is rationed. */
+/** Inference costs as much as reading thousands of lines, so a log has a budget of attempts that slowly refills. */
 const TRIES = { atFirst: 40, forEachBlock: 0.25 };
 
-/** Lines of one kind fail alike, so one try stands for all of them. */
+/** Lines with the same outline fail in the same way, so only one of them is tried. */
 function kindOf(text: string): string {
   const outline = text[0] === '{' ? text.match(/"[^"]{1,100}" ?:/g)?.join('') : lineOutlineOf(cutAtSpaces(text));
   return `${outline}${hasErrorLevel(text)}`;
@@ -41,30 +40,32 @@ export function fillsOpenField({ open }: Layout, { extra }: Fields): boolean {
   return open.length > 0 && extra.some(([name]) => open.includes(name));
 }
 
-/** Whether a layout is a log's latest, and rests on so few lines that it will be worked out again. */
-export function isGuess(layout: Layout, { layouts }: StreamState): boolean {
+/** Whether a layout is the log's latest, and was inferred from so few lines that it will be inferred again. */
+export function isProvisional(layout: Layout, { layouts }: StreamState): boolean {
   return layout.sampled < FIRM_SAMPLE && layout === layouts?.[0];
 }
 
 /**
- * Keeps the inferred layouts of a log in its state, so that later lines and later imports are read in the same way.
- * A layout is only ever made more exact, unless it rests on a handful of lines.
+ * Keeps the inferred layouts of a log in its state, so that later lines and later imports are read in the same way. A
+ * layout can gain columns, but the meaning of a column changes only while the layout is provisional.
  */
 export class LayoutLearner {
   /** The layouts of the logs that were read before this one, the latest first. */
   siblings: readonly Layout[] = [];
   #tries = TRIES.atFirst;
   #hasTriedOddLine = false;
-  /** For each layout that is still a guess, the lines that have passed. A follower may never have many at hand at once. */
-  readonly #passed = new Map<string, readonly ByteString[]>();
-  /** What came of lines with these kinds, in this block. */
+  /**
+   * The lines that each provisional layout has read. They are collected because a follower sees only a few at a time.
+   */
+  readonly #linesRead = new Map<string, readonly ByteString[]>();
+  /** The failed inferences in this block, by the outline of the line. */
   readonly #failures = new Map<string, Refusal | undefined>();
 
   /** `last` is the state of the log that was being read, and `next` that of the one to be read now. */
   restart(last: StreamState, next: StreamState): void {
     if (last.layouts) this.siblings = distinct([...last.layouts, ...this.siblings]);
     this.#tries = TRIES.atFirst;
-    if (!next.layouts && !next.format) this.#passed.clear();
+    if (!next.layouts && !next.format) this.#linesRead.clear();
     this.nextBlock();
   }
 
@@ -74,7 +75,7 @@ export class LayoutLearner {
     this.#failures.clear();
   }
 
-  /** The first stored layout that reads a line. */
+  /** Returns the first stored layout that reads a line. */
   recall(layers: readonly Layer[], lookahead: Lookahead, state: StreamState): Choice | undefined {
     const ordered = likeliestFirst(layers);
     let cutShort: Choice | undefined;
@@ -82,8 +83,9 @@ export class LayoutLearner {
       const format = formatOf(layout.format);
       for (const layer of ordered) {
         const fields = tryLine(format, layer, state);
-        const doubt = fields && doubtOf(fields);
-        if (!fields || (doubt?.weight === 'shifted' && doubt.field !== 'extra' && doubt.field !== 'user')) continue;
+        const anomaly = fields && anomalyOf(fields);
+        if (!fields || (anomaly?.weight === 'shifted' && anomaly.field !== 'extra' && anomaly.field !== 'user'))
+          continue;
         const choice = { format, layer, layout };
         if (fields.cut) cutShort ??= choice;
         else return fillsOpenField(layout, fields) ? this.refine(choice, layers, lookahead, state) : choice;
@@ -93,15 +95,15 @@ export class LayoutLearner {
   }
 
   /**
-   * Works the layout out afresh if it rests on a log's first few lines and many more have come, so that an
-   * early guess does not last. Says whether a field has changed its meaning.
+   * Infers a provisional layout again once several times as many lines have come, so that an early guess does not last.
+   * Returns true if a field has changed its meaning.
    */
   review(layers: readonly Layer[], lookahead: Lookahead, state: StreamState): boolean {
     const [layout, ...others] = state.layouts ?? [];
-    if (!layout || !isGuess(layout, state)) return false;
-    const earlier = this.#passed.get(layout.format) ?? [];
+    if (!layout || !isProvisional(layout, state)) return false;
+    const earlier = this.#linesRead.get(layout.format) ?? [];
     const passed = [...earlier, layers[0].text].slice(-FIRM_SAMPLE);
-    this.#passed.set(layout.format, passed);
+    this.#linesRead.set(layout.format, passed);
     const sampled = Math.min(FIRM_SAMPLE, passed.length + lookahead.next(FIRM_SAMPLE).length);
     if (sampled < Math.min(FIRM_SAMPLE, 3 * layout.sampled)) return false;
     const found = this.infer(layers, lookahead, state, earlier);
@@ -109,17 +111,17 @@ export class LayoutLearner {
       state.layouts = [{ ...layout, sampled }, ...others];
       return false;
     }
-    this.#passed.set(found.layout.format, passed);
+    this.#linesRead.set(found.layout.format, passed);
     const [before, now] = [layout, found.layout].map(({ format }) => {
       const fields = tryLine(formatOf(format), found.layer, state);
       return fields && JSON.stringify(columnsOf(fields));
     });
-    // A layout that does not read this line is of another kind of line, and stays.
+    // If the old layout cannot read this line, it belongs to another kind of line, and is kept.
     state.layouts = distinct([found.layout, ...(before ? [] : [{ ...layout, sampled }]), ...others]);
     return before !== undefined && before !== now && mergeLayouts(layout, found.layout)?.format !== found.layout.format;
   }
 
-  /** Looks again at a layout that leaves something unexplained. */
+  /** Infers again for a layout that leaves a field unrecognised, and merges the result into that layout. */
   refine(
     choice: Choice & { layout: Layout },
     layers: readonly Layer[],
@@ -138,7 +140,7 @@ export class LayoutLearner {
     return { format: formatOf(closed.format), layer, layout: closed };
   }
 
-  /** Works out a line's layout, without keeping it. `earlier` lines are added to the sample. */
+  /** Infers a line's layout, without keeping it. The `earlier` lines are added to the sample. */
   infer(
     layers: readonly Layer[],
     lookahead: Lookahead,
@@ -146,10 +148,11 @@ export class LayoutLearner {
     earlier: readonly ByteString[] = [],
   ): Inferred | Refusal | undefined {
     const { text } = layers[layers.length - 1];
-    // Most of an application's messages end here.
+    // In a log of a known format, a line without a status is an application's message.
     if (state.format && !/\b[1-5]\d\d\b/.test(layers[0].text)) return undefined;
     if (!layers.some((layer) => looksLikeRequest(layer.text))) {
-      // It may be a request that is not HTTP, among others that are.
+      // The line may be a request that is not HTTP, in a log of ordinary requests. One such line in each block is
+      // tried.
       if (
         this.#hasTriedOddLine ||
         state.format ||
@@ -165,7 +168,7 @@ export class LayoutLearner {
     if (this.#failures.has(outline) || this.#tries < 1) return this.#failures.get(outline);
     const sample = [...lookahead.sample(SAMPLE.near, SAMPLE.far), ...earlier];
     const found = inferLayout(layers, sample, state, this.siblings);
-    // A layout that was found may not be kept, so it has a price too.
+    // A success is charged too, because the caller may discard the layout and ask again for the next line.
     this.#tries -= found && 'layout' in found ? 0.5 : 1;
     if (!found || 'reason' in found) this.#failures.set(outline, found);
     return found;

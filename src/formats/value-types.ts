@@ -3,9 +3,11 @@ import { canonicalAddress, isAddress } from '../net/address.js';
 import { isHostName } from './host-names.js';
 import { DAY_FIRST, SPELLINGS, spelledEnd } from './time/spellings.js';
 
-/* What a logged value looks like, whatever field it is in. Inference and the checks on a reading both rest on this. */
+/*
+ * Classifies a logged value by its text alone, whatever field it is in. Inference and the checks both use these types.
+ */
 
-export type Look =
+export type ValueType =
   | 'absent'
   | 'time'
   /** A time or date such as `03/04/2026`, which does not say which number is the day. */
@@ -39,7 +41,7 @@ export const NOT_A_NUMBER = String.raw`NaN|n/a|null|\(null\)|nil|none|undefined|
 export const GROUPED_DIGITS = /^[1-9]\d{0,2}(?:,\d{3}){1,4}$/;
 
 const ABSENT = new RegExp(`^(?:-?|${NOT_A_NUMBER})$`, 'i');
-const LONGEST_LOOK = 600;
+const LONGEST_TESTED = 600;
 
 /** An entry of a list of addresses. Proxies write `unknown` for one that they hide. */
 function isListed(entry: string): boolean {
@@ -58,8 +60,8 @@ function matches(pattern: RegExp): (value: string) => boolean {
 export const PRODUCT =
   /^(?!HTTP\/|TLS|[A-Z_]+\/\d{3}$|[A-Z]+_[A-Z_]+\/|(?:DIRECT|NONE)\/|(?:video|audio|app|net)\/)[A-Za-z][\w .!+-]{0,40}\/[vV]?\d+(?:\.|$|[ +(%])/;
 
-/** The first that fits is the look. */
-const LOOKS: readonly (readonly [Look, (value: string) => boolean])[] = [
+/** A value has the type of the first test that it passes. */
+const TYPE_TESTS: readonly (readonly [ValueType, (value: string) => boolean])[] = [
   ['absent', matches(ABSENT)],
   // From 2001 to 2039, in seconds or a finer unit.
   ['epoch', matches(/^(?:(?:1\d|2[01])\d{8}(?:\d{3}){0,3}(?:\.\d{1,9})?|[12]\.\d+e\+?(?:0?9|12))$/i)],
@@ -99,13 +101,13 @@ const LOOKS: readonly (readonly [Look, (value: string) => boolean])[] = [
   ],
 ];
 
-export function lookOf(value: string): Look {
-  // The two ends of a long value say as much as all of it.
-  const shown = value.length > LONGEST_LOOK ? value.slice(0, LONGEST_LOOK - 20) + value.slice(-20) : value;
-  return LOOKS.find(([, fits]) => fits(shown))?.[0] ?? 'other';
+export function valueTypeOf(value: string): ValueType {
+  // Only the two ends of a long value are tested, which bounds the time.
+  const shown = value.length > LONGEST_TESTED ? value.slice(0, LONGEST_TESTED - 20) + value.slice(-20) : value;
+  return TYPE_TESTS.find(([, fits]) => fits(shown))?.[0] ?? 'other';
 }
 
-/** Besides the registered codes: none at all, and those of nginx, load balancers and Cloudflare. */
+/** Whether a value is a registered status, one that nginx, a load balancer or Cloudflare adds, or 0 or -1 for none. */
 export function isStatus(value: string): boolean {
   return value in STATUS_CODES || /^(?:0|000|-1|419|44[049]|46[034]|49[4-9]|52\d|530|561|59[89])$/.test(value);
 }
@@ -118,5 +120,5 @@ export function portOf(value: string): number {
 
 export const SERVER_PORT = /^(?:80|443|8080|8443)$/;
 
-/** Systems give clients ports from here up. An address with a lower one is more likely a server's. */
+/** Linux gives clients ports from here up. An address with a lower port is more likely a server's. */
 export const FIRST_CLIENT_PORT = 32_768;

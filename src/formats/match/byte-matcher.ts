@@ -1,19 +1,20 @@
+import { ByteLiteral } from '../../text/byte-literal.js';
 import type { ByteString } from '../../text/bytes.js';
 import { SECOND } from '../../time/calendar.js';
 import type { Fields, Span } from '../fields.js';
-import type { Reading } from '../format.js';
+import type { ParseContext } from '../format.js';
+import { readRequestLine } from '../request-line.js';
 import { timeEnd } from '../time/log-time.js';
 import type { Variable } from '../variables.js';
-import { Literal } from './literal.js';
-import { readRequestLine } from './request-line.js';
 import type { Step } from './template-steps.js';
-import { LONGEST_NUMBER, storeValue, type ValueStyle } from './values.js';
+import { LONGEST_NUMBER, setField, type ValueStyle } from './values.js';
 
 /*
- * Nearly every line is unremarkable: no escape, no list, and each field ends at the first chance. This reads such a
- * line from its bytes, several times faster than `template.ts` reads a string, and gives up on any other line.
- * Whatever it accepts, `template.ts` or `json.ts` would read the same way; a property test holds it to that.
- * Places here are offsets in `reading.bytes`, where the line runs from `reading.offset` to `limit`.
+ * Nearly every line is simple: it has no escape and no list, and each field ends at its first separator. The byte
+ * matcher reads such a line from its bytes, several times faster than `template.ts` reads a string, and gives up on any
+ * other line. A property test checks that whatever it accepts, `template.ts` or `json.ts` reads in the same way.
+ *
+ * Positions here are offsets in `context.bytes`, where the line runs from `context.offset` to `limit`.
  */
 
 const SPACE = 0x20;
@@ -61,7 +62,7 @@ function numberEnd(bytes: DataView, start: number, limit: number): number {
   return end === start || end - start > LONGEST_NUMBER ? GIVE_UP : end;
 }
 
-/** What to do for a field. Numbers, so that the loop below is one jump for each. */
+/** How to find the end of a field. These are plain numbers, because the matching loop compares them for every field. */
 const WORD = 0;
 const QUOTED = 1;
 const REQUEST = 2;
@@ -71,10 +72,10 @@ const STATUS = 5;
 const BYTES = 6;
 const NUMBER = 7;
 
-export type QuickField = Pick<Step, 'shape' | 'variable' | 'after' | 'timePattern' | 'greedy' | 'separator'>;
+export type ByteField = Pick<Step, 'shape' | 'variable' | 'after' | 'timePattern' | 'greedy' | 'separator'>;
 
 function actionOf(
-  { shape, variable, after, timePattern, greedy, separator }: QuickField,
+  { shape, variable, after, timePattern, greedy, separator }: ByteField,
   isLast: boolean,
 ): number | undefined {
   if (timePattern || greedy || shape === 'question-mark' || (after === '' && !isLast)) return undefined;
@@ -101,58 +102,58 @@ function readWhole(fields: Fields, action: number, bytes: DataView, start: numbe
   return (action === STATUS ? end - start === 3 : end > start && end - start <= LONGEST_WHOLE) ? end : GIVE_UP;
 }
 
-interface QuickStep {
+interface ByteStep {
   readonly action: number;
-  readonly after: Literal;
+  readonly after: ByteLiteral;
   /** The same as `after`, for a search of the line's string. */
   readonly text: ByteString;
   readonly separator: string;
   readonly variable: Variable;
-  /** Where the value goes among the fields that were last filled, if it goes there as it stands. */
+  /** The span that takes the value as it stands, if there is one. It belongs to the `Fields` that were last matched. */
   span: Span | undefined;
 }
 
 /** Where a value ends that runs to a delimiter or to the end of the line, or -1 if it is in quotes or may go on. */
-function cellEnd({ text, separator }: QuickStep, line: ByteString, start: number): number {
+function cellEnd({ text, separator }: ByteStep, line: ByteString, start: number): number {
   if (line.charCodeAt(start) === QUOTE) return GIVE_UP;
   if (text === '') return line.includes(separator, start) ? GIVE_UP : line.length;
   const end = line.indexOf(text, start);
   return text === ',' && line.charCodeAt(end + 1) === SPACE ? GIVE_UP : end;
 }
 
-export class QuickMatcher {
-  readonly #opening: Literal;
-  readonly #steps: readonly QuickStep[];
+export class ByteMatcher {
+  readonly #opening: ByteLiteral;
+  readonly #steps: readonly ByteStep[];
   readonly #style: ValueStyle;
   #fields: Fields | undefined;
 
-  private constructor(opening: ByteString, steps: readonly QuickStep[], style: ValueStyle) {
-    this.#opening = new Literal(opening);
+  private constructor(opening: ByteString, steps: readonly ByteStep[], style: ValueStyle) {
+    this.#opening = new ByteLiteral(opening);
     this.#steps = steps;
     this.#style = style;
   }
 
-  /** Undefined for a template that has no unremarkable lines. */
-  static of(opening: ByteString, fields: readonly QuickField[], style: ValueStyle): QuickMatcher | undefined {
-    const steps: QuickStep[] = [];
+  /** Returns undefined for a template that this matcher cannot handle. */
+  static of(opening: ByteString, fields: readonly ByteField[], style: ValueStyle): ByteMatcher | undefined {
+    const steps: ByteStep[] = [];
     for (const field of fields) {
       const action = actionOf(field, field === fields.at(-1));
       if (action === undefined) return undefined;
       steps.push({
         action,
-        after: new Literal(field.after),
+        after: new ByteLiteral(field.after),
         text: field.after,
         separator: field.separator,
         variable: field.variable,
         span: undefined,
       });
     }
-    return new QuickMatcher(opening, steps, style);
+    return new ByteMatcher(opening, steps, style);
   }
 
-  /** Reads `reading.fields.line`. Returns where in it the template ended, or -1 to give up. */
-  match(reading: Reading): number {
-    const { bytes, offset, fields } = reading;
+  /** Reads `context.fields.line`. Returns the index where the template ended, or -1 to give up. */
+  match(context: ParseContext): number {
+    const { bytes, offset, fields } = context;
     const { line } = fields;
     const limit = offset + line.length;
     const steps = this.#steps;
@@ -167,14 +168,14 @@ export class QuickMatcher {
       let end: number;
       if (action === WORD) end = wordEnd(bytes, at, limit, after.first);
       else if (action === CELL) end = cellEnd(step, line, at - offset) + offset;
-      else if (action === TIME) end = this.#time(step, reading, at, limit);
+      else if (action === TIME) end = this.#time(step, context, at, limit);
       else if (action === NUMBER || (isDash && action === BYTES)) end = numberEnd(bytes, at, limit);
       else if (action >= STATUS) end = readWhole(fields, action, bytes, at, limit);
       else if (isDash && at + 1 < limit && bytes.getUint8(at + 1) === QUOTE) end = at + 1;
       else end = offset + line.indexOf('"', at - offset);
       if (end < at || end + after.length > limit || !after.isAt(bytes, end)) return GIVE_UP;
       const isDone = (isDash && end === at + 1) || (action >= TIME && action !== NUMBER);
-      if (!isDone && !this.#store(step, reading, at, end)) return GIVE_UP;
+      if (!isDone && !this.#setField(step, context, at, end)) return GIVE_UP;
       at = end + after.length;
     }
     return at === limit || bytes.getUint8(at) === SPACE ? at - offset : GIVE_UP;
@@ -185,27 +186,27 @@ export class QuickMatcher {
     for (const step of this.#steps) step.span = step.variable.span?.(fields);
   }
 
-  #store({ action, span, variable }: QuickStep, reading: Reading, start: number, end: number): boolean {
-    const { fields, offset } = reading;
+  #setField({ action, span, variable }: ByteStep, context: ParseContext, start: number, end: number): boolean {
+    const { fields, offset } = context;
     if (span && end > start) span.place(start - offset, end - offset, action === WORD);
     else if (action !== REQUEST || end - start < 2)
-      return storeValue(variable, this.#style, reading, fields.line, start - offset, end - offset, false);
-    else if (!placeGet(fields, reading.bytes, offset, start, end))
+      return setField(variable, this.#style, context, fields.line, start - offset, end - offset, false);
+    else if (!placeGet(fields, context.bytes, offset, start, end))
       readRequestLine(fields, fields.line, start - offset, end - offset);
     return true;
   }
 
   /** Reads a time and returns where it ends. */
-  #time({ variable, text }: QuickStep, reading: Reading, at: number, limit: number): number {
-    const { fields, offset } = reading;
-    const { sameDay } = reading.clock;
-    const second = sameDay.second(reading.bytes, at, limit);
+  #time({ variable, text }: ByteStep, context: ParseContext, at: number, limit: number): number {
+    const { fields, offset } = context;
+    const { sameDay } = context.clock;
+    const second = sameDay.second(context.bytes, at, limit);
     if (second >= 0) {
       fields.time = sameDay.midnight + second * SECOND;
       return at + sameDay.length;
     }
     const end = timeEnd(fields.line, at - offset, text);
-    if (end < 0 || !variable.store(reading, fields.line, at - offset, end)) return GIVE_UP;
+    if (end < 0 || !variable.set(context, fields.line, at - offset, end)) return GIVE_UP;
     sameDay.prepareBytes();
     return offset + end;
   }
