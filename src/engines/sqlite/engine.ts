@@ -19,32 +19,33 @@ import { type Database, explainDatabaseError, first, scalar } from '../../store/
 import type { WaitOptions } from '../../store/sqlite/waiting.js';
 import { batches } from './batches.js';
 import { addReportFunctions } from './functions.js';
-import { type GeoLookUp, openGeoip } from './geoip.js';
-import { listingByIds } from './listing-by-ids.js';
-import { listingParts } from './listing-parts.js';
 import { PackedCounter } from './packed/counter.js';
 import { PackedScanner } from './packed/scanner.js';
-import { PickedFindings } from './picked-findings.js';
-import { overSelectedRows } from './picked-rows.js';
+import { FindingsById } from './rows/findings-by-id.js';
+import { listingParts } from './rows/listing-parts.js';
+import { listingByIds, overSelectedRows } from './rows/rows-by-id.js';
+import { type GeoLookUp, openGeoip } from './sql/geoip.js';
 import { type Compiled, overStoredRows } from './statement.js';
 
 export interface SqliteOptions extends WaitOptions {
   readonly geoip?: readonly string[];
-  /** Always count from the rows. Tests compare the two ways. */
+  /** Ignore the packed columns and answer from the rows. Tests compare the two ways. */
   readonly plain?: boolean;
 }
 
-/** What the engine has built on one connection. */
-interface Tools {
+/**
+ * The fast paths and their caches. They belong to one connection, and are rebuilt when the snapshot moves to a copy.
+ */
+interface FastPaths {
   readonly scanner: PackedScanner | undefined;
   readonly counter: PackedCounter | undefined;
-  readonly findings: PickedFindings;
+  readonly findings: FindingsById;
 }
 
-function toolsFor(db: Database, geo: GeoLookUp | undefined, plain: boolean): Tools {
+function fastPathsFor(db: Database, geo: GeoLookUp | undefined, plain: boolean): FastPaths {
   addReportFunctions(db, geo);
   const scanner = !plain && idsFit(db, DICTIONARY_NAMES) ? new PackedScanner(db) : undefined;
-  return { scanner, counter: scanner && new PackedCounter(db, scanner), findings: new PickedFindings(db) };
+  return { scanner, counter: scanner && new PackedCounter(db, scanner), findings: new FindingsById(db) };
 }
 
 /** Answers from one snapshot of the database, so that a report adds up even while an import runs. */
@@ -52,18 +53,21 @@ export class SqliteEngine implements Engine {
   readonly db: Database;
   readonly #snapshot: Snapshot;
   readonly #hasGeoip: boolean;
-  #tools: Tools;
+  #fastPaths: FastPaths;
 
   private constructor(connection: Database, geo: GeoLookUp | undefined, plain: boolean) {
     this.#snapshot = new Snapshot(connection, () => {
-      this.#tools = toolsFor(this.db, geo, plain);
+      this.#fastPaths = fastPathsFor(this.db, geo, plain);
     });
     this.db = this.#snapshot.db;
     this.#hasGeoip = geo !== undefined;
-    this.#tools = toolsFor(this.db, geo, plain);
+    this.#fastPaths = fastPathsFor(this.db, geo, plain);
   }
 
-  /** `source` is a path, or makes a connection that the engine then owns. Neither is opened if `geoip` is wrong. */
+  /**
+   * `source` is a path, or a function that opens a connection for the engine to own. A bad `geoip` file is reported
+   * first.
+   */
   static async open(
     source: string | (() => Promise<Database>),
     { geoip = [], plain = false, ...waiting }: SqliteOptions = {},
@@ -90,7 +94,7 @@ export class SqliteEngine implements Engine {
   async countGroups(question: Question): Promise<number> {
     return this.#explained(() => {
       this.#requireGeoip(question);
-      const counted = question.findings ? undefined : this.#tools.counter?.countGroups(question);
+      const counted = question.findings ? undefined : this.#fastPaths.counter?.countGroups(question);
       if (counted !== undefined) return counted;
       const { sql, parameters } = this.#compile({ ...question, limit: undefined });
       return this.db.prepare<[object], number>(`SELECT count(*) FROM (${sql})`).pluck().get(parameters) ?? 0;
@@ -120,7 +124,7 @@ export class SqliteEngine implements Engine {
   }
 
   async close(): Promise<void> {
-    await this.#tools.scanner?.dictionaries.runner.settled();
+    await this.#fastPaths.scanner?.dictionaries.runner.settled();
     await this.#snapshot.close();
   }
 
@@ -147,14 +151,14 @@ export class SqliteEngine implements Engine {
   #compileListing(listing: Listing): Iterable<Compiled> {
     this.#requireGeoip(listing);
     if (listing.selection.ids) return [listingByIds(listing, listing.selection.ids)];
-    const { scanner, findings } = this.#tools;
+    const { scanner, findings } = this.#fastPaths;
     if (!scanner) return [overStoredRows(listing)];
     return listing.findings ? [findings.compile(listing)] : listingParts(listing, scanner);
   }
 
   #compile(question: Question): Compiled {
     this.#requireGeoip(question);
-    const { scanner, counter, findings } = this.#tools;
+    const { scanner, counter, findings } = this.#fastPaths;
     if (!scanner) return overStoredRows(question);
     if (question.findings) return findings.compile(question);
     return counter?.compile(question) ?? overSelectedRows(question, scanner);

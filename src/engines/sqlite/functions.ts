@@ -3,29 +3,26 @@ import { botOf, browserOf, systemOf } from '../../agents/names.js';
 import { addressKey, networkOf } from '../../net/address.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { asBytes } from '../../text/bytes.js';
+import { memoize } from '../../text/memoize.js';
 import { charsetFor } from '../../url/charset.js';
 import { decodeParameters } from '../../url/decode.js';
 import { extensionOf, isStaticFile } from '../../url/resource.js';
 import { foldIdentifiers } from '../../url/route.js';
 import { hostAndPort, originOf } from '../../url/split.js';
-import type { GeoLookUp } from './geoip.js';
-import { nearestRank } from './packed/select.js';
+import type { GeoLookUp } from './sql/geoip.js';
+import { rankIndex } from './sql/nearest-rank.js';
 
-const MOST_REMEMBERED = 50_000;
+const CACHED_VALUES = 20_000;
+/** Longer values are not cached, so that the agents or paths of an attacker cannot fill the memory. */
+const LONGEST_CACHED = 1000;
 
-/** SQLite calls a function once for each row, and rows repeat their values. */
-export function remembering<Result>(compute: (value: string) => Result): (value: string) => Result {
-  const known = new Map<string, Result>();
-  return (value) => {
-    if (known.has(value)) return known.get(value) as Result;
-    if (known.size === MOST_REMEMBERED) known.clear();
-    const result = compute(value);
-    if (value.length < 1000) known.set(value, result);
-    return result;
-  };
+/** Adds a cache to a slow function. SQLite calls a function once for each row, and rows repeat their values. */
+export function cached<Result>(compute: (value: string) => Result): (value: string) => Result {
+  const memoized = memoize(CACHED_VALUES, compute);
+  return (value) => (value.length < LONGEST_CACHED ? memoized(value) : compute(value));
 }
 
-/** The functions that attributes use. NULL gives NULL. */
+/** The SQL functions that query/attributes.ts calls. Each returns NULL for NULL. */
 const FUNCTIONS: Readonly<Record<string, (value: string) => string | bigint | undefined>> = {
   address_key: addressKey,
   network_of: networkOf,
@@ -42,25 +39,24 @@ const FUNCTIONS: Readonly<Record<string, (value: string) => string | bigint | un
   charset_of: (type) => /;\s*charset="?([\w.:-]+)/i.exec(type)?.[1].toLowerCase(),
 };
 
-const REMEMBERING = new Map(
-  ['address_key', 'network_of', 'route_of', 'browser_of', 'system_of', 'bot_of', 'bot_kind_of'].map((name) => [
-    name,
-    remembering(FUNCTIONS[name]),
-  ]),
+const CACHED_FUNCTIONS = new Map(
+  ['route_of', 'browser_of', 'system_of', 'bot_of', 'bot_kind_of'].map((name) => [name, cached(FUNCTIONS[name])]),
 );
 
-const charsetNamed = remembering((reading) => charsetFor(reading || undefined));
+const charsetNamed = cached((reading) => charsetFor(reading || undefined));
 
 /** The decoded parameters of a row of `queries`. */
 export function storedParameters(raw: string, reading: string): [string, string][] {
   return decodeParameters(asBytes(raw), charsetNamed(reading));
 }
 
-/** A caller that reads each value once is quicker without `valuesRepeat`. */
+/**
+ * Registers the SQL functions. A caller that passes each value only once turns their caches off with `valuesRepeat`.
+ */
 export function addReportFunctions(db: Database, geo: GeoLookUp | undefined, { valuesRepeat = true } = {}): void {
   const options = { deterministic: true };
   for (const [name, plain] of Object.entries(FUNCTIONS)) {
-    const compute = (valuesRepeat && REMEMBERING.get(name)) || plain;
+    const compute = (valuesRepeat && CACHED_FUNCTIONS.get(name)) || plain;
     db.function(name, options, (value: string | null) => (value === null ? null : (compute(value) ?? null)));
   }
   db.function(
@@ -76,7 +72,7 @@ export function addReportFunctions(db: Database, geo: GeoLookUp | undefined, { v
       ? null
       : JSON.stringify([...new Set(storedParameters(raw, reading).map(([name]) => name))].filter(Boolean)),
   );
-  const pattern = remembering((source) => new RegExp(source));
+  const pattern = cached((source) => new RegExp(source));
   db.function('matches', options, (text: string | null, source: string) =>
     text === null ? null : BigInt(pattern(source).test(text)),
   );
@@ -90,6 +86,6 @@ export function addReportFunctions(db: Database, geo: GeoLookUp | undefined, { v
       values[0] = fraction;
       if (value !== null) values.push(value);
     }) as (values: number[]) => void,
-    result: ([fraction, ...values]) => nearestRank(Float64Array.from(values).sort(), fraction) ?? null,
+    result: ([fraction, ...values]) => Float64Array.from(values).sort()[rankIndex(values.length, fraction)] ?? null,
   });
 }

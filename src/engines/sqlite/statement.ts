@@ -7,8 +7,8 @@ import { CHUNK_SPAN, DICTIONARIES, DICTIONARY_NAMES, type DictionaryName } from 
 import type { SharedTable } from '../../store/columns/selected-rows.js';
 import { FLAG_NAMES } from '../../url/flags.js';
 import { type Compile, compilerFor, type Dialect, listingSql, questionSql, whereSql } from '../sql.js';
-import type { Rows } from './dialect.js';
-import { sqliteDialect } from './dialect.js';
+import type { Rows } from './sql/dialect.js';
+import { sqliteDialect } from './sql/dialect.js';
 
 /** The aliases that attributes use. */
 const ALIASES: Readonly<Record<DictionaryName, string>> = {
@@ -37,7 +37,7 @@ export function dictionaryOf(condition: Expression): DictionaryName | undefined 
   return DICTIONARY_NAMES.find((name) => name === only);
 }
 
-/** The same, where the chunks count as a dictionary too. */
+/** Like `dictionaryOf`, but the table of chunks counts as a dictionary too. */
 export function sharedTableOf(value: Expression): SharedTable | undefined {
   return onlySourceOf(value) === 'chunk' ? 'chunk' : dictionaryOf(value);
 }
@@ -48,7 +48,7 @@ const LISTS: Readonly<Record<List, string>> = {
   extra: 'json_each(d.extra) each_extra',
 };
 
-/** Text that is the same for two rows only if their lists are. */
+/** For each list, SQL for a text that two rows share only if their lists are equal. */
 const LIST_TEXTS: Readonly<Record<List, string>> = {
   flag: 'k.flags',
   param: 'parameter_names(q.raw, q.reading)',
@@ -69,13 +69,13 @@ export interface Compiled {
   readonly parameters: Record<string, string>;
 }
 
-/** One statement that is being written: its parameters, and the FROM and WHERE that its expressions need. */
+/** Builds one SQL statement: it collects the parameters, and writes the FROM and WHERE that the expressions need. */
 export class Statement {
   readonly compile: Compile;
   readonly #rows: Rows;
   readonly #parameters = new Map<string, string>();
 
-  /** `spellings` take the place of the dialect's own. */
+  /** `spellings` override how the dialect writes some kinds of expression. */
   constructor(rows: Rows, spellings: Partial<Dialect> = {}) {
     this.#rows = rows;
     this.compile = compilerFor({ ...sqliteDialect(rows, (text) => this.bind(text)), ...spellings });
@@ -91,7 +91,7 @@ export class Statement {
     return { sql, parameters: Object.fromEntries([...this.#parameters].map(([text, name]) => [name, text])) };
   }
 
-  /** Over rows that are already chosen by time and chunk. `table` must name them `h`. */
+  /** Returns FROM and WHERE over rows that the caller has already narrowed by time. `table` must have the alias `h`. */
   fromChosen(table: string, conditions: readonly Expression[], reads: readonly Expression[]): string {
     const all = [...conditions, ...reads];
     const chunks = sourcesOf(all).has('chunk')
@@ -100,11 +100,14 @@ export class Statement {
     return `FROM ${table}${chunks}${joins(all)}${whereSql(conditions.map(this.compile))}`;
   }
 
-  /** Over stored rows. Chunks know their span of time, so they serve as the index on time. */
+  /**
+   * Returns FROM and WHERE over the stored rows. Chunks know their span of time, so they serve as the index on time.
+   */
   fromStored({ since, until, conditions }: Selection, reads: readonly Expression[]): string {
     const joined = [...reads];
     const where = conditions.map((condition) => {
-      // A condition on one shared value is tested once for each value, not for each request. Findings are too few to gain.
+      // A condition on one dictionary is tested once for each value, not for each request. Findings are so few that
+      // testing each is quicker.
       const name = this.#rows === 'findings' ? undefined : dictionaryOf(condition);
       if (name) return `+h.${name}_id IN (SELECT id FROM ${tableSql(name)} WHERE ${this.compile(condition)})`;
       joined.push(condition);
@@ -120,7 +123,7 @@ export class Statement {
     return `FROM ${CHUNKS} CROSS JOIN ${rows}${joins(joined)}${whereSql(where)}`;
   }
 
-  /** One value that is the same for two rows only if all of these are. A list stands for its entries. */
+  /** Returns SQL for one value that two rows share only if all of `values` are equal. A list is compared as a whole. */
   together(values: readonly Expression[]): string {
     const parts = values.map((value) => (value.kind === 'each' ? LIST_TEXTS[value.list] : this.compile(value)));
     return parts.length === 1 ? parts[0] : `json_array(${parts.join(', ')})`;
@@ -140,8 +143,8 @@ export function overStoredRows(asked: Question | Listing): Compiled {
   return askedOf(statement, asked, statement.fromStored(asked.selection, expressionsOf(asked)));
 }
 
-/** The same over the requests with these ids, of which some conditions are yet to be tested. */
-export function overPickedRows(
+/** Compiles SQL over the requests with these ids. `conditions` are the filters that they have not passed yet. */
+export function overRowsById(
   asked: Question | Listing,
   ids: readonly number[],
   conditions: readonly Expression[],

@@ -10,8 +10,8 @@ const READINGS = ['paths', 'queries', 'referers']
   .join(' UNION ALL ');
 
 /**
- * Gives the fallback charset that a URL was stored under, so that decoding it in SQL agrees with the views. A function
- * cannot ask the database while SQLite is calling it, so this is read ahead.
+ * Returns a function from a URL to the fallback charset that it was stored under, so that `url_decode` agrees with the
+ * views. A function cannot query the database while SQLite is calling it, so the charsets are read here.
  */
 export function storedCharsets(db: Database): (url: ByteString) => string | undefined {
   const inUse = column<string>(db, `SELECT DISTINCT charset FROM (${READINGS})`);

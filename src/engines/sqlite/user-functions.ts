@@ -11,7 +11,7 @@ import { decodeParameters, decodeUrl } from '../../url/decode.js';
 import { explainTarget } from '../../url/explain.js';
 import { foldIdentifiers, type RoutePattern } from '../../url/route.js';
 import { cutQuery } from '../../url/split.js';
-import { remembering } from './functions.js';
+import { cached } from './functions.js';
 import { storedCharsets } from './stored-charsets.js';
 
 function bytesOf(value: Value): ByteString {
@@ -19,7 +19,7 @@ function bytesOf(value: Value): ByteString {
 }
 
 function ofAgent(read: (agent: string) => string | undefined): (agent: Value) => Value {
-  const known = remembering(read);
+  const known = cached(read);
   return (agent) => known(String(agent)) ?? null;
 }
 
@@ -37,16 +37,16 @@ function botNames(db: Database, sql: string): (agent: string) => string | undefi
 
 /** Documented in `user-sql.ts`. NULL in any argument gives NULL. */
 export function addUserFunctions(db: Database, sql: string, routes: readonly RoutePattern[]): void {
-  const charsetNamed = remembering(charsetFor);
+  const charsetNamed = cached(charsetFor);
   const storedCharset = /\burl_(?:decode|param|flags)\b/i.test(sql) ? storedCharsets(db) : undefined;
   const charsetOfUrl = (url: Value, name?: Value): Charset =>
     charsetNamed(name ? String(name) : (storedCharset?.(bytesOf(url)) ?? DEFAULT_FALLBACK));
-  const pattern = remembering((source) =>
+  const pattern = cached((source) =>
     source.startsWith('(?i)') ? new RegExp(source.slice(4), 'i') : new RegExp(source),
   );
-  const everyMatch = remembering((source) => new RegExp(pattern(source), `${pattern(source).flags}g`));
+  const everyMatch = cached((source) => new RegExp(pattern(source), `${pattern(source).flags}g`));
   const ownRoutes = routes.map(({ name, source }) => [name, pattern(source)] as const);
-  const network = remembering(parseNetwork);
+  const network = cached(parseNetwork);
   const functions: Record<string, (...values: Value[]) => Value> = {
     url_decode: (url, ...[name]) => decodeUrl(bytesOf(url), charsetOfUrl(url, name)),
     url_flags: (url, ...[name]) => explainTarget(bytesOf(url), charsetOfUrl(url, name)).flags.join(),

@@ -46,10 +46,3 @@ export function gatherIds(into: Int32Array, rows: RowList, values: PackedColumn)
 export function gatherNumbers(into: Float64Array, rows: RowList, values: PackedColumn): void {
   for (let i = 0; i < rows.length; i++) into[i] = values[rows[i]];
 }
-
-/** A column of only these rows. */
-export function extracted(values: PackedColumn, rows: RowList): PackedColumn {
-  const column = values instanceof Float64Array ? new Float64Array(rows.length) : new Uint32Array(rows.length);
-  for (let i = 0; i < rows.length; i++) column[i] = values[rows[i]];
-  return column;
-}

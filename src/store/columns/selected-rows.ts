@@ -4,7 +4,6 @@ import { DICTIONARIES, type DictionaryName } from './batch.js';
 import { ColumnCache } from './column-cache.js';
 import type { ChunkExtent, ColumnName, PackedColumn } from './columns.js';
 import {
-  extracted,
   findAllowed,
   findBetween,
   gatherIds,
@@ -27,31 +26,24 @@ export function idsFit(db: Database, names: readonly DictionaryName[]): boolean 
   return names.every((name) => idLimit(db, name) <= 2 ** 31);
 }
 
-/** A few of a chunk's requests. Their columns are kept once read, so that asking about them again reads nothing. */
-interface Extract {
-  readonly rows: RowList;
-  readonly columns: Map<ColumnName, PackedColumn>;
-}
-
 /** Some of a chunk's requests. */
 export interface ChunkPart {
   readonly chunk: ChunkExtent;
   readonly count: number;
-  readonly extract?: Extract;
   /** Their places in the extract, or else in the chunk; unless they are all of it. */
   readonly rows?: RowList;
 }
 
-/** Up to one request in this many makes an extract. */
-const SPARSE = 16;
+/** A rough size of the objects that make up a part. */
+const PART_OVERHEAD_BYTES = 400;
 
 export function wholeChunk(chunk: ChunkExtent): ChunkPart {
   return { chunk, count: chunk.requests };
 }
 
 /** About how much memory a part may come to hold. */
-export function bytesOfPart({ count, extract, rows }: ChunkPart): number {
-  return rows ? 400 + rows.byteLength : extract ? 1500 + 24 * count : 100;
+export function bytesOfPart({ rows }: ChunkPart): number {
+  return PART_OVERHEAD_BYTES + (rows?.byteLength ?? 0);
 }
 
 /**
@@ -121,13 +113,12 @@ export class SelectedRows {
   }
 
   #partOfFound(count: number): ChunkPart {
-    const { chunk, extract } = this.#part;
+    const { chunk } = this.#part;
     if (count === this.count) return this.#part;
     if (count === 0) return { chunk, count };
     const found = this.#found.subarray(0, count);
     const rows = chunk.requests <= 2 ** 16 ? new Uint16Array(found) : found.slice();
-    if (extract || count * SPARSE > chunk.requests) return { chunk, count, extract, rows };
-    return { chunk, count, extract: { rows, columns: new Map() } };
+    return { chunk, count, rows };
   }
 
   #selected<Column extends Int32Array | Float64Array>(
@@ -145,12 +136,7 @@ export class SelectedRows {
     return column;
   }
 
-  /** That of the extract, or else of the chunk. */
   #column(name: ColumnName): PackedColumn {
-    const { extract } = this.#part;
-    if (!extract) return this.#cache.read(this.chunk, name);
-    const column = extract.columns.get(name) ?? extracted(this.#cache.read(this.chunk, name), extract.rows);
-    extract.columns.set(name, column);
-    return column;
+    return this.#cache.read(this.chunk, name);
   }
 }

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { codesOf } from '../../../src/engines/sqlite/dictionary/codes.js';
-import { derivationOf } from '../../../src/engines/sqlite/dictionary/derivations.js';
 import { Dictionaries } from '../../../src/engines/sqlite/dictionary/dictionaries.js';
-import { ValueReader } from '../../../src/engines/sqlite/dictionary/reader.js';
+import { routeMapper } from '../../../src/engines/sqlite/dictionary/routes.js';
+import { ValueReader } from '../../../src/engines/sqlite/dictionary/value-reader.js';
 import { SqliteEngine } from '../../../src/engines/sqlite/engine.js';
-import { globSql } from '../../../src/engines/sqlite/glob-sql.js';
+import { globSql } from '../../../src/engines/sqlite/sql/glob.js';
 import { dictionaryOf, idColumn, Statement, tableSql } from '../../../src/engines/sqlite/statement.js';
 import { Logsieve } from '../../../src/index.js';
 import { clientsCondition } from '../../../src/query/conditions.js';
@@ -19,7 +19,7 @@ import { routePatterns } from '../../../src/url/route.js';
 import { sharedWorkspace } from '../../support/fixtures.js';
 import { logLine } from '../../support/logs.js';
 
-/* What is worked out from the bytes of a dictionary must be what its SQL gives, row for row. */
+/* What is worked out from batches of a dictionary must be what its SQL gives, row for row. */
 
 const space = sharedWorkspace();
 const joined = (pieces, separator, maxLength) => fc.array(pieces, { maxLength }).map((some) => some.join(separator));
@@ -112,8 +112,7 @@ const DERIVED = {
   'param: ': param(' '),
 };
 
-test.each(Object.entries(DERIVED))('%s is the same from bytes', (_, value) => {
-  expect(derivationOf(value)).toBeDefined();
+test.each(Object.entries(DERIVED))('%s is the same in batches as row by row', (_, value) => {
   const read = [];
   for (const texts of new Dictionaries(db).texts(dictionaryOf(value), [value], undefined))
     for (const [i, id] of texts.ids.entries())
@@ -121,6 +120,18 @@ test.each(Object.entries(DERIVED))('%s is the same from bytes', (_, value) => {
   const expected = bySql(value).map(([id, own]) => [id, own === null ? null : String(own)]);
   expect(new Set(expected.map(([, own]) => own)).size).toBeGreaterThan(2);
   expect(read).toEqual(expected);
+});
+
+test('routes are taken from the bytes', () => {
+  expect([attribute('route'), NAMED_ROUTE, attribute('path')].map((value) => routeMapper(value) !== undefined)).toEqual(
+    [true, true, false],
+  );
+});
+
+test.each(['q', 'id', '7', 'ö', ' ', 'q '])('the parameter "%s" is found without decoding every query', (name) => {
+  const decoded = db.prepare('SELECT id, parameter(raw, reading, ?) FROM queries').raw().all(name);
+  expect(decoded.some(([, value]) => value !== null)).toBe(true);
+  expect(bySql(param(name))).toEqual(decoded);
 });
 
 test.each([2 ** 20, 2000, 0])(
@@ -160,10 +171,10 @@ test('values whose hashes agree are still told apart', () => {
 test.each([
   ...['client', 'path', 'referer', 'referer_text'].map(attribute),
   expression('targetPart', { part: 'path' }),
-])('every twin of a stored value is found: %j', (value) => {
-  const steps = new Dictionaries(db).stepsToTwin(dictionaryOf(value), value);
+])('all ids with one value get the same canonical id: %j', (value) => {
+  const offsets = new Dictionaries(db).canonicalOffsets(dictionaryOf(value), value);
   const rows = bySql(value);
-  expect(rows.map(([id]) => id + (steps[id] ?? 0))).toEqual(firstAlike(rows));
+  expect(rows.map(([id]) => id + (offsets[id] ?? 0))).toEqual(firstAlike(rows));
 });
 
 test('conditions on derived values hold for the ids that SQL finds', () => {

@@ -107,7 +107,7 @@ test('the leading groups are those of the rows, whatever ties', async () => {
 });
 
 test('the busiest pairs are found among the requests of the busiest values', async () => {
-  const narrowing = vi.spyOn(PackedScanner.prototype, 'having');
+  const narrowing = vi.spyOn(PackedScanner.prototype, 'withIds');
   const pairs = fc.constantFrom(['target'], ['client', 'path'], ['query', 'client'], ['hour', 'referer', 'route']);
   await agreeOn(
     fc.tuple(pairs, fc.integer({ min: 1, max: 8 }), fc.constantFrom('requests', 'bytes'), fc.nat(3)).map(

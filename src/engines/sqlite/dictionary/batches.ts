@@ -3,21 +3,24 @@ import type { Database } from '../../../store/sqlite/database.js';
 import { idColumn, tableSql } from '../statement.js';
 
 const BATCH_IDS = 2048;
-/** Looking a value up by its id costs as much as reading this many in a row. */
+/** Looking up one value by its id costs as much as scanning this many. */
 export const LOOK_UP_COST = 3;
 
-/** Ids in order, or undefined for all. */
-export type Wanted = Int32Array | undefined;
+/** The ids to read, in rising order. Undefined means all ids. */
+export type WantedIds = Int32Array | undefined;
 
-/** Some rows of a dictionary, in batches. Taking one joined value from SQLite costs a tenth of taking its rows one by one. */
+/**
+ * Cuts the wanted rows of a dictionary into batches. SQLite hands over a batch as one concatenated value, which costs a
+ * tenth of fetching its rows one by one.
+ */
 export class Batches {
   readonly count: number;
   /** The FROM and WHERE of one batch. */
   readonly from: string;
-  readonly #wanted: Wanted;
+  readonly #wanted: WantedIds;
   readonly #length: number;
 
-  constructor(db: Database, table: SharedTable, wanted: Wanted) {
+  constructor(db: Database, table: SharedTable, wanted: WantedIds) {
     this.#wanted = wanted;
     this.#length = wanted?.length ?? idLimit(db, table);
     this.count = Math.ceil(this.#length / BATCH_IDS);
@@ -31,7 +34,7 @@ export class Batches {
     return this.#wanted ? { ids: `[${this.ids(batch).join()}]` } : { first, last: first + BATCH_IDS - 1 };
   }
 
-  /** Some of them may have no row. */
+  /** Returns the ids of a batch. Ids whose rows were deleted may be among them. */
   ids(batch: number): Int32Array {
     const [start, end] = [batch * BATCH_IDS, Math.min((batch + 1) * BATCH_IDS, this.#length)];
     if (this.#wanted) return this.#wanted.slice(start, end);

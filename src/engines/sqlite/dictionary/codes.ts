@@ -1,27 +1,28 @@
 import { release } from '../../../store/columns/release.js';
-import type { ValueReader } from './reader.js';
 import { type Texts, viewOf } from './texts.js';
+import type { ValueReader } from './value-reader.js';
 
 /*
- * Many ids may have one value: many paths have one route, and a dictionary may hold one text twice. So each distinct value
- * gets a small number, its code, and requests are counted by that. Hashes only find the likely match; bytes decide.
+ * Many ids can give the same value: many paths have one route, and a dictionary may hold one text twice. So each
+ * distinct value gets a small number, its code, and requests are counted by code. A hash proposes a match, and
+ * comparing the bytes confirms it.
  */
 
 export type Codes = {
-  /** The code of each id that was asked about. */
+  /** The code of each wanted id. */
   readonly byId: Int32Array;
-  /** For each code, an id that has it. */
+  /** For each code, one id that has this code. */
   readonly ids: Int32Array;
 };
 
-/** The code of an id that has no row. Its id is -1, which has none either. */
+/** The code of an id that has no row. Its entry in `ids` is -1. */
 const NO_ROW = 0;
 export const NULL_CODE = 1;
 
-/** Texts are kept for comparing, up to this size. After that, only those that turn out to repeat are. */
-const FIRST_TEXTS_BYTES = 16 * 2 ** 20;
-const ALL_TEXTS_BYTES = 48 * 2 ** 20;
-/** Nobody can write a log whose values all have one hash. */
+/** Every new text is cached for later comparisons, up to this size. Beyond it, only texts that repeat are cached. */
+const EAGER_CACHE_BYTES = 16 * 2 ** 20;
+const TEXT_CACHE_BYTES = 48 * 2 ** 20;
+/** The seed is random, so that nobody can craft a log whose values all collide. */
 const SEED = (Math.random() * 2 ** 32) | 0;
 
 function mix(hash: number, word: number): number {
@@ -29,7 +30,8 @@ function mix(hash: number, word: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) ^ (mixed >>> 13);
 }
 
-function hashAll({ view, bytes, ends }: Texts, hashes: Int32Array): void {
+function hashAll({ view, bytes, ends }: Texts): Int32Array {
+  const hashes = new Int32Array(ends.length);
   for (let i = 0, at = 0; i < ends.length; i++, at++) {
     const end = ends[i];
     let hash = SEED + end - at;
@@ -38,17 +40,11 @@ function hashAll({ view, bytes, ends }: Texts, hashes: Int32Array): void {
     for (; at < end; at++) rest = (rest << 8) | bytes[at];
     hashes[i] = mix(hash, rest);
   }
+  return hashes;
 }
 
 function slotOf(hash: number, slots: Int32Array): number {
   return 2 * ((hash >>> 1) % (slots.length >> 1));
-}
-
-/** Brings the slots into the processor's cache. These reads overlap, where the searches would each wait for theirs. */
-function touch(slots: Int32Array, hashes: Int32Array): number {
-  let bits = 0;
-  for (let i = 0; i < hashes.length; i++) bits |= slots[slotOf(hashes[i], slots)];
-  return bits;
 }
 
 function areSame(some: DataView, start: number, other: DataView, otherStart: number, length: number): boolean {
@@ -58,20 +54,21 @@ function areSame(some: DataView, start: number, other: DataView, otherStart: num
   return true;
 }
 
-/** The arrays are as long as they could ever need to be. Memory is taken only as they fill. */
-class Coder {
+/**
+ * Assigns the codes. Its arrays have their greatest possible length, but the system supplies pages only as they are
+ * written.
+ */
+class CodeTable {
   readonly byId: Int32Array;
   readonly ids: Int32Array;
   count = NULL_CODE + 1;
-  /** Keeps the compiler from dropping the reads of `touch`. */
-  touched = 0;
   readonly #reader: ValueReader;
-  /** An open hash table of pairs: a hash and its code. */
+  /** A hash table with linear probing. Each slot takes two entries: a hash and its code. */
   readonly #slots: Int32Array;
-  /** Where the text of each code is kept, after its length; 0 if it is not. */
+  /** For each code, the offset in `#kept` of its text's length and bytes. It is 0 if the text is not cached. */
   readonly #offsets: Int32Array;
   readonly #kept: DataView;
-  readonly #firstTextsBytes: number;
+  readonly #eagerBytes: number;
   #keptBytes = 1;
 
   constructor(reader: ValueReader, idLimit: number, most: number, keptBytes: number) {
@@ -82,12 +79,12 @@ class Coder {
     this.#slots = new Int32Array(2 * Math.ceil(most * 1.3 + 1));
     this.#offsets = new Int32Array(this.ids.length);
     this.#kept = new DataView(new ArrayBuffer(keptBytes));
-    this.#firstTextsBytes = Math.min(FIRST_TEXTS_BYTES, keptBytes / 2);
+    this.#eagerBytes = Math.min(EAGER_CACHE_BYTES, keptBytes / 2);
   }
 
-  add(texts: Texts, hashes: Int32Array): void {
+  add(texts: Texts): void {
     const { ids } = texts;
-    this.touched |= touch(this.#slots, hashes);
+    const hashes = hashAll(texts);
     for (let i = 0; i < ids.length; i++) {
       const code = texts.isNull(i) ? NULL_CODE : this.#codeOf(texts, i, hashes[i]);
       if (code === NULL_CODE) this.ids[code] = ids[i];
@@ -95,7 +92,7 @@ class Coder {
     }
   }
 
-  /** Frees all but the result. */
+  /** Returns the result, and frees the working memory. */
   finish(): Codes {
     for (const array of [this.#slots, this.#offsets, this.#kept]) release(array);
     return { byId: this.byId, ids: this.ids.subarray(0, this.count) };
@@ -112,7 +109,7 @@ class Coder {
     slots[slot] = hash;
     slots[slot + 1] = code;
     this.ids[code] = texts.ids[i];
-    this.#keep(code, texts.view, start, length, this.#firstTextsBytes);
+    this.#keep(code, texts.view, start, length, this.#eagerBytes);
     return code;
   }
 
@@ -138,19 +135,15 @@ class Coder {
   }
 }
 
-/** For batches of `most` ids in all. `keptBytes` bounds the memory for texts, and changes nothing but the speed. */
+/** Assigns codes to at most `most` ids. `keptBytes` limits the cache of texts, and affects only the speed. */
 export function codesOf(
   batches: Iterable<Texts>,
   reader: ValueReader,
   idLimit: number,
   most: number,
-  keptBytes = Math.min(ALL_TEXTS_BYTES, 256 * most),
+  keptBytes = Math.min(TEXT_CACHE_BYTES, 256 * most),
 ): Codes {
-  const coder = new Coder(reader, idLimit, most, keptBytes);
-  for (const texts of batches) {
-    const hashes = new Int32Array(texts.ids.length);
-    hashAll(texts, hashes);
-    coder.add(texts, hashes);
-  }
-  return coder.finish();
+  const table = new CodeTable(reader, idLimit, most, keptBytes);
+  for (const texts of batches) table.add(texts);
+  return table.finish();
 }

@@ -1,4 +1,4 @@
-/** SQL joins a batch's texts with the first of these bytes, and writes the second for NULL. UTF-8 has neither. */
+/** SQL joins the texts of a batch with `SEPARATOR`, and writes `NULL_MARK` for NULL. Neither byte occurs in UTF-8. */
 export const SEPARATOR = 0xff;
 export const NULL_MARK = 0xfe;
 
@@ -6,7 +6,7 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-/** Where each text between separators ends. Four bytes of ASCII are passed at a time. */
+/** Returns the offset at which each text ends. The loop skips ASCII four bytes at a time. */
 export function endsIn(bytes: Uint8Array, texts: number): Int32Array {
   const view = viewOf(bytes);
   const ends = new Int32Array(texts);
@@ -20,7 +20,7 @@ export function endsIn(bytes: Uint8Array, texts: number): Int32Array {
   return ends;
 }
 
-/** The values of some rows of a dictionary, as UTF-8 in one buffer. Making a string of each would cost more than all else. */
+/** The values of some dictionary rows, as UTF-8 in one buffer. Creating a string for each would dominate the time. */
 export class Texts {
   readonly ids: Int32Array;
   readonly bytes: Buffer;
@@ -42,7 +42,7 @@ export class Texts {
     return this.start(i) < this.ends[i] && this.bytes[this.start(i)] === NULL_MARK;
   }
 
-  /** Below 0 if a text sorts before the other as SQLite sorts them, and 0 if they are the same. NULL sorts last. */
+  /** Compares text `i` with `other` in SQLite's order, like `Buffer.compare`. NULL sorts last. */
   compare(i: number, other: Uint8Array): number {
     const { bytes } = this;
     const start = this.start(i);
@@ -52,40 +52,3 @@ export class Texts {
     return length - other.length;
   }
 }
-
-/** Builds the bytes of `Texts`. */
-export class TextWriter {
-  #bytes = Buffer.allocUnsafe(2 ** 16);
-  length = 0;
-
-  /** What was written, in a buffer of its own. The writer is then empty. */
-  take(): Uint8Array {
-    const bytes = new Uint8Array(this.#bytes.subarray(0, this.length));
-    this.length = 0;
-    return bytes;
-  }
-
-  byte(byte: number): void {
-    this.#roomFor(1)[this.length++] = byte;
-  }
-
-  copy(from: Uint8Array, start: number, end: number): void {
-    const bytes = this.#roomFor(end - start);
-    let { length } = this;
-    for (let at = start; at < end; at++) bytes[length++] = from[at];
-    this.length = length;
-  }
-
-  text(text: string | undefined): void {
-    if (text === undefined) this.byte(NULL_MARK);
-    else this.length += this.#roomFor(3 * text.length).write(text, this.length);
-  }
-
-  #roomFor(more: number): Buffer {
-    if (this.length + more > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], 2 * (this.length + more));
-    return this.#bytes;
-  }
-}
-
-/** Writes what becomes of the text between two offsets. */
-export type Write = (bytes: Buffer, start: number, end: number, writer: TextWriter) => void;

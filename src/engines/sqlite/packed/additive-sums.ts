@@ -3,7 +3,10 @@ import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { PerRequest } from './keys.js';
 import type { RowTest } from './row-tests.js';
 
-/* The sums that can be joined from those of their parts. The loops are functions of their own, to be compiled early. */
+/*
+ * The aggregates whose result for a group follows from the results for its parts: counts, sums, minima and maxima. Each
+ * hot loop is a small function, so that V8 optimises it early.
+ */
 
 export type AdditiveSum = Expression<'requests' | 'bytes' | 'seen' | 'durations'>;
 export type Sum = AdditiveSum | Expression<'visitors' | 'percentile'>;
@@ -16,18 +19,21 @@ export function isSum(node: Expression): node is Sum {
   return isAdditive(node) || node.kind === 'visitors' || node.kind === 'percentile';
 }
 
-export const nameOf = (sum: Sum): string => JSON.stringify(sum);
+export const sumKey = (sum: Sum): string => JSON.stringify(sum);
 
-/** The sums in these expressions, each once. */
+/** Returns the distinct aggregates within these expressions. */
 export function sumsIn(expressions: readonly Expression[]): Sum[] {
   const sums = nodesOf(expressions).filter(isSum);
-  return [...new Map(sums.map((sum) => [nameOf(sum), sum])).values()];
+  return [...new Map(sums.map((sum) => [sumKey(sum), sum])).values()];
 }
 
-/** By group, and 0 for one without requests. Counts take half the memory. */
+/** One total for each group, which is 0 for a group without requests. Counts use the smaller type. */
 export type Totals = Float64Array | Uint32Array;
 
-/** The first and last time are kept as their distance from one end of time, so that the greater always wins. */
+/**
+ * A last time is stored as this plus the time, and a first time as this minus the time. So both are maxima, and 0 means
+ * none.
+ */
 const END_OF_TIME = 2 ** 52;
 
 export function timeOf({ end }: Expression<'seen'>, total: number): number {
@@ -74,7 +80,7 @@ function markTimed(durations: Float64Array, length: number): Uint8Array {
   return marks;
 }
 
-/** Works out one sum, chunk by chunk. */
+/** Accumulates one aggregate, chunk by chunk. */
 export interface Adder {
   readonly totals: Totals;
   add(rows: SelectedRows, groups: PerRequest): void;
@@ -108,7 +114,7 @@ function timeFinder(size: number, { end }: Expression<'seen'>): Adder {
   };
 }
 
-/** Durations are added as they are packed, which is plus one each. */
+/** A packed duration is one more than the real one. `Tally.valueOf` subtracts that from the total. */
 export function adderOf(sum: AdditiveSum, size: number, testOf: (condition: Expression) => RowTest): Adder {
   if (sum.kind === 'requests') return counter(size, sum.operands.length > 0 ? testOf(sum.operands[0]) : () => true);
   if (sum.kind === 'durations' && sum.aggregate === 'count')
@@ -125,8 +131,8 @@ export function adderOf(sum: AdditiveSum, size: number, testOf: (condition: Expr
   };
 }
 
-/** Totals by id, joined into totals by the code of each id. */
-export function joined(sum: AdditiveSum, byId: Totals, codeOf: (id: number) => number, size: number): Totals {
+/** Turns totals by id into totals by code. */
+export function mergeByCode(sum: AdditiveSum, byId: Totals, codeOf: (id: number) => number, size: number): Totals {
   const totals = byId instanceof Uint32Array ? new Uint32Array(size) : new Float64Array(size);
   const isGreatest = sum.kind === 'seen';
   for (let id = 0; id < byId.length; id++) {

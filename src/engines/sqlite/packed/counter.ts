@@ -2,10 +2,9 @@ import { areEqual, type Expression } from '../../../query/expression.js';
 import { SUMS } from '../../../query/measures.js';
 import { expressionsOf, type Question } from '../../../query/question.js';
 import type { Database } from '../../../store/sqlite/database.js';
-import { Recent } from '../recent.js';
+import { sizedCache } from '../dictionary/sized-cache.js';
 import type { Compiled } from '../statement.js';
 import { isAdditive, isSum, type Sum, sumsIn, type Totals } from './additive-sums.js';
-import { type Counted, countBusiest } from './busiest-first.js';
 import { type GroupParts, groupParts } from './group-parts.js';
 import { Grouping } from './grouping.js';
 import { leadingGroups } from './ranking.js';
@@ -13,22 +12,29 @@ import { isTestable } from './row-tests.js';
 import type { PackedScanner, Selected } from './scanner.js';
 import { type Score, scoreOf } from './scores.js';
 import { Tally } from './tally.js';
-import { overTally } from './tally-table.js';
+import { overTally } from './tally-sql.js';
+import { type Counted, countTopCombinations } from './top-combinations.js';
 
 const MOST_KEPT_BYTES = 32 * 2 ** 20;
-/** With more values than this, memory matters more than a second pass: what does not rank them is left for the leaders. */
+/**
+ * With more values than this, aggregates that do not affect the order are computed later, for the leading groups only.
+ * That costs a second pass and saves memory.
+ */
 const MOST_VALUES = 2 ** 21;
 
-/** Whether an expression follows from a group's values and sums. */
-function isOfGroup(value: Expression, groups: readonly Expression[]): boolean {
+/** Whether an expression can be computed from a group's values and aggregates alone. */
+function followsFromGroup(value: Expression, groups: readonly Expression[]): boolean {
   if (isSum(value)) return value.operands.every(isTestable);
   if (value.kind === 'literal' || groups.some((group) => areEqual(group, value))) return true;
   const isPlain = value.operands.length > 0 && value.kind !== 'greatest';
-  return isPlain && value.operands.every((operand) => isOfGroup(operand, groups));
+  return isPlain && value.operands.every((operand) => followsFromGroup(operand, groups));
 }
 
-/** Whether a condition only asks for the one value that requests are grouped by. Dropping one group then does as well. */
-function asksForValue(condition: Expression, { bySource, isExact }: GroupParts): boolean {
+/**
+ * Whether a condition only requires the grouped value to be present. Dropping the NULL group is quicker than testing
+ * it.
+ */
+function onlyDropsNullGroup(condition: Expression, { bySource, isExact }: GroupParts): boolean {
   const [value, ...others] = [...bySource.values()].flat();
   if (condition.kind !== 'present' || !isExact || !value || others.length > 0 || bySource.has('time')) return false;
   return areEqual(condition.operands[0], value);
@@ -46,14 +52,17 @@ function groupsWithRequests(requests: Totals, dropped: number | undefined, passe
 export class PackedCounter {
   readonly #db: Database;
   readonly #scanner: PackedScanner;
-  readonly #byId = new Recent<Totals>(MOST_KEPT_BYTES);
+  readonly #byId = sizedCache<Totals>(MOST_KEPT_BYTES, (totals) => totals.byteLength);
 
   constructor(db: Database, scanner: PackedScanner) {
     this.#db = db;
     this.#scanner = scanner;
   }
 
-  /** The question's SQL over counted groups, or undefined if it needs single requests. It is valid until the next call. */
+  /**
+   * Returns the question's SQL over counted groups, or undefined if it needs single requests. The SQL must run before
+   * the next call.
+   */
   compile(question: Question): Compiled | undefined {
     const sums = sumsIn([SUMS.requests, ...expressionsOf(question)]);
     const counted = this.#count(question, sums);
@@ -65,7 +74,7 @@ export class PackedCounter {
     return overTally(this.#db, question, sums, leading, groups);
   }
 
-  /** Undefined if only SQL can say. */
+  /** Returns undefined if only SQL can count the groups. */
   countGroups(question: Question): number | undefined {
     const counted = this.#count({ ...question, limit: undefined }, sumsIn(question.having ? [question.having] : []));
     return counted?.isFinal ? counted.groups.length : undefined;
@@ -75,9 +84,9 @@ export class PackedCounter {
     const { selection, having } = question;
     const values = Object.values(question.groups ?? {});
     const parts = groupParts(values);
-    if (!parts || !expressionsOf(question).every((each) => isOfGroup(each, values))) return undefined;
+    if (!parts || !expressionsOf(question).every((each) => followsFromGroup(each, values))) return undefined;
     if (!selection.conditions.every(isTestable) || !(parts.isExact || sums.every(isAdditive))) return undefined;
-    const conditions = selection.conditions.filter((condition) => !asksForValue(condition, parts));
+    const conditions = selection.conditions.filter((condition) => !onlyDropsNullGroup(condition, parts));
     const selected = this.#scanner.select({ ...selection, conditions });
     const dropsNull = conditions.length < selection.conditions.length;
     const count = (some: Selected): Counted => {
@@ -90,7 +99,10 @@ export class PackedCounter {
       return { tally, groups, isFinal: isGrouped && (!having || passes !== undefined) };
     };
     const tallyOf = (some: Selected, by: GroupParts): Tally => this.#tally(some, by);
-    return (parts.isExact && countBusiest(this.#scanner, question, parts, selected, tallyOf, count)) || count(selected);
+    return (
+      (parts.isExact && countTopCombinations(this.#scanner, question, parts, selected, tallyOf, count)) ||
+      count(selected)
+    );
   }
 
   #tally(selected: Selected, parts: GroupParts): Tally {

@@ -10,7 +10,10 @@ export type KeySource = SharedTable | 'time';
 /** A question's groups, taken apart into expressions that each read one packed column. */
 export interface GroupParts {
   readonly bySource: ReadonlyMap<KeySource, readonly Expression[]>;
-  /** Whether requests are in one group exactly if all the parts agree. Otherwise SQL has to join or repeat the counts. */
+  /**
+   * True if each combination of the parts is exactly one group. Otherwise SQL must merge the counts, or repeat them for
+   * each entry of a list.
+   */
   readonly isExact: boolean;
 }
 
@@ -27,7 +30,7 @@ function partsOf(value: Expression): Expression[] {
     : value.operands.map(onTargetParts).flatMap(partsOf);
 }
 
-/** Undefined if a group reads something that the packed columns do not hold. */
+/** Returns undefined if a group reads something that the packed columns do not hold. */
 export function groupParts(groups: readonly Expression[]): GroupParts | undefined {
   const bySource = new Map<KeySource, Expression[]>();
   for (const part of new Map(groups.flatMap(partsOf).map((each) => [JSON.stringify(each), each])).values()) {

@@ -1,8 +1,8 @@
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { GroupParts } from './group-parts.js';
 import { type Key, keyOf, type PerRequest } from './keys.js';
-import { type Pairs, pairsOf } from './pairs.js';
-import { longestOf, type PackedScanner, type Selected } from './scanner.js';
+import { Pairs } from './pairs.js';
+import { largestChunkOf, type PackedScanner, type Selected } from './scanner.js';
 
 function spread(into: Int32Array, numbers: PerRequest, count: number): Int32Array {
   if (typeof numbers === 'number') into.fill(numbers, 0, count);
@@ -10,12 +10,12 @@ function spread(into: Int32Array, numbers: PerRequest, count: number): Int32Arra
   return into;
 }
 
-/** Gives each selected request the number of its group. Not every number need have a request. */
+/** Assigns each selected request the number of its group. Some numbers may stay unused. */
 export class Grouping {
   readonly selected: Selected;
-  /** The widest last. */
+  /** Ordered by range, with the widest last. */
   readonly keys: readonly Key[];
-  /** The first pairs the first two keys, and each further one pairs the one before with the next key. */
+  /** The first entry numbers the pairs of the first two keys. Each later one pairs that result with the next key. */
   readonly #pairs: Pairs[] = [];
   readonly #lefts: Int32Array;
   readonly #rights: Int32Array;
@@ -26,22 +26,22 @@ export class Grouping {
       .map(([source, values]) => keyOf(scanner, selected, source, values))
       .sort((a, b) => a.range - b.range);
     for (const { range } of this.keys.slice(1))
-      this.#pairs.push(pairsOf(this.#pairs.at(-1)?.most ?? this.keys[0].range, range, selected.count));
-    this.#lefts = new Int32Array(longestOf(selected));
-    this.#rights = new Int32Array(longestOf(selected));
+      this.#pairs.push(new Pairs(this.#pairs.at(-1)?.most ?? this.keys[0].range, range, selected.count));
+    this.#lefts = new Int32Array(largestChunkOf(selected));
+    this.#rights = new Int32Array(largestChunkOf(selected));
   }
 
-  /** No group's number can reach this. */
+  /** Every group number that can ever be given is below this. */
   get most(): number {
     return this.#pairs.at(-1)?.most ?? this.keys[0]?.range ?? 1;
   }
 
-  /** No group's number reaches this, once every request has been given its own. */
+  /** Every group number given so far is below this. */
   get count(): number {
     return this.#pairs.at(-1)?.count ?? this.most;
   }
 
-  /** The array may be changed, and is valid until the next call. */
+  /** The caller may overwrite the result. It is valid until the next call. */
   groupsOf(rows: SelectedRows): PerRequest {
     const { count } = rows;
     const first = this.keys[0]?.codesOf(rows) ?? 0;
@@ -54,7 +54,7 @@ export class Grouping {
     return groups;
   }
 
-  /** The code that a group has in one of the keys. */
+  /** Returns a group's code in the key with this index. */
   codeOf(group: number, key: number): number {
     let rest = group;
     for (let i = this.#pairs.length - 1; i >= key; i--) rest = this.#pairs[i].left(rest);

@@ -1,28 +1,29 @@
 import type { Expression } from '../../../query/expression.js';
 import type { DictionaryName } from '../../../store/columns/batch.js';
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
+import { hasCanonicalIds } from '../dictionary/canonical-ids.js';
 import { NULL_CODE } from '../dictionary/codes.js';
-import { isMostlyAsStored } from '../dictionary/twins.js';
 import type { KeySource } from './group-parts.js';
-import { longestOf, type PackedScanner, type Selected } from './scanner.js';
+import { largestChunkOf, type PackedScanner, type Selected } from './scanner.js';
 import { TimeCodes } from './time-codes.js';
 
-/** A number for each selected request of a chunk, or the one that they share. */
+/** One number for each selected request of a chunk, or a single number if they all have the same. */
 export type PerRequest = Int32Array | number;
 
-/** One column that requests are told apart by. Its codes are from 0 to below `range`. */
+/** One column that requests are grouped by. Its codes are from 0 to below `range`. */
 export interface Key {
   readonly source: KeySource;
   readonly range: number;
-  /** Where ids have codes: that of NULL, and that of each id. */
+  /** This and `codeOfId` are absent for the time, which has no ids. */
   readonly nullCode?: number;
   codeOfId?(id: number): number;
-  /** The array may be changed, and is valid until the next call. */
+  /** The caller may overwrite the result. It is valid until the next call. */
   codesOf(rows: SelectedRows): PerRequest;
-  /** An id or a time that has this code. */
+  /** Returns one id, or one time, that has this code. */
   exampleOf(code: number): number;
 }
 
+/** Canonical ids are used while the dictionary has at most this many ids for each selected request. */
 const IDS_PER_REQUEST = 8;
 
 export function translate(numbers: Int32Array, count: number, table: Int32Array, into = numbers): Int32Array {
@@ -30,21 +31,21 @@ export function translate(numbers: Int32Array, count: number, table: Int32Array,
   return into;
 }
 
-function twinIds(ids: Int32Array, count: number, steps: Int32Array, into: Int32Array): Int32Array {
-  if (steps.length === 0) into.set(ids.subarray(0, count));
-  else for (let i = 0; i < count; i++) into[i] = ids[i] + steps[ids[i]];
+function canonicalIds(ids: Int32Array, count: number, offsets: Int32Array, into: Int32Array): Int32Array {
+  if (offsets.length === 0) into.set(ids.subarray(0, count));
+  else for (let i = 0; i < count; i++) into[i] = ids[i] + offsets[ids[i]];
   return into;
 }
 
-/** The code of a value is an id that has it. */
-function storedKey(scanner: PackedScanner, source: DictionaryName, value: Expression, own: Int32Array): Key {
-  const steps = scanner.dictionaries.stepsToTwin(source, value);
+/** A key whose codes are canonical ids, so that no text is read. */
+function canonicalIdKey(scanner: PackedScanner, source: DictionaryName, value: Expression, own: Int32Array): Key {
+  const offsets = scanner.dictionaries.canonicalOffsets(source, value);
   return {
     source,
     range: scanner.idLimit(source),
     nullCode: 0,
-    codeOfId: (id) => (steps.length === 0 ? id : id + steps[id]),
-    codesOf: (rows) => twinIds(rows.ids(source), rows.count, steps, own),
+    codeOfId: (id) => (offsets.length === 0 ? id : id + offsets[id]),
+    codesOf: (rows) => canonicalIds(rows.ids(source), rows.count, offsets, own),
     exampleOf: (code) => code,
   };
 }
@@ -60,12 +61,12 @@ export function keyOf(
     const range = time.mostFor(selected.parts.map(({ chunk }) => chunk));
     return { source, range, codesOf: (rows) => time.codesOf(rows), exampleOf: (code) => time.times[code] };
   }
-  const own = new Int32Array(longestOf(selected));
-  const isAsStored = source !== 'chunk' && values.length === 1 && isMostlyAsStored(values[0]);
-  // For a few requests, it is quicker to compare their own values than to look for twins among all.
-  if (isAsStored && selected.count * IDS_PER_REQUEST >= scanner.idLimit(source))
-    return storedKey(scanner, source, values[0], own);
-  const { byId, ids } = scanner.dictionaries.codes(source, values, scanner.inPlay(selected));
+  const own = new Int32Array(largestChunkOf(selected));
+  const mayUseIds = source !== 'chunk' && values.length === 1 && hasCanonicalIds(values[0]);
+  // Finding canonical ids scans the whole dictionary. For a few requests, reading just their values is quicker.
+  if (mayUseIds && selected.count * IDS_PER_REQUEST >= scanner.idLimit(source))
+    return canonicalIdKey(scanner, source, values[0], own);
+  const { byId, ids } = scanner.dictionaries.codes(source, values, scanner.idsInUse(selected));
   return {
     source,
     range: ids.length,

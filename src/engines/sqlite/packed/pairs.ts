@@ -1,44 +1,7 @@
 import { release } from '../../../store/columns/release.js';
 
-/* Numbers the pairs of two columns of small numbers, so that groups of several values are small numbers too. */
-
-export interface Pairs {
-  /** No number reaches this, whatever is yet to come. */
-  readonly most: number;
-  /** No number so far reaches this. */
-  readonly count: number;
-  /** Puts the number of each pair in the place of its left. */
-  number(lefts: Int32Array, rights: Int32Array, count: number): void;
-  left(pair: number): number;
-  right(pair: number): number;
-}
-
-const MOST_DIRECT = 1_000_000;
-
-/** Every possible pair has its number. */
-class AllPairs implements Pairs {
-  readonly most: number;
-  readonly count: number;
-  readonly #rightRange: number;
-
-  constructor(leftRange: number, rightRange: number) {
-    this.most = this.count = leftRange * rightRange;
-    this.#rightRange = rightRange;
-  }
-
-  number(lefts: Int32Array, rights: Int32Array, count: number): void {
-    const range = this.#rightRange;
-    for (let i = 0; i < count; i++) lefts[i] = lefts[i] * range + rights[i];
-  }
-
-  left(pair: number): number {
-    return Math.floor(pair / this.#rightRange);
-  }
-
-  right(pair: number): number {
-    return pair % this.#rightRange;
-  }
-}
+/** Above this many left values, `#latest` would take too much memory. */
+const MOST_CACHED_LEFTS = 1_000_000;
 
 function slotOf(left: number, right: number, mask: number): number {
   const hash = Math.imul(Math.imul(left, 0x9e3779b1) ^ right, 0x85ebca6b);
@@ -46,30 +9,38 @@ function slotOf(left: number, right: number, mask: number): number {
 }
 
 /**
- * Pairs are numbered as they come. The first with each right takes that right's own number, so that a value that never
- * repeats, such as most queries, needs no search. The arrays take memory only as they fill.
+ * Numbers the distinct pairs of two columns of codes, so that a group of several values has one small number.
+ * | The first pair with a given right value takes that value as its number. So a right value that never repeats, like
+ * most queries, needs no hash look-up. Other pairs are numbered from `rightRange` on.
  */
-class SeenPairs implements Pairs {
+export class Pairs {
+  /** Every number that can ever be given is below this. */
   readonly most: number;
+  /** Every number given so far is below this. */
   count: number;
   readonly #rightRange: number;
-  /** Plus one, by pair. */
+  /** The left value of each pair, plus one. 0 marks an unused number. */
   readonly #lefts: Int32Array;
-  /** Of the pairs from the right's range on. */
+  /** The right value of each pair whose number is `rightRange` or more. */
   readonly #rights: Int32Array;
-  /** An open hash table of those pairs. */
+  /** A hash table of those pairs, with linear probing. */
   #slots = new Int32Array(1024);
-  /** For each left, the right plus one that was last searched for, and their pair. Most paths come without a query. */
+  /**
+   * Caches the last look-up of each left value, as the right value plus one and the pair. Most paths come without a
+   * query every time.
+   */
   readonly #latest: Int32Array;
 
+  /** Left and right values are below their ranges. It is quickest if the right has the wider range. */
   constructor(leftRange: number, rightRange: number, requests: number) {
     this.count = this.#rightRange = rightRange;
     this.most = rightRange + requests;
     this.#lefts = new Int32Array(this.most);
     this.#rights = new Int32Array(requests);
-    this.#latest = new Int32Array(leftRange <= MOST_DIRECT ? 2 * leftRange : 0);
+    this.#latest = new Int32Array(leftRange <= MOST_CACHED_LEFTS ? 2 * leftRange : 0);
   }
 
+  /** Overwrites each left value with the number of its pair. */
   number(lefts: Int32Array, rights: Int32Array, count: number): void {
     const known = this.#lefts;
     const latest = this.#latest;
@@ -125,10 +96,4 @@ class SeenPairs implements Pairs {
     release(this.#slots);
     this.#slots = slots;
   }
-}
-
-/** For so many requests, with lefts and rights below these ranges. It is quickest if the right has the wider. */
-export function pairsOf(leftRange: number, rightRange: number, requests: number): Pairs {
-  const isSmall = leftRange * rightRange <= Math.min(MOST_DIRECT, 4 * requests);
-  return isSmall ? new AllPairs(leftRange, rightRange) : new SeenPairs(leftRange, rightRange, requests);
 }

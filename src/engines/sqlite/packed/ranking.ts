@@ -1,13 +1,16 @@
 import type { Order, Question } from '../../../query/question.js';
-import { firstByValue } from './first-values.js';
+import { NthGreatest } from './quickselect.js';
 import type { PackedScanner } from './scanner.js';
 import { type Score, scoreOf } from './scores.js';
-import { GreatestFew } from './select.js';
 import type { Tally } from './tally.js';
+import { breakTiesByValue } from './tie-breaking.js';
 
-/* Handing a group to SQLite costs as much as counting hundreds of requests. So it gets only those that can be in the answer. */
+/*
+ * Passing a group to SQLite costs as much as counting hundreds of requests. So only the groups that can be within the
+ * limit are passed.
+ */
 
-/** Greater for a group that comes earlier. NULL comes last. */
+/** Returns a score that is greater for groups that come earlier. NULL comes last. */
 function rankOf(score: Score, { ascending }: Order): Score {
   const sign = ascending ? -1 : 1;
   return (group) => {
@@ -16,11 +19,11 @@ function rankOf(score: Score, { ascending }: Order): Score {
   };
 }
 
-/** Keeps the groups that tie for the last of so many places, and moves those that are ahead of them to `ahead`. */
+/** Returns the groups that tie for the last of `places` places, and appends those that rank higher to `ahead`. */
 function tiedForLast(groups: Int32Array, rank: Score, places: number, ahead: number[]): Int32Array {
-  const greatest = new GreatestFew(places);
+  const greatest = new NthGreatest(places);
   for (let i = 0; i < groups.length; i++) greatest.add(rank(groups[i]));
-  const least = greatest.least();
+  const least = greatest.value();
   let tied = 0;
   for (let i = 0; i < groups.length; i++) {
     const own = rank(groups[i]);
@@ -30,7 +33,7 @@ function tiedForLast(groups: Int32Array, rank: Score, places: number, ahead: num
   return groups.subarray(0, tied);
 }
 
-/** Of these groups, at least all that come within the question's limit. It reorders them. */
+/** Returns a subset of `groups` that includes all within the question's limit. It overwrites `groups`. */
 export function leadingGroups(
   scanner: PackedScanner,
   question: Question,
@@ -51,6 +54,6 @@ export function leadingGroups(
     if (!score) return together();
     tied = tiedForLast(tied, rankOf(score, term), limit - ahead.length, ahead);
   }
-  if (!isSettled()) tied = firstByValue(scanner, question, tally.grouping, tied, limit - ahead.length);
+  if (!isSettled()) tied = breakTiesByValue(scanner, question, tally.grouping, tied, limit - ahead.length);
   return together();
 }

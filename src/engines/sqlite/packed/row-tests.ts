@@ -5,9 +5,9 @@ import { sharedTableOf } from '../statement.js';
 import { onTargetParts } from './target-parts.js';
 import { readsOnlyTime, TimeCodes } from './time-codes.js';
 
-/* Conditions, tested on the packed columns. */
+/* Tests conditions on the packed columns. */
 
-/** A 1 for each selected request that passes and a 0 for each other, or the one verdict on them all. */
+/** A 1 or 0 for each selected request, or a single boolean if all pass or all fail. */
 export type Marks = Uint8Array | boolean;
 export type RowTest = (rows: SelectedRows) => Marks;
 
@@ -23,7 +23,9 @@ export function packedNumberOf(value: Expression): PackedNumber | undefined {
   return PACKED_NUMBERS.find(({ attribute }) => isAttribute(value, attribute));
 }
 
-/** Only `>` can be tested, since it fails alike for 0 bytes and for none, which are packed alike. */
+/**
+ * Recognises `number > constant`. No other comparison is safe, because 0 bytes and absent bytes are both packed as 0.
+ */
 function lowerBound(condition: Expression): { column: PackedNumber['column']; bound: number } | undefined {
   if (condition.kind !== 'operator' || condition.operator !== '>') return undefined;
   const [left, right] = condition.operands;
@@ -99,7 +101,9 @@ function timeTest(db: Database, condition: Expression): RowTest {
   };
 }
 
-/** For a condition that `isTestable`. `passing` gives the ids of a table for which a condition holds. */
+/**
+ * Builds the test for a condition that `isTestable`. `passing` marks the ids of a table for which a condition holds.
+ */
 export function rowTest(
   db: Database,
   given: Expression,
@@ -110,7 +114,7 @@ export function rowTest(
   if (table) return tableTest(table, passing(table, condition));
   const lower = lowerBound(condition);
   if (lower) return (rows) => markAbove(rows.numbers(lower.column), rows.count, lower.bound);
-  // Conditions on time are taken apart too, because the steps that several have in common may be very short.
+  // A combination of conditions on time is split too. Tested as a whole, it might need very short steps of time.
   if (!isCombination(condition)) return timeTest(db, condition);
   const tests = condition.operands.map((operand) => rowTest(db, operand, passing));
   if (condition.kind === 'not') return opposite(tests[0]);

@@ -11,27 +11,27 @@ import {
   wholeChunk,
 } from '../../../store/columns/selected-rows.js';
 import { all, type Database, first } from '../../../store/sqlite/database.js';
-import { LOOK_UP_COST, type Wanted } from '../dictionary/batches.js';
-import { Dictionaries, type InPlay } from '../dictionary/dictionaries.js';
-import { Recent } from '../recent.js';
+import { LOOK_UP_COST, type WantedIds } from '../dictionary/batches.js';
+import { Dictionaries, type IdsInUse } from '../dictionary/dictionaries.js';
+import { sizedCache } from '../dictionary/sized-cache.js';
 import { dictionaryOf } from '../statement.js';
 import { isTestable, type RowTest, rowTest } from './row-tests.js';
 
-/** The requests that pass as much of a selection as the packed columns can test. */
+/** The requests that pass those conditions of a selection that the packed columns can test. */
 export interface Selected {
-  /** The same for the same requests. */
+  /** A cache key: equal names mean the same requests. */
   readonly name: string;
-  /** None is empty. */
+  /** No part is empty. */
   readonly parts: readonly ChunkPart[];
   readonly count: number;
 }
 
 const MOST_KEPT_BYTES = 48 * 2 ** 20;
-/** With more, it does not pay to find out which ids they have. */
+/** With more requests than this for each id, most ids are in use, and listing them does not pay. */
 const MOST_REQUESTS_PER_ID = 2;
 
-/** The most requests that one of their chunks has. */
-export function longestOf({ parts }: Selected): number {
+/** Returns the number of requests in the largest of the selected chunks. */
+export function largestChunkOf({ parts }: Selected): number {
   return parts.reduce((most, { chunk }) => Math.max(most, chunk.requests), 0);
 }
 
@@ -49,14 +49,16 @@ function markIds(seen: Uint8Array, ids: Int32Array, count: number, found: Int32A
 }
 
 /**
- * Finds the requests of a selection in the packed columns of one snapshot. Each condition narrows what those before it
- * left, and the results are kept, since a report asks many questions under the same conditions.
+ * Finds the requests of a selection in the packed columns of one snapshot. Each condition narrows the result of those
+ * before it. Every result is cached, because a report asks many questions under the same conditions.
  */
 export class PackedScanner {
   readonly db: Database;
   readonly dictionaries: Dictionaries;
   readonly #rows: SelectedRows;
-  readonly #selections = new Recent<Selected>(MOST_KEPT_BYTES);
+  readonly #selections = sizedCache<Selected>(MOST_KEPT_BYTES, ({ parts }) =>
+    parts.reduce((sum, part) => sum + bytesOfPart(part), 0),
+  );
   #span: TimeRange | undefined;
 
   constructor(db: Database) {
@@ -69,7 +71,7 @@ export class PackedScanner {
   select({ since = 0, until = Number.MAX_SAFE_INTEGER, conditions }: Selection): Selected & { later: Expression[] } {
     const later = conditions.filter((condition) => !isTestable(condition));
     const tested = conditions.filter((condition) => !later.includes(condition));
-    // Bounds that leave nothing out would only hide that the requests were selected before.
+    // A bound that excludes nothing is dropped, so that the selection shares its cache key with the unbounded one.
     this.#span ??= first<TimeRange>(
       this.db,
       'SELECT min(min_time) AS first, max(max_time) AS last FROM chunks WHERE requests > 0',
@@ -79,7 +81,7 @@ export class PackedScanner {
     return { ...this.#select(from, to, tested), later };
   }
 
-  /** Each chunk's selected requests, until the next is asked for. */
+  /** Yields the selected requests of each chunk. Each value is valid until the next one is requested. */
   *rowsOf({ parts }: Selected): Generator<SelectedRows> {
     for (const part of parts) {
       this.#rows.start(part);
@@ -87,21 +89,26 @@ export class PackedScanner {
     }
   }
 
-  /** Those of some requests whose id in a column has a 1 in `allowed`. `reason` tells them from any others. */
-  having(selected: Selected, name: DictionaryName, allowed: Uint8Array, reason: string): Selected {
+  /**
+   * Keeps the requests whose id in a column has a 1 in `allowed`. `reason` must identify `allowed`, as it becomes part
+   * of the name.
+   */
+  withIds(selected: Selected, name: DictionaryName, allowed: Uint8Array, reason: string): Selected {
     return selectedOf(
       selected.name + reason,
       this.#narrow(selected.parts, (rows) => rows.allowed(name, allowed)),
     );
   }
 
-  /** For a condition that `isTestable`, and for these requests only. */
+  /** Builds the test for a condition that `isTestable`. The test is valid only for these requests. */
   test(selected: Selected, condition: Expression): RowTest {
-    return rowTest(this.db, condition, (table, part) => this.dictionaries.passing(table, part, this.inPlay(selected)));
+    return rowTest(this.db, condition, (table, part) =>
+      this.dictionaries.passing(table, part, this.idsInUse(selected)),
+    );
   }
 
-  /** A few requests need only their own values to be looked at, however large the dictionary. */
-  inPlay(selected: Selected): InPlay {
+  /** For a few requests only their own values are read, however large the dictionary is. */
+  idsInUse(selected: Selected): IdsInUse {
     return (table) => (table === 'chunk' ? undefined : this.#idsOf(selected, table));
   }
 
@@ -109,7 +116,7 @@ export class PackedScanner {
     return idLimit(this.db, table);
   }
 
-  #idsOf(selected: Selected, name: DictionaryName): Wanted {
+  #idsOf(selected: Selected, name: DictionaryName): WantedIds {
     const limit = this.idLimit(name);
     if (selected.count >= MOST_REQUESTS_PER_ID * limit) return undefined;
     const [seen, found] = [new Uint8Array(limit), new Int32Array(limit)];
@@ -130,11 +137,7 @@ export class PackedScanner {
       ? this.#passing(this.#select(since, until, conditions.slice(0, -1)), last)
       : this.#during(since, until);
     const selected = selectedOf(name, parts);
-    this.#selections.keep(
-      name,
-      selected,
-      parts.reduce((total, part) => total + bytesOfPart(part), 0),
-    );
+    this.#selections.set(name, selected);
     return selected;
   }
 
@@ -151,7 +154,7 @@ export class PackedScanner {
   #passing(selected: Selected, condition: Expression): ChunkPart[] {
     const name = dictionaryOf(condition);
     if (name) {
-      const allowed = this.dictionaries.passing(name, condition, this.inPlay(selected));
+      const allowed = this.dictionaries.passing(name, condition, this.idsInUse(selected));
       return allowed.includes(1) ? this.#narrow(selected.parts, (rows) => rows.allowed(name, allowed)) : [];
     }
     const test = this.test(selected, condition);
@@ -161,7 +164,7 @@ export class PackedScanner {
     });
   }
 
-  /** `keep` gives what is left of a part, or whether all is. */
+  /** `keep` returns what is left of a part, or true for all of it and false for none. */
   #narrow(parts: readonly ChunkPart[], keep: (rows: SelectedRows) => ChunkPart | boolean): ChunkPart[] {
     const kept: ChunkPart[] = [];
     for (const part of parts) {

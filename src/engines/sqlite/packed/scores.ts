@@ -2,7 +2,7 @@ import type { Expression, Operator } from '../../../query/expression.js';
 import { isSum } from './additive-sums.js';
 import type { Tally } from './tally.js';
 
-/* Arithmetic on the sums of a group, as SQL does it. NaN stands for NULL, and 1 and 0 for a condition's verdict. */
+/* Evaluates arithmetic on a group's aggregates as SQL would. NaN stands for NULL, and 1 and 0 for true and false. */
 
 export type Score = (group: number) => number;
 
@@ -44,7 +44,7 @@ function combined(value: Expression, operands: readonly Score[]): Score | undefi
   }
 }
 
-/** Undefined if only SQL can work the expression out. */
+/** Returns undefined if only SQL can evaluate the expression. */
 export function scoreOf(value: Expression, tally: Tally): Score | undefined {
   if (isSum(value)) return tally.valueOf(value);
   const operands = value.operands.map((operand) => scoreOf(operand, tally));

@@ -1,50 +1,53 @@
+import type { LRUCache } from 'lru-cache';
 import { SUMS } from '../../../query/measures.js';
 import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/columns/batch.js';
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
-import type { Recent } from '../recent.js';
 import {
   type AdditiveSum,
   adderOf,
   isAdditive,
-  joined,
-  nameOf,
+  mergeByCode,
   type Sum,
+  sumKey,
   type Totals,
   timeOf,
 } from './additive-sums.js';
-import { distinctClients, type Gathered, type GroupedRows, gather, percentiles } from './gathered-sums.js';
 import type { Grouping } from './grouping.js';
 import { type PerRequest, translate } from './keys.js';
 import type { PackedScanner, Selected } from './scanner.js';
+import { distinctClients, type Gathered, type GroupedRows, gather, percentiles } from './visitors-and-percentiles.js';
 
 const REQUESTS = SUMS.requests as AdditiveSum;
 const TIMED = SUMS.timed as AdditiveSum;
 
-/** Up to this many ids, a dictionary's requests are counted by id first. Browsers, systems and bots then share one pass. */
+/**
+ * A dictionary of up to this many ids is counted by id first. Questions about browsers, systems and bots then share one
+ * pass.
+ */
 const MOST_IDS = 2 ** 20;
 
-function nameById(selected: Selected, name: DictionaryName | undefined, sum: Sum): string {
-  return `${selected.name} ${name} ${nameOf(sum)}`;
+function cacheKey(selected: Selected, name: DictionaryName | undefined, sum: Sum): string {
+  return `${selected.name} ${name} ${sumKey(sum)}`;
 }
 
-/** The sums of some groups of requests, each worked out when it is first needed. */
+/** The aggregates of some groups of requests. Each is computed when it is first needed. */
 export class Tally {
   readonly grouping: Grouping;
   readonly #scanner: PackedScanner;
-  /** Totals by id, which later questions may use. */
-  readonly #byId: Recent<Totals>;
-  /** The groups that it is about, if not all. */
+  /** A cache of totals by id, shared with later questions. */
+  readonly #byId: LRUCache<string, Totals>;
+  /** The groups that this tally covers. Undefined means all. */
   readonly #chosen: Int32Array | undefined;
   readonly #totals = new Map<string, Totals>();
 
-  constructor(scanner: PackedScanner, grouping: Grouping, byId: Recent<Totals>, chosen?: Int32Array) {
+  constructor(scanner: PackedScanner, grouping: Grouping, byId: LRUCache<string, Totals>, chosen?: Int32Array) {
     this.#scanner = scanner;
     this.grouping = grouping;
     this.#byId = byId;
     this.#chosen = chosen;
   }
 
-  /** The tally of only these groups, which it numbers in this order. */
+  /** Returns a tally of only these groups, renumbered from 0 in the given order. */
   only(groups: Int32Array): Tally {
     const tally = new Tally(this.#scanner, this.grouping, this.#byId, groups);
     for (const [name, totals] of this.#totals) {
@@ -55,13 +58,13 @@ export class Tally {
     return tally;
   }
 
-  /** Works out these sums in as few passes as it can. */
+  /** Computes these aggregates in as few passes as possible. */
   load(sums: readonly Sum[]): void {
     const all = [REQUESTS, ...(sums.some(({ kind }) => kind === 'durations') ? [TIMED] : []), ...sums];
-    const missing = [...new Map(all.map((sum) => [nameOf(sum), sum]))].filter(([name]) => !this.#totals.has(name));
+    const missing = [...new Map(all.map((sum) => [sumKey(sum), sum]))].filter(([name]) => !this.#totals.has(name));
     const additive = missing.map(([, sum]) => sum).filter(isAdditive);
     if (additive.length > 0)
-      for (const [i, totals] of this.#added(additive).entries()) this.#totals.set(nameOf(additive[i]), totals);
+      for (const [i, totals] of this.#added(additive).entries()) this.#totals.set(sumKey(additive[i]), totals);
     let durations: Gathered | undefined;
     for (const [name, sum] of missing) {
       const requests = this.#loaded(REQUESTS);
@@ -72,13 +75,13 @@ export class Tally {
     }
   }
 
-  /** By group. */
+  /** Returns the number of requests in each group. */
   requests(): Totals {
     this.load([]);
     return this.#loaded(REQUESTS);
   }
 
-  /** What SQL would give for a group that has requests, with NaN for NULL. */
+  /** Returns a function from a group that has requests to the value that SQL would give, with NaN for NULL. */
   valueOf(sum: Sum): (group: number) => number {
     this.load([sum]);
     const totals = this.#loaded(sum);
@@ -89,21 +92,21 @@ export class Tally {
   }
 
   #loaded(sum: Sum): Totals {
-    return this.#totals.get(nameOf(sum)) as Totals;
+    return this.#totals.get(sumKey(sum)) as Totals;
   }
 
   #visitors(requests: Totals): Totals {
     const { keys, selected } = this.grouping;
     const idLimit = this.#scanner.idLimit('client');
-    // The list of the busiest clients has often counted them already.
-    const byId = keys.length === 0 ? this.#byId.get(nameById(selected, 'client', REQUESTS)) : undefined;
+    // A report's list of top clients has often counted the requests by client already.
+    const byId = keys.length === 0 ? this.#byId.get(cacheKey(selected, 'client', REQUESTS)) : undefined;
     if (!byId) return distinctClients(this.#groupedRows(), requests, idLimit);
     return new Uint32Array(requests.length).fill(byId.subarray(1).filter((count) => count > 0).length);
   }
 
   #added(sums: readonly AdditiveSum[]): Totals[] {
     const { grouping } = this;
-    // Requests in groups that were not chosen go to one more.
+    // The requests of all other groups are added to one spare group, which is then cut off.
     const chosen = this.#chosen?.length;
     if (chosen !== undefined)
       return this.#add(sums, this.#groupedRows(), chosen + 1).map((all) => all.subarray(0, chosen));
@@ -113,21 +116,21 @@ export class Tally {
     const { codeOfId } = key;
     const mostIds = Math.min(MOST_IDS, 4 * grouping.selected.count);
     if (name && codeOfId && others.length === 0 && this.#scanner.idLimit(name) <= mostIds)
-      return this.#addedById(sums, name).map((byId, i) => joined(sums[i], byId, codeOfId, grouping.most));
+      return this.#addedById(sums, name).map((byId, i) => mergeByCode(sums[i], byId, codeOfId, grouping.most));
     return this.#add(sums, this.#groupedRows(), grouping.most).map((all) => all.subarray(0, grouping.count));
   }
 
-  /** Without a name, all requests count under id 0. */
+  /** Without a dictionary, all requests are counted under id 0. */
   #addedById(sums: readonly AdditiveSum[], name: DictionaryName | undefined): Totals[] {
     const { selected } = this.grouping;
-    const names = sums.map((sum) => nameById(selected, name, sum));
+    const names = sums.map((sum) => cacheKey(selected, name, sum));
     const known = names.map((each) => this.#byId.get(each));
     const missing = sums.filter((_, i) => !known[i]);
     const byId = this.#rowsWith((rows) => (name ? rows.ids(name) : 0));
     const added = missing.length > 0 ? this.#add(missing, byId, name ? this.#scanner.idLimit(name) : 1) : [];
     return sums.map((sum, i) => {
       const totals = known[i] ?? added[missing.indexOf(sum)];
-      if (!known[i]) this.#byId.keep(names[i], totals, totals.byteLength);
+      if (!known[i]) this.#byId.set(names[i], totals);
       return totals;
     });
   }

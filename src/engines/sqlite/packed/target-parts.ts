@@ -9,7 +9,10 @@ import {
   present,
 } from '../../../query/expression.js';
 
-/* A target is its path and its query, which are stored apart. A path never holds a `?`, so the pair tells targets apart. */
+/*
+ * A target is stored as a path and a query. A path never holds a `?`, so two targets are equal exactly if both parts
+ * are.
+ */
 
 export const TARGET_PATH = expression('targetPart', { part: 'path' });
 export const TARGET_QUERY = expression('targetPart', { part: 'query' });
@@ -20,7 +23,10 @@ function isTarget(target: string): Expression {
   return allOf([binary(TARGET_PATH, '=', target.slice(0, mark)), binary(TARGET_QUERY, '=', target.slice(mark + 1))]);
 }
 
-/** A condition on the whole target as conditions on its parts, where that can be done. Any other is returned as it is. */
+/**
+ * Rewrites a condition on the whole target as conditions on its path and query, where possible. Others are returned
+ * unchanged.
+ */
 export function onTargetParts(condition: Expression): Expression {
   const [value, other] = condition.operands;
   if (!value || !isAttribute(value, 'target')) return condition;

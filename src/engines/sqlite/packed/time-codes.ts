@@ -5,25 +5,31 @@ import type { Database } from '../../../store/sqlite/database.js';
 import { commonDivisor } from '../../../text/numbers.js';
 import { Statement } from '../statement.js';
 
-/** A chunk of up to this many steps is looked at as a whole first, since its requests may all have one code. */
+/**
+ * If a chunk spans fewer steps than this, they are checked first. Often all have one code, and its times need not be
+ * read.
+ */
 const FEW_STEPS = 16;
 
-/** Whether an expression reads the time, in steps, and nothing else. */
+/** Whether an expression reads the time and nothing else. */
 export function readsOnlyTime(value: Expression): boolean {
   const leaves = leavesOf(value);
   return leaves.length > 0 && leaves.every(({ kind }) => kind === 'time');
 }
 
-/** The longest steps that no step of the given ones starts inside. */
+/** Returns the longest steps whose boundaries include those of all the given steps. */
 function commonSteps(all: readonly TimeSteps[]): TimeSteps {
   const { origin } = all[0];
   const lengths = all.flatMap((steps) => [steps.length, Math.abs(steps.origin - origin)]);
   return { origin, length: lengths.reduce(commonDivisor, 0) || 1 };
 }
 
-/** Numbers the values that some expressions of the time take. SQL is asked once about each step that occurs. */
+/**
+ * Assigns codes to the values of some expressions of the time. A value is constant within a step, such as an hour, so
+ * SQL evaluates each step only once.
+ */
 export class TimeCodes {
-  /** For each code, a time that has it, and what the expressions give. */
+  /** For each code, one time that has it. `values` holds what the expressions give for that time. */
   readonly times: number[] = [];
   readonly values: unknown[] = [];
   readonly #steps: TimeSteps;
@@ -40,7 +46,7 @@ export class TimeCodes {
     this.#valueAt = (time) => prepared.get(parameters, BigInt(time));
   }
 
-  /** No more codes than this are given for these chunks. */
+  /** Returns an upper bound on the number of codes that these chunks can have. */
   mostFor(chunks: readonly ChunkExtent[]): number {
     let [first, last, most] = [Infinity, -Infinity, 0];
     for (const { min_time, max_time, requests } of chunks) {
@@ -51,7 +57,7 @@ export class TimeCodes {
     return Math.max(1, Math.min(most, last - first + 1));
   }
 
-  /** The code of each selected request, or the one that they share. */
+  /** Returns the code of each selected request, or a single code if they all have the same. */
   codesOf(rows: SelectedRows): Int32Array | number {
     const { chunk, count } = rows;
     const [first, last] = [this.#stepAt(chunk.min_time), this.#stepAt(chunk.max_time)];

@@ -1,12 +1,13 @@
-import { attribute, binary, type Expression, not, present } from '../../query/expression.js';
-import type { Selection } from '../../query/question.js';
-import type { PackedNumber } from './packed/row-tests.js';
-import type { PackedScanner } from './packed/scanner.js';
-import { valueAtRank } from './packed/select.js';
+import { attribute, binary, type Expression, not, present } from '../../../query/expression.js';
+import type { Selection } from '../../../query/question.js';
+import { valueAtRank } from '../packed/quickselect.js';
+import type { PackedNumber } from '../packed/row-tests.js';
+import type { PackedScanner } from '../packed/scanner.js';
 
+/** Each part is this many times larger than the one before. */
 const GROWTH = 4;
 
-/** The selected requests' numbers as they are packed. */
+/** Returns one packed column of the selected requests. */
 function packedValues(scanner: PackedScanner, selection: Selection, { column }: PackedNumber): Float64Array {
   const selected = scanner.select(selection);
   const values = new Float64Array(selected.count);
@@ -19,8 +20,9 @@ function packedValues(scanner: PackedScanner, selection: Selection, { column }: 
 }
 
 /**
- * Cuts a selection into bands by size or duration, in order. The first has about `limit` requests, and each further one
- * several times more, so that listing the slowest few sorts only a few. Requests without the number are in the last.
+ * Yields conditions that cut a selection into bands by size or duration, in the listing's order. The first band has
+ * about `limit` requests and each later one several times more, so listing the slowest few sorts only a few. Requests
+ * that lack the number are in the last band.
  */
 export function* numberBands(
   scanner: PackedScanner,

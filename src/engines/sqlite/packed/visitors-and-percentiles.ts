@@ -1,14 +1,15 @@
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
+import { rankIndex } from '../sql/nearest-rank.js';
 import type { Totals } from './additive-sums.js';
 import type { PerRequest } from './keys.js';
-import { rankIndex, valueAtRank } from './select.js';
+import { valueAtRank } from './quickselect.js';
 
-/* Distinct counts and percentiles cannot be added up. They need each group's values together. */
+/* Distinct counts and percentiles cannot be added up from parts. They need all the values of a group together. */
 
-/** Each chunk's requests with their groups. Those in a group beyond the last are left out. */
+/** Each chunk's requests with their group numbers. A number beyond the last group means that the request is skipped. */
 export type GroupedRows = Iterable<readonly [SelectedRows, PerRequest]>;
 
-/** A group's values are `values` from its start to its end. Absent values are left out. */
+/** The values of group `g` are those from `starts[g]` to `ends[g]`. Absent values are left out. */
 export interface Gathered {
   readonly values: Float64Array;
   readonly starts: Uint32Array;
@@ -36,7 +37,7 @@ export function gather(grouped: GroupedRows, requests: Totals, name: 'client' | 
   return gathered;
 }
 
-/** NaN for a group without durations. */
+/** Returns a percentile for each group, or NaN for a group without durations. */
 export function percentiles({ values, starts, ends }: Gathered, fraction: number): Float64Array {
   const results = new Float64Array(starts.length);
   for (let group = 0; group < starts.length; group++) {
@@ -49,7 +50,10 @@ export function percentiles({ values, starts, ends }: Gathered, fraction: number
   return results;
 }
 
-/** With no more pairs of a group and a client than this, each pair gets a bit, and nothing is gathered. */
+/**
+ * Up to this many pairs of a group and a client, a bitmap (32 MiB) finds the distinct ones. Gathering takes 8 bytes a
+ * request.
+ */
 const MOST_BITS = 2 ** 28;
 
 function markClients(

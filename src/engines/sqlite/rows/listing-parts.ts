@@ -1,16 +1,17 @@
-import { isAttribute } from '../../query/expression.js';
-import { type Listing, narrowed, type Selection } from '../../query/question.js';
+import { isAttribute } from '../../../query/expression.js';
+import { type Listing, narrowed, type Selection } from '../../../query/question.js';
+import { packedNumberOf } from '../packed/row-tests.js';
+import type { PackedScanner } from '../packed/scanner.js';
+import type { Compiled } from '../statement.js';
 import { numberBands } from './number-bands.js';
-import { packedNumberOf } from './packed/row-tests.js';
-import type { PackedScanner } from './packed/scanner.js';
-import { overSelectedRows } from './picked-rows.js';
-import type { Compiled } from './statement.js';
+import { overSelectedRows } from './rows-by-id.js';
 
 /*
- * Sorting every request to show the first few would be slow. So a listing in time order is asked for in stretches of
- * time, each several times longer than the last, and where the filters leave few requests they are fetched by id.
+ * Sorting every request to show the first few would be slow. So a listing is cut into parts that are already in order:
+ * stretches of time, or bands of size or duration. Each part is sorted only when the reader gets to it.
  */
 
+/** Each part is this many times larger than the one before. */
 const GROWTH = 4;
 
 function stretches(scanner: PackedScanner, selection: Selection, ascending: boolean): [since: number, until: number][] {
@@ -24,7 +25,7 @@ function stretches(scanner: PackedScanner, selection: Selection, ascending: bool
   return ordered.slice(1).map((bound, i) => (ascending ? [ordered[i], bound] : [bound, ordered[i]]));
 }
 
-/** Selections whose requests, one after another, are those of the listing. */
+/** Yields selections that together cover the listing, in its order. */
 function* partsOf({ selection, order: [first] = [], limit }: Listing, scanner: PackedScanner): Generator<Selection> {
   const ascending = first?.ascending ?? false;
   const number = first && packedNumberOf(first.by);
@@ -35,7 +36,10 @@ function* partsOf({ selection, order: [first] = [], limit }: Listing, scanner: P
   } else yield selection;
 }
 
-/** Statements whose rows, one after another, start with those of the listing. Each is under the listing's limit. */
+/**
+ * Yields the statements to run, in order. Each has the listing's limit, so the caller must cut the joined rows to that
+ * limit.
+ */
 export function* listingParts(listing: Listing, scanner: PackedScanner): Generator<Compiled> {
   for (const selection of partsOf(listing, scanner)) yield overSelectedRows({ ...listing, selection }, scanner);
 }

@@ -1,11 +1,11 @@
-import type { Expression } from '../../../query/expression.js';
+import { attribute, type Expression } from '../../../query/expression.js';
 import { release } from '../../../store/columns/release.js';
 import type { SharedTable } from '../../../store/columns/selected-rows.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { type Compiled, idColumn, Statement, tableSql } from '../statement.js';
-import { Batches } from './batches.js';
-import { type Derivation, derivationOf } from './derivations.js';
-import { endsIn, NULL_MARK, SEPARATOR, Texts, TextWriter } from './texts.js';
+import type { Batches } from './batches.js';
+import { routeMapper } from './routes.js';
+import { endsIn, NULL_MARK, SEPARATOR, Texts } from './texts.js';
 
 const blobSql = (byte: number): string => `x'${byte.toString(16)}'`;
 const orNullMark = (sql: string): string => `coalesce(${sql}, ${blobSql(NULL_MARK)})`;
@@ -15,7 +15,7 @@ export function compileTogether(values: readonly Expression[]): Compiled {
   return statement.finish(statement.together(values));
 }
 
-/** Gives the ids of a batch for which a condition holds. */
+/** Returns a function from a batch to its ids that pass a condition. */
 export function idReader(
   db: Database,
   table: SharedTable,
@@ -39,59 +39,38 @@ function textReader(db: Database, table: SharedTable, batches: Batches, value: C
   };
 }
 
-/** What some expressions make of each row of one table, as one text. Rows with the same text have the same values. */
+/**
+ * Reads the values of some expressions as one text for each row of a table. Rows with equal texts have equal values.
+ */
 export class ValueReader {
   readonly #db: Database;
   readonly #table: SharedTable;
   readonly #compiled: Compiled;
-  readonly #derivation: Derivation | undefined;
-  readonly #oneRow: (id: number) => Buffer;
-  #writer: TextWriter | undefined;
+  readonly #toRoutes: ((paths: Texts) => Texts) | undefined;
+  /** Returns the text of one id. */
+  readonly textOf: (id: number) => Buffer;
 
   constructor(db: Database, table: SharedTable, values: readonly Expression[]) {
     this.#db = db;
     this.#table = table;
     this.#compiled = compileTogether(values);
-    this.#derivation = values.length === 1 ? derivationOf(values[0]) : undefined;
+    this.#toRoutes = values.length === 1 ? routeMapper(values[0]) : undefined;
     const { sql, parameters } = this.#compiled;
     const from = `FROM ${tableSql(table)} WHERE ${idColumn(table)} = ?`;
     const row = db.prepare<[object, number], Buffer>(`SELECT CAST(${orNullMark(sql)} AS BLOB) ${from}`).pluck();
-    this.#oneRow = (id) => row.get(parameters, id) ?? Buffer.alloc(0);
+    this.textOf = (id) => row.get(parameters, id) ?? Buffer.alloc(0);
   }
 
-  /** Gives the texts of a batch, in arrays of their own. */
+  /** Returns a function from a batch to its texts. Each call allocates new arrays, which the caller may release. */
   over(batches: Batches): (batch: number) => Texts {
-    const derivation = this.#derivation;
-    const read = textReader(
-      this.#db,
-      this.#table,
-      batches,
-      derivation ? { sql: derivation.from, parameters: {} } : this.#compiled,
-    );
-    return derivation ? (batch) => this.#derive(read(batch), derivation) : read;
-  }
-
-  /** The text that a batch has for this id. */
-  textOf(id: number): Buffer {
-    if (!this.#derivation?.isStandIn) return this.#oneRow(id);
-    const { bytes, ends } = this.over(new Batches(this.#db, this.#table, Int32Array.of(id)))(0);
-    return bytes.subarray(0, ends[0]);
-  }
-
-  #derive(texts: Texts, derivation: Derivation): Texts {
-    const { ids, bytes } = texts;
-    const ends = new Int32Array(ids.length);
-    this.#writer ??= new TextWriter();
-    const writer = this.#writer;
-    for (let i = 0; i < ids.length; i++) {
-      if (texts.isNull(i)) {
-        const text = this.#oneRow(ids[i]);
-        writer.copy(text, 0, text.length);
-      } else derivation.write(bytes, texts.start(i), texts.ends[i], writer);
-      ends[i] = writer.length;
-      writer.byte(SEPARATOR);
-    }
-    release(bytes);
-    return new Texts(ids, writer.take(), ends);
+    const toRoutes = this.#toRoutes;
+    if (!toRoutes) return textReader(this.#db, this.#table, batches, this.#compiled);
+    const readPaths = textReader(this.#db, this.#table, batches, compileTogether([attribute('path')]));
+    return (batch) => {
+      const paths = readPaths(batch);
+      const routes = toRoutes(paths);
+      release(paths.bytes);
+      return routes;
+    };
   }
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { errorCode, fileProblem, LogsieveError } from '../../errors.js';
-import { isAddress, unmapped } from '../../net/address.js';
+import { errorCode, fileProblem, LogsieveError } from '../../../errors.js';
+import { isAddress, unmapped } from '../../../net/address.js';
 
 /** The keys that MaxMind, DB-IP, IPinfo and ip-location-db use. */
 interface GeoRecord {
@@ -22,7 +22,7 @@ const READERS = {
 
 export type GeoLookUp = (what: keyof typeof READERS, address: string) => string | undefined;
 
-/** Looks addresses up in the user's own databases; the first that has an answer gives it. */
+/** Opens the user's GeoIP files. For each address, the first file that has an answer wins. */
 export async function openGeoip(files: readonly string[]): Promise<GeoLookUp> {
   const { Reader } = await import('mmdb-lib');
   const readers = files.map((file) => {

@@ -8,25 +8,33 @@ import type { Grouping } from './grouping.js';
 import type { PackedScanner } from './scanner.js';
 import { TARGET_PATH } from './target-parts.js';
 
-/* Ties are in the order of their values. Where nothing repeats, millions of groups tie with one request each. */
+/*
+ * Groups that tie are ordered by their value. In a log where nothing repeats, millions of groups tie at one request
+ * each. This finds the few with the smallest values, so that SQL need not sort them all.
+ */
 
-/** A target sorts after its path, and before its path with this character, which follows `?`. */
+/** `@` follows `?` in ASCII. So every target sorts between its path and its path followed by `@`. */
 const AFTER_ANY_QUERY = Buffer.from('@');
 const NOTHING = Buffer.alloc(0);
+/** Marks for ids: a tied group has the id, and the id's text is among the smallest. */
+const [TIED, KEPT] = [1, 2];
 
-/** Text sorts as its bytes do, and numbers do not. */
+/** Only text can be ordered by its bytes. */
 function isText(value: Expression): boolean {
   if (value.kind === 'attribute') return ATTRIBUTES[value.name].type === 'text';
   return ['param', 'pathPrefix', 'targetPart', 'lower', 'extra'].includes(value.kind);
 }
 
-/** Finds the texts that can be among the first few, if each may go on with anything that sorts before `ceiling`. */
-class FirstTexts {
+/**
+ * Collects the texts that may be among the `few` smallest. A text may be only the start of a value, whose rest sorts
+ * before `ceiling`.
+ */
+class SmallestTexts {
   readonly #few: number;
   readonly #ceiling: Buffer;
   #found: { readonly id: number; readonly text: Buffer }[] = [];
   #trimAt: number;
-  /** Enough of the values sort no later than this. */
+  /** At least `few` values sort no later than this, so later texts can be skipped. */
   #bound: Buffer | undefined;
 
   constructor(few: number, ceiling: Buffer) {
@@ -38,22 +46,26 @@ class FirstTexts {
   add(texts: Texts, i: number): void {
     if (this.#bound && texts.compare(i, this.#bound) > 0) return;
     const text = Buffer.from(texts.bytes.subarray(texts.start(i), texts.ends[i]));
-    if (this.#found.push({ id: texts.ids[i], text }) >= this.#trimAt) this.ids();
+    if (this.#found.push({ id: texts.ids[i], text }) >= this.#trimAt) this.#trim();
   }
 
   ids(): number[] {
+    this.#trim();
+    return this.#found.map(({ id }) => id);
+  }
+
+  #trim(): void {
     const bound = this.#found.map(({ text }) => Buffer.concat([text, this.#ceiling])).sort(Buffer.compare)[
       this.#few - 1
     ];
     if (bound) this.#found = this.#found.filter(({ text }) => text.compare(bound) <= 0);
     this.#bound = bound;
     this.#trimAt = 2 * Math.max(this.#few, this.#found.length);
-    return this.#found.map(({ id }) => id);
   }
 }
 
-/** Of these groups, at least all that are among the first few by the question's first value. It changes `groups`. */
-export function firstByValue(
+/** Returns a subset of `groups` that includes the first `few` by the question's first value. It overwrites `groups`. */
+export function breakTiesByValue(
   scanner: PackedScanner,
   question: Question,
   grouping: Grouping,
@@ -67,23 +79,23 @@ export function firstByValue(
   const key = grouping.keys.findIndex(({ source }) => source === name);
   if (!name || key < 0 || !isText(value)) return groups;
 
-  const isTied = new Uint8Array(scanner.idLimit(name));
+  const marks = new Uint8Array(scanner.idLimit(name));
   const { exampleOf } = grouping.keys[key];
   const idOf = (group: number): number => exampleOf(grouping.codeOf(group, key));
-  for (let i = 0; i < groups.length; i++) isTied[idOf(groups[i])] = 1;
-  const areFew = groups.length * LOOK_UP_COST < isTied.length;
+  for (let i = 0; i < groups.length; i++) marks[idOf(groups[i])] = TIED;
+  const areFew = groups.length * LOOK_UP_COST < marks.length;
   const wanted = areFew
     ? groups
         .map(idOf)
         .sort()
         .filter((id, i, ids) => id !== ids[i - 1])
     : undefined;
-  const firstTexts = new FirstTexts(few, isTarget ? AFTER_ANY_QUERY : NOTHING);
+  const smallest = new SmallestTexts(few, isTarget ? AFTER_ANY_QUERY : NOTHING);
   for (const texts of scanner.dictionaries.texts(name, [value], wanted))
-    for (let i = 0; i < texts.ids.length; i++) if (isTied[texts.ids[i]] === 1) firstTexts.add(texts, i);
+    for (let i = 0; i < texts.ids.length; i++) if (marks[texts.ids[i]] === TIED) smallest.add(texts, i);
 
-  for (const id of firstTexts.ids()) isTied[id] = 2;
+  for (const id of smallest.ids()) marks[id] = KEPT;
   let kept = 0;
-  for (let i = 0; i < groups.length; i++) if (isTied[idOf(groups[i])] === 2) groups[kept++] = groups[i];
+  for (let i = 0; i < groups.length; i++) if (marks[idOf(groups[i])] === KEPT) groups[kept++] = groups[i];
   return groups.subarray(0, kept);
 }

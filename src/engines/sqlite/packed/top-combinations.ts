@@ -1,27 +1,28 @@
 import type { Question } from '../../../query/question.js';
 import { DICTIONARY_NAMES } from '../../../store/columns/batch.js';
 import type { GroupParts } from './group-parts.js';
+import { NthGreatest } from './quickselect.js';
 import type { PackedScanner, Selected } from './scanner.js';
-import { GreatestFew } from './select.js';
 import type { Tally } from './tally.js';
 
 /*
- * No target has more requests than its path. So the busiest targets can be sought among the requests of the busiest
- * paths, and most queries are never looked at. The same holds for any two values, and for bytes.
+ * Speeds up `top` over two or more dictionaries, such as a target's path and query. No target has more requests than
+ * its path. So the top targets are sought only among the requests of the top paths, and most queries are never read.
+ * The same bound holds for any combination of values, and for bytes.
  */
 
 export interface Counted {
   readonly tally: Tally;
   readonly groups: Int32Array;
-  /** Whether `groups` are those of the answer, before its limit. */
+  /** True if `groups` are exactly the answer's groups before its limit. Otherwise SQL still merges or filters them. */
   readonly isFinal: boolean;
 }
 
-/** How many values are tried at first, for each row of the answer. */
-const FIRST_TRY = 4;
+/** The first round keeps this many values for each row of the answer. */
+const CANDIDATES_PER_ROW = 4;
 
-/** Groups that include all within the question's limit, or undefined if that takes counting most requests anyway. */
-export function countBusiest(
+/** Counts a subset of the groups that includes all within the limit. Returns undefined if that would save little. */
+export function countTopCombinations(
   scanner: PackedScanner,
   { order: [first] = [], limit }: Question,
   { bySource }: GroupParts,
@@ -32,7 +33,7 @@ export function countBusiest(
   const sum = first?.by;
   if (!limit || limit >= selected.count || first?.ascending || (sum?.kind !== 'requests' && sum?.kind !== 'bytes'))
     return undefined;
-  // The widest dictionary is the one that is dear to read.
+  // Rank by the second largest dictionary, so that little of the largest one has to be read.
   const name = DICTIONARY_NAMES.filter((each) => bySource.has(each))
     .sort((a, b) => scanner.idLimit(a) - scanner.idLimit(b))
     .at(-2);
@@ -40,23 +41,24 @@ export function countBusiest(
   const coarse = tallyOf(selected, { bySource: new Map([[name, bySource.get(name) ?? []]]), isExact: true });
   const [totalOf, requests] = [coarse.valueOf(sum), coarse.requests()];
   const { codeOfId = () => 0 } = coarse.grouping.keys[0];
-  const greatest = new GreatestFew(FIRST_TRY * limit);
+  const greatest = new NthGreatest(CANDIDATES_PER_ROW * limit);
   for (let code = 0; code < requests.length; code++) greatest.add(totalOf(code));
 
-  // The second round is the last: more requests can only raise what the last of the leaders has.
-  for (let floor = greatest.least(); floor > 0; ) {
+  // Each round counts the requests of the values whose total is above `floor`. It succeeds if the last group within the
+  // limit is above `floor` too. Otherwise `floor` drops below that group's total, and the second round must succeed.
+  for (let floor = greatest.value(); floor > 0; ) {
     let kept = 0;
     for (let code = 0; code < requests.length; code++) if (totalOf(code) > floor) kept += requests[code];
     if (kept > selected.count / 2) return undefined;
     const allowed = new Uint8Array(scanner.idLimit(name));
     for (let id = 0; id < allowed.length; id++) if (totalOf(codeOfId(id)) > floor) allowed[id] = 1;
-    const counted = count(scanner.having(selected, name, allowed, JSON.stringify([bySource.get(name), sum, floor])));
+    const counted = count(scanner.withIds(selected, name, allowed, JSON.stringify([bySource.get(name), sum, floor])));
     if (!counted.isFinal) return undefined;
     const own = counted.tally.valueOf(sum);
-    const leaders = new GreatestFew(limit);
+    const leaders = new NthGreatest(limit);
     for (const group of counted.groups) leaders.add(own(group));
-    if (leaders.least() > floor) return counted;
-    floor = leaders.least() - 1;
+    if (leaders.value() > floor) return counted;
+    floor = leaders.value() - 1;
   }
   return undefined;
 }

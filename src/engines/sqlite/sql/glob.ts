@@ -1,12 +1,15 @@
-import { sqliteGlob } from '../../text/glob.js';
+import { sqliteGlob } from '../../../text/glob.js';
 
-/* GLOB tries a class such as `[aA]` at every place of the text, and takes three times as long as LIKE, which knows case. */
+/*
+ * A search that ignores case is a glob such as `*[aA][bB]*`. GLOB takes three times as long over that as LIKE, which
+ * ignores case by itself. So LIKE runs first, and GLOB only where LIKE may match too much.
+ */
 
-/** A class of some characters that stand for themselves, or any one character. */
+/** Matches a class that only lists characters, or else any one character. */
 const TOKEN = /\[([^\]!^-]+)\]|./gsu;
 const BOTH_CASES = /^([a-z])\1$/i;
 
-/** The LIKE pattern of one token, and whether it matches no more than the token does. */
+/** Returns the LIKE pattern for one token, and whether it matches exactly what the token does. */
 function likeToken(token: string, members: string | undefined): [pattern: string, isExact: boolean] {
   if (token === '*' || token === '?') return [token === '*' ? '%' : '_', true];
   if (members && BOTH_CASES.test(members) && members[0] !== members[1]) return [members[0], true];
@@ -18,7 +21,7 @@ function likeToken(token: string, members: string | undefined): [pattern: string
 export function globSql(value: string, glob: string, bind: (text: string) => string): string {
   const plain = (): string => `${value} GLOB ${bind(sqliteGlob(glob))}`;
   const tokens = [...glob.matchAll(TOKEN)];
-  // Any other bracket belongs to a range or a negation, or to no class.
+  // A `[` that is a token by itself opens a range or a negation, or is unclosed. LIKE cannot stand in for those.
   if (!glob.includes('*[') || tokens.some(([token]) => token === '[')) return `(${plain()})`;
   const parts = tokens.map(([token, members]) => likeToken(token, members));
   const like = `${value} LIKE ${bind(parts.map(([pattern]) => pattern).join(''))} ESCAPE '\\'`;

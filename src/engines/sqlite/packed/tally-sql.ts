@@ -3,20 +3,23 @@ import { CHUNK_SPAN } from '../../../store/columns/batch.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { questionSql } from '../../sql.js';
 import { type Compiled, Statement } from '../statement.js';
-import { nameOf, type Sum } from './additive-sums.js';
+import { type Sum, sumKey } from './additive-sums.js';
 import type { Key } from './keys.js';
 import type { Tally } from './tally.js';
 
-/* The question's own SQL runs over the counted groups. So it alone says what their values are, and how they are sorted. */
+/*
+ * Exposes the counted groups as a virtual table, and runs the question's own SQL over it. So only SQL fetches the
+ * groups' text and sorts them, exactly as it would over the rows.
+ */
 
 const TABLE = 'tallies';
 
-/** Keys are named and valued as in `hits`, so that the same SQL reads both. */
+/** A key has the same column name and kind of value as in `hits`, so that the same SQL reads both tables. */
 function keyColumn({ source }: Key): string {
   return source === 'chunk' ? 'id' : source === 'time' ? 'time_ms' : `${source}_id`;
 }
 
-/** `tally` is that of only these groups. The SQL is valid until the next call. */
+/** `tally` must come from `Tally.only(groups)`. The SQL must run before the next call. */
 export function overTally(
   db: Database,
   question: Question,
@@ -39,10 +42,11 @@ export function overTally(
       }
     },
   });
-  const names = sums.map(nameOf);
-  const column = (sum: Sum): string => `h.sum${names.indexOf(nameOf(sum))}`;
+  const names = sums.map(sumKey);
+  const column = (sum: Sum): string => `h.sum${names.indexOf(sumKey(sum))}`;
   const count = (sum: Sum): string => `coalesce(sum(${column(sum)}), 0)`;
-  // A group has several rows only where all its sums are additive.
+  // A group spans several rows only if all its aggregates are additive. So `sum` and `max` are right for the others
+  // too.
   const statement = new Statement('hits', {
     requests: count,
     visitors: count,

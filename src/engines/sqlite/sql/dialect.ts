@@ -1,17 +1,24 @@
-import { ATTRIBUTES } from '../../query/attributes.js';
-import { ANSWERED_PLACE } from '../../triage/rule.js';
-import { type Dialect, numberSql } from '../sql.js';
-import { globSql } from './glob-sql.js';
+import { ATTRIBUTES } from '../../../query/attributes.js';
+import { ANSWERED_PLACE } from '../../../triage/rule.js';
+import { type Dialect, numberSql } from '../../sql.js';
+import { globSql } from './glob.js';
 
-/** What a statement's rows are: requests or findings. */
+/** What one row of a statement stands for: a request or a finding. */
 export type Rows = 'hits' | 'findings';
 
 const COUNTS: Readonly<Record<Rows, string>> = { hits: 'count(*)', findings: 'count(DISTINCT h.id)' };
 
-/** An answer mark has no age of its own: it is as new as the finding that it ranks, which is in this place. */
+/** The place of the finding that an answer mark belongs to. A mark counts as new exactly if that finding does. */
 const OWN_PLACE = `iif(f.place GLOB '${ANSWERED_PLACE}*', substr(f.place, ${ANSWERED_PLACE.length + 1}), f.place)`;
 
-/** Over the tables as `statement.ts` names them. `bind` turns text into a parameter. */
+/** Decoding a query is slow. Without a `%`, a query can only have a plain name if it holds that name literally. */
+function parameterSql(name: string, bind: (text: string) => string): string {
+  const value = `parameter(q.raw, q.reading, ${bind(name)})`;
+  if (!/^[\w.-]+$/.test(name)) return value;
+  return `(CASE WHEN instr(q.raw, ${bind(name)}) OR instr(q.raw, '%') THEN ${value} END)`;
+}
+
+/** Spells expressions for SQLite, with the table aliases of statement.ts. `bind` turns text into a parameter. */
 export function sqliteDialect(rows: Rows, bind: (text: string) => string): Dialect {
   return {
     literal: ({ value }) => (typeof value === 'string' ? bind(value) : numberSql(value)),
@@ -29,7 +36,7 @@ export function sqliteDialect(rows: Rows, bind: (text: string) => string): Diale
     pathPrefix: ({ depth }) => `path_prefix(${ATTRIBUTES.path.sqlite}, ${depth})`,
     targetPart: ({ part }) => (part === 'path' ? 'coalesce(p.shown, p.raw)' : 'coalesce(q.shown, q.raw)'),
     sentPath: () => 'without_origin(coalesce(p.shown, p.raw))',
-    param: ({ name }) => `parameter(q.raw, q.reading, ${bind(name)})`,
+    param: ({ name }) => parameterSql(name, bind),
     extra: ({ key }) => `(${ATTRIBUTES.extra.sqlite} ->> ${bind(`$.${JSON.stringify(key)}`)})`,
     each: ({ list }) => `each_${list}.${list === 'extra' ? 'key' : 'value'}`,
     geo: ({ what }) => `geo('${what}', ${ATTRIBUTES.client.sqlite})`,
