@@ -121,11 +121,15 @@ export class Interner {
 
 function equalBytes(kept: DataView, keptStart: number, source: DataView, start: number, end: number): boolean {
   const shift = keptStart - start;
-  let at = start;
-  for (; at + 8 <= end; at += 8) {
+  if (end - start < 8) {
+    for (let at = start; at < end; at++) if (source.getUint8(at) !== kept.getUint8(at + shift)) return false;
+    return true;
+  }
+  // Eight bytes are compared at a time. The last step overlaps the one before, so that no single bytes are left over.
+  for (let next = start; next < end; next += 8) {
+    const at = Math.min(next, end - 8);
     if (source.getInt32(at, true) !== kept.getInt32(at + shift, true)) return false;
     if (source.getInt32(at + 4, true) !== kept.getInt32(at + 4 + shift, true)) return false;
   }
-  for (; at < end; at++) if (source.getUint8(at) !== kept.getUint8(at + shift)) return false;
   return true;
 }
