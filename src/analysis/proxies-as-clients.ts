@@ -1,7 +1,7 @@
 import { NO_DEFAULT_PROXIES, TrustedProxies } from '../net/forwarding.js';
 import type { ParseOptions } from '../parse/options.js';
 import { clientBehind, clientHeaders } from '../parse/real-client.js';
-import { idRange } from '../store/columns/batch.js';
+import { idRange } from '../store/columns/line-ids.js';
 import { all, column, type Database, scalar } from '../store/sqlite/database.js';
 
 /* Releases 1.0 and 1.1 believed only the proxies that they were told of, as `--trusted-proxy none` does. */

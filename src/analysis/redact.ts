@@ -1,7 +1,7 @@
 import { Privacy } from '../parse/privacy.js';
 import { nameText, scrubDetails, type ValueRow } from '../parse/value-rows.js';
 import { wereSecretsKept } from '../store/chunks/chunk-options.js';
-import { perDictionary } from '../store/columns/batch.js';
+import { perDictionary } from '../store/columns/dictionaries.js';
 import { hasReject, hasValue, markValues, rewriteRejects, type StoredValues } from '../store/requests/rewrite.js';
 import type { Database } from '../store/sqlite/database.js';
 import { type ByteString, toBuffer, toByteString } from '../text/bytes.js';

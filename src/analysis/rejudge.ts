@@ -1,6 +1,7 @@
 import { allExtents } from '../store/chunks/chunks.js';
-import { CHUNK_SPAN, DICTIONARY_NAMES, type DictionaryName, idRange } from '../store/columns/batch.js';
 import { ColumnReader } from '../store/columns/columns.js';
+import { DICTIONARY_NAMES, type DictionaryName } from '../store/columns/dictionaries.js';
+import { CHUNK_SPAN, idRange } from '../store/columns/line-ids.js';
 import { IS_SITE_FINDING, markAllUnjudged, replaceFindings, type StoredFinding } from '../store/findings/findings.js';
 import type { WriteSession } from '../store/sessions/session.js';
 import type { Database } from '../store/sqlite/database.js';

@@ -1,8 +1,8 @@
 import { type Kind, kindRow } from '../parse/kind.js';
 import { agentRow, pathPart, queryPart, refererRow, SERVER_DECODED, type ValueRow } from '../parse/value-rows.js';
 import { allExtents, chunkById } from '../store/chunks/chunks.js';
-import { DICTIONARY_NAMES, type DictionaryName, perDictionary } from '../store/columns/batch.js';
 import { type ChunkExtent, packedColumn } from '../store/columns/columns.js';
+import { DICTIONARY_NAMES, type DictionaryName, perDictionary } from '../store/columns/dictionaries.js';
 import { removeUnusedValues } from '../store/removal/removal.js';
 import { type Repointed, repointRequests, type StoredValues, storedValue } from '../store/requests/rewrite.js';
 import type { Database } from '../store/sqlite/database.js';

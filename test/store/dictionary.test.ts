@@ -23,7 +23,7 @@ test('a dictionary holds each value once, whenever its index is merged, dropped 
     fc.property(fc.array(step, { minLength: 15, maxLength: 30 }), fc.integer({ min: 1, max: 900 }), (steps, most) => {
       const session = WriteSession.scratch();
       const { db } = session;
-      const newWriter = () => new DictionaryWriter(db, 'path', { mostWaiting: most, leastMerged: 20 });
+      const newWriter = () => new DictionaryWriter(db, 'path', { mostPending: most, leastMerged: 20 });
       const read = db.prepare('SELECT raw, reading FROM paths WHERE id = ?').raw();
       let writer = newWriter();
       for (const [i, what] of steps.entries()) {
@@ -54,7 +54,7 @@ function pathsWithOneHash(db) {
   const seen = new Map();
   for (;;) {
     const path = `/${randomUUID()}`;
-    const [hash] = index.hashes([path]);
+    const hash = index.hashOf(path);
     if (seen.has(hash)) return [seen.get(hash), path];
     seen.set(hash, path);
   }
@@ -66,7 +66,7 @@ test.each(['in one batch', 'waiting in memory', 'read again by the next import',
     const session = WriteSession.scratch();
     const { db } = session;
     const paths = pathsWithOneHash(db);
-    const newWriter = () => new DictionaryWriter(db, 'path', { mostWaiting: 100, leastMerged: 1 });
+    const newWriter = () => new DictionaryWriter(db, 'path', { mostPending: 100, leastMerged: 1 });
     let writer = newWriter();
     if (where !== 'in one batch') writer.idOf(paths[0]);
     if (where === 'merged into the pages') writer.saveIndex();

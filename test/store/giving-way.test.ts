@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import Sqlite from 'better-sqlite3';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
-import { askReaders, isWriterAsking } from '../../dist/store/sessions/giving-way.js';
+import { askReadersToGiveWay, isWriterAsking } from '../../dist/store/sessions/giving-way.js';
 import { writing } from '../../dist/store/sessions/session.js';
 import { lockHolders } from '../../dist/store/sqlite/lock-holders.js';
 import { sharedWorkspace, workspace } from '../support/fixtures.js';
@@ -146,7 +146,7 @@ test('a reader with no place for its copy is waited for, and answers right', asy
 
 test("a killed writer's request to give way lapses", () => {
   const { db } = stored().space;
-  askReaders(db);
+  askReadersToGiveWay(db);
   expect(isWriterAsking(db)).toBe(true);
   utimesSync(`${db}-wait`, 0, 0);
   expect(isWriterAsking(db)).toBe(false);

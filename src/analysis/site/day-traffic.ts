@@ -1,4 +1,4 @@
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import { DAY } from '../../time/calendar.js';
 import type { Probe } from '../../triage/probes/probe.js';
 import { isLikeDeadLink, isNotable, mayBeSearching, mayProbeByQuery } from '../../triage/site/notable.js';

@@ -1,5 +1,5 @@
-import { CHUNK_SPAN, idRange } from '../../store/columns/batch.js';
 import type { ChunkExtent } from '../../store/columns/columns.js';
+import { CHUNK_SPAN, idRange } from '../../store/columns/line-ids.js';
 import {
   IS_SITE_FINDING,
   markAllJudged,

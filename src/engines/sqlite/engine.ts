@@ -12,8 +12,7 @@ import {
   type TimeRange,
   type Value,
 } from '../../query/question.js';
-import { DICTIONARY_NAMES } from '../../store/columns/batch.js';
-import { idsFit } from '../../store/columns/selected-rows.js';
+import { DICTIONARY_NAMES, idsFit } from '../../store/columns/dictionaries.js';
 import { Snapshot } from '../../store/sessions/snapshot.js';
 import { type Database, explainDatabaseError, first, scalar } from '../../store/sqlite/database.js';
 import type { WaitOptions } from '../../store/sqlite/waiting.js';

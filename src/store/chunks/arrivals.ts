@@ -1,16 +1,16 @@
-import { CHUNK_SPAN } from '../columns/batch.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { all, type Database, scalar } from '../sqlite/database.js';
 
 /*
- * For readers that follow the database. Ids alone cannot say what is new, because the last chunk of each followed log
- * grows, and so a new request may have a lower id than an old one. Ids never change, though, and chunks grow only at
- * their end: it is enough to remember the last chunk, and how far each incomplete one had got.
+ * Tells a reader that follows the database which requests are new. The greatest id is not enough: the last chunk of
+ * each followed log grows, so a new request may have a lower id than an old one. But ids never change, and chunks grow
+ * only at their end. So a reader remembers the last chunk, and the length of each chunk that is still growing.
  */
 
 /** How far a reader has looked. It can be kept or sent as JSON. */
 export interface ArrivalMark {
   readonly lastChunk: number;
-  /** By the id of each chunk that may gain lines, how many it had. */
+  /** The number of lines seen in each chunk that may still grow, by the chunk's id. */
   readonly incomplete: Readonly<Record<number, number>>;
 }
 
@@ -27,12 +27,12 @@ interface Progress {
   readonly isIncomplete: number;
 }
 
-/** A line that a follower has seen only the start of is not ready. */
+/** `ready` counts a chunk's complete lines. A line that is still being written does not count. */
 const PROGRESS = `SELECT id, iif(provisional AND growing, 0, lines) AS ready, replaces, growing AS isIncomplete FROM chunks`;
 
 /**
- * The requests stored since a mark, and the mark to ask with next. Each arrives once, however seldom one asks.
- * Repairs of known lines (a reread, or rejected lines tried with another format) are no arrivals.
+ * Returns the requests stored since a mark, and the mark for the next call. Each request is reported once, however
+ * seldom this is called. Lines that are read again, by `--reread` or with another format, are not reported.
  */
 export function arrivalsSince(db: Database, { lastChunk, incomplete }: ArrivalMark): Arrivals {
   const chunks = all<Progress>(
@@ -54,7 +54,7 @@ export function arrivalsSince(db: Database, { lastChunk, incomplete }: ArrivalMa
   return { ranges, mark: { lastChunk: Math.max(lastChunk, chunks.at(-1)?.id ?? 0), incomplete: reached } };
 }
 
-/** A mark after which nothing has been stored yet. */
+/** Returns a mark for the present moment. */
 export function markArrivals(db: Database): ArrivalMark {
   const lastChunk = (): number => scalar(db, 'SELECT coalesce(max(id), 0) FROM chunks');
   return db.transaction(() => arrivalsSince(db, { lastChunk: lastChunk(), incomplete: {} }).mark)();

@@ -1,16 +1,16 @@
-import { CHUNK_SPAN } from '../columns/batch.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import type { Database } from '../sqlite/database.js';
 import { type Chunk, chunkById, lineTimes } from './chunks.js';
 import { goneLines } from './gone-lines.js';
 import { chunkOfLine, lineFingerprints, lineSources } from './line-arrays.js';
 
-/** What a line of a chunk is. Headers, blank lines and rejected lines are `other`. */
+/** The kinds of lines. Headers, blank lines and rejected lines are `other`. */
 export const LINE = { other: 0, request: 1, repeat: 2, gone: 3 } as const;
 
 export interface ChunkLines {
   readonly kinds: Uint8Array;
   readonly fingerprints: Uint32Array;
-  /** NaN but for requests. */
+  /** The time of each request, and NaN for other lines. */
   readonly times: Float64Array;
 }
 
@@ -26,8 +26,8 @@ export function linesOfChunk(db: Database, chunk: Chunk): ChunkLines {
 }
 
 /**
- * Returns a function from the id of a repeated line to that of the line with its row, or to 0 if that was undone.
- * The two differ where the repeated line has become a repeat itself.
+ * Returns a function that finds the row behind a line. It follows repeats to their source, which may itself have become
+ * a repeat, and returns the id of the line that has the row. It returns 0 if that line's import was undone.
  */
 export function rowHolders(db: Database): (id: number) => number {
   const byChunk = new Map<number, ArrayLike<number> | undefined>();

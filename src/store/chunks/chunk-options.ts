@@ -5,7 +5,7 @@ import { column, type Database, run, scalar } from '../sqlite/database.js';
 
 /** The options that a chunk's requests were read with. The fallback charset is not among them: `redecode` changes that. */
 export interface ChunkOptions extends ParseOptions {
-  /** There may have been others: release 1.0 stored the chunk, or parts of it were read in different ways. */
+  /** The options may be incomplete: release 1.0 stored the chunk, or its parts were read with different options. */
   readonly uncertain?: true;
 }
 
@@ -13,7 +13,7 @@ function redactedNames({ redactParams }: PrivacyOptions): string[] {
   return (redactParams || []).map((name) => name.toLowerCase()).filter(Boolean);
 }
 
-/** Options as they are stored. Two ways of saying the same give the same text. */
+/** Serialises options for storing. Equivalent options give the same text. */
 export function optionsText(options: ChunkOptions): string {
   const entries = Object.entries({ ...options, redactParams: redactedNames(options) })
     .map(([name, value]) => [name, Array.isArray(value) ? [...new Set(value)].sort() : value] as const)
@@ -22,18 +22,18 @@ export function optionsText(options: ChunkOptions): string {
   return JSON.stringify(Object.fromEntries(entries));
 }
 
-/** The same, from the options of a whole import. */
+/** Like `optionsText`, for the options of a whole import, of which it keeps those that affect parsing. */
 export function importOptionsText(options: ParseOptions): string {
   return optionsText(checkedParseOptions(options));
 }
 
-/** Of an uncertain chunk, the format that was tried last is the best guess. */
+/** Returns a chunk's options. For an uncertain chunk, the format that was tried last is the best guess. */
 export function optionsOf(chunk: { readonly options: string; readonly read_as: string }): ChunkOptions {
   const options: ChunkOptions = JSON.parse(chunk.options);
   return options.uncertain && chunk.read_as.length > 1 ? { ...options, logFormat: chunk.read_as } : options;
 }
 
-/** Options that also hide what `more` does. */
+/** Returns `options` extended to hide everything that `more` hides. */
 export function withPrivacy<Options extends PrivacyOptions>(options: Options, more: PrivacyOptions): Options {
   return {
     ...options,
@@ -53,7 +53,7 @@ export function mixedOptions(earlier: string, later: string): string {
   });
 }
 
-/** What `had` hides and `now` does not, or undefined if there is nothing. */
+/** Returns what `had` hides and `now` would reveal, or undefined if there is nothing. */
 export function lostPrivacy(had: PrivacyOptions, now: PrivacyOptions): PrivacyOptions | undefined {
   const kept = new Set(redactedNames(now));
   const redactParams = redactedNames(had).filter((name) => !kept.has(name));
@@ -61,7 +61,7 @@ export function lostPrivacy(had: PrivacyOptions, now: PrivacyOptions): PrivacyOp
   return anonymize || redactParams.length > 0 ? { anonymize, redactParams } : undefined;
 }
 
-/** Records that these options were applied to everything stored, so that no reread goes without them. */
+/** Records that these privacy options were applied to everything stored, so that a later `--reread` keeps to them. */
 export function notePrivacy(db: Database, privacy: PrivacyOptions): void {
   for (const text of column<string>(db, 'SELECT DISTINCT options FROM chunks')) {
     const options: ChunkOptions = JSON.parse(text);

@@ -2,8 +2,8 @@ import { all, column, type Database, first, scalar } from '../sqlite/database.js
 import type { Chunk, TimeSpan } from './chunks.js';
 
 /*
- * Finds the chunks that an input may hold. A directory of small files starts any number of logs with the same lines,
- * so no look-up by content reads them all.
+ * Finds the stored chunks that an input may contain. In a directory of small files, thousands of logs can start with
+ * the same lines. So no look-up here reads all the chunks that match.
  */
 
 /** A place in a log of some label: the number of the next line, and the running hash before it. */
@@ -13,27 +13,33 @@ export interface Place {
   readonly hash: number;
 }
 
+/** Any number of logs can hold equal chunks. Trying the latest few is enough, as a miss only means parsing the lines. */
+const MOST_EQUAL_CHUNKS = 8;
+
 const AT_LINE = 'FROM chunks WHERE label = @label AND first_line = @line';
 const STARTING_ALIKE = `${AT_LINE} AND first_hash = @firstHash`;
 
-/** The distinct values of a column, up to `most`. Each step of the query jumps to the next in an index. */
+/**
+ * Returns SQL for the distinct values of a column from 1 to `@most`. Each step of the recursion seeks the next value in
+ * an index.
+ */
 function distinct(name: string, rows: string): string {
   return `WITH RECURSIVE found (n) AS (
     SELECT 0 UNION ALL SELECT (SELECT min(${name}) ${rows} AND ${name} > n) FROM found WHERE n < @most
   ) SELECT n FROM found WHERE n BETWEEN 1 AND @most`;
 }
 
-/** One of the chunks at a place whose first line leads to the running hash `firstHash`. */
+/** Returns the longest chunk at a place whose first line gives the running hash `firstHash`. */
 export function chunkStartingWith(db: Database, place: Place, firstHash: number): Chunk | undefined {
   return first(db, `SELECT * ${STARTING_ALIKE} ORDER BY lines DESC LIMIT 1`, { ...place, firstHash });
 }
 
-/** The numbers of lines that those chunks have, in rising order. */
+/** Returns the distinct line counts of the chunks that `chunkStartingWith` chooses from, in rising order. */
 export function lineCounts(db: Database, place: Place, firstHash: number, most: number): number[] {
   return column(db, distinct('lines', STARTING_ALIKE), { ...place, firstHash, most });
 }
 
-/** Those of them that end in a given way, the latest first. */
+/** Returns the chunks at a place that start and end with the given running hashes, the latest first. */
 export function chunksEndingWith(
   db: Database,
   place: Place,
@@ -41,7 +47,7 @@ export function chunksEndingWith(
   lines: number,
   lastHash: number,
 ): Chunk[] {
-  const sql = `SELECT * ${STARTING_ALIKE} AND lines = @lines AND last_hash = @lastHash ORDER BY id DESC LIMIT 8`;
+  const sql = `SELECT * ${STARTING_ALIKE} AND lines = @lines AND last_hash = @lastHash ORDER BY id DESC LIMIT ${MOST_EQUAL_CHUNKS}`;
   return all(db, sql, { ...place, firstHash, lines, lastHash });
 }
 
@@ -57,7 +63,7 @@ export function someChunksAt(db: Database, place: Place): Chunk[] {
 }
 
 export interface ChunkSpan extends TimeSpan, Pick<Chunk, 'id' | 'log_id' | 'first_line' | 'lines'> {
-  /** That of its times without an offset. */
+  /** The time zone in which its times without an offset were read. */
   readonly zone: string | null;
 }
 

@@ -1,6 +1,6 @@
 import { joinArrays } from '../../text/growing-array.js';
-import { idRange } from '../columns/batch.js';
 import { type ChunkExtent, type PackedColumn, packedColumn } from '../columns/columns.js';
+import { idRange } from '../columns/line-ids.js';
 import { all, column, type Database, first, run } from '../sqlite/database.js';
 import {
   lineFingerprints,
@@ -56,7 +56,7 @@ export interface Content extends TimeSpan {
 
 type Placed = 'label' | 'log_id' | 'input_id' | 'first_line' | 'seed' | 'provisional' | 'growing' | 'replaces';
 
-/** The first and last hash are given only if `hashes` may have been lost. */
+/** `first_hash` and `last_hash` need to be given only if `hashes` may be empty because of damage. */
 export interface NewChunk
   extends Content,
     Pick<Chunk, Placed | 'read_as' | 'options'>,
@@ -113,7 +113,7 @@ export function stopGrowing(db: Database, id: number): void {
   run(db, 'UPDATE chunks SET growing = 0 WHERE id = ? AND growing', id);
 }
 
-/** For inputs that have ended. */
+/** Marks the chunks of inputs that have ended as complete. */
 export function stopGrowingInputs(db: Database, inputIds: readonly number[]): void {
   run(
     db,
@@ -131,10 +131,10 @@ export function finishProvisional(db: Database, id: number): void {
   run(db, "UPDATE chunks SET provisional = 0, length = length + 1, digest = x'' WHERE id = ?", id);
 }
 
-export type Reading = Partial<Pick<Chunk, 'read_as' | 'options' | 'state' | 'digest' | keyof TimeSpan>>;
+export type ChunkChanges = Partial<Pick<Chunk, 'read_as' | 'options' | 'state' | 'digest' | keyof TimeSpan>>;
 
 /** Records what changes when lines of a chunk are read a second time. */
-export function updateReading(db: Database, id: number, reading: Reading): void {
+export function updateReading(db: Database, id: number, reading: ChunkChanges): void {
   const changes = Object.keys(reading).map((name) => `${name} = @${name}`);
   run(db, `UPDATE chunks SET ${changes} WHERE id = @id`, { ...reading, id });
 }

@@ -1,10 +1,10 @@
-import { CHUNK_SPAN } from '../columns/batch.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { all, type Database, prepared, run, scalar } from '../sqlite/database.js';
 import { chunkOfLine } from './line-arrays.js';
 
 /*
- * The lines of a chunk that are known but must not be stored again. Whatever reads a chunk a second time leaves them
- * out. Undoing an import makes its pruned lines new again, like all its others; forgotten lines stay gone for ever.
+ * A line is "gone" if it was pruned or forgotten: it is still recognised, but must not be stored again. Undoing its
+ * import makes a pruned line new again. A forgotten line stays gone for ever.
  */
 
 export const CAUSES = ['pruned', 'forgotten'] as const;
@@ -13,7 +13,7 @@ export type Cause = (typeof CAUSES)[number];
 /** Indexes in a chunk, both inclusive. */
 export type LineRange = readonly [first: number, last: number];
 
-/** The same lines as the fewest ranges, in order. */
+/** Merges ranges that overlap or touch, and sorts them. */
 export function joinRanges(ranges: readonly LineRange[]): LineRange[] {
   const joined: [number, number][] = [];
   for (const [first, last] of ranges.toSorted((a, b) => a[0] - b[0])) {
@@ -71,11 +71,11 @@ export function addGoneLines(db: Database, chunkId: number, cause: Cause, ranges
 }
 
 /**
- * A forgotten line must stay out under every label, and so is also kept apart from its chunk. It is known by turning
- * the running hash `seed` into `hash`, as it did in its own log.
+ * A forgotten line must be recognised in any log and under any label, so it is also recorded apart from its chunk. A
+ * line matches if hashing it on from the running hash `seed` gives `hash`.
  */
 export interface ForgottenLine {
-  /** Which lines are worth testing: a request's time, or for a rejected line a short negative hash. */
+  /** Narrows down which lines to test. It is a request's time, or a short negative hash of a rejected line. */
   readonly clue: number;
   readonly seed: number;
   readonly hash: number;
@@ -98,7 +98,9 @@ export function hasForgottenFirstLine(db: Database, time: number): boolean {
   return scalar(db, 'SELECT EXISTS (SELECT 1 FROM forgotten_lines WHERE clue = ? AND seed = 0)', time) === 1;
 }
 
-/** A line that was forgotten while it was unfinished has gone on, and is now in another chunk with another hash. */
+/**
+ * Records the longer form of a line that was forgotten while it was unfinished. That form has its own chunk and hash.
+ */
 export function extendForgottenLine(db: Database, provisionalId: number, chunkId: number, hash: number): void {
   for (const line of all<ForgottenLine>(db, 'SELECT * FROM forgotten_lines WHERE chunk_id = ?', provisionalId))
     addForgottenLine(db, chunkId, { ...line, hash });

@@ -3,7 +3,10 @@ import { all, column, type Database } from '../sqlite/database.js';
 import { type SettingName, saveSetting, setting } from '../sqlite/settings.js';
 import { optionsText, withPrivacy } from './chunk-options.js';
 
-/* What the user once asked to hide stays hidden in later imports. `--keep-secrets` is never remembered. */
+/*
+ * Each label remembers its privacy options, so that later imports hide the same things. `--keep-secrets` is never
+ * remembered.
+ */
 
 function textOf({ anonymize, redactParams }: PrivacyOptions): string {
   return optionsText({ anonymize, redactParams });
@@ -17,7 +20,7 @@ export function rememberPrivacy(db: Database, label: string, privacy: PrivacyOpt
   if (textOf(privacy) !== textOf(rememberedPrivacy(db, label))) saveSetting(db, `privacy:${label}`, textOf(privacy));
 }
 
-/** Adds to the options of every label, and of those to come. */
+/** Adds these privacy options to every label, and to the default for new labels. */
 export function rememberForAll(db: Database, privacy: PrivacyOptions): void {
   for (const name of [
     'privacy' as const,
@@ -26,7 +29,10 @@ export function rememberForAll(db: Database, privacy: PrivacyOptions): void {
     saveSetting(db, name, textOf(withPrivacy(JSON.parse(setting(db, name) ?? '{}'), privacy)));
 }
 
-/** The labels that hide anything, or that hide less than the others. Those others are the row with no label. */
+/**
+ * Lists the labels' privacy options for `status`. The row without a label is the default. A label that hides nothing is
+ * listed only if the default hides something.
+ */
 export function privacyByLabel(db: Database): { label: string | null; anonymize: string; redact_params: string }[] {
   const sql = "SELECT name, value FROM settings WHERE name GLOB 'privacy*' ORDER BY name";
   const isDefaultEmpty = (setting(db, 'privacy') ?? '{}') === '{}';

@@ -1,13 +1,13 @@
-import { CHUNK_SPAN } from '../columns/batch.js';
 import { dropArrays, hasArray, loadArray, saveArray } from '../columns/chunk-arrays.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { DamageError, type Database, run } from '../sqlite/database.js';
 
-/* What a chunk keeps of each of its lines, whether or not the line has a row. */
+/* The arrays that have an entry for every line of a chunk, whether or not the line has a row. */
 
 /** The running hash after each line. Empty if they were lost to damage. */
 export function lineHashes(db: Database, chunkId: number): Uint32Array {
-  const { data, isSigned } = loadArray(db, chunkId, 'hashes');
-  if (!isSigned) throw new DamageError(db.name);
+  const { data, hasChecksum } = loadArray(db, chunkId, 'hashes');
+  if (!hasChecksum) throw new DamageError(db.name);
   return new Uint32Array(data);
 }
 
@@ -15,10 +15,10 @@ export function saveLineHashes(db: Database, chunkId: number, hashes: Uint32Arra
   saveArray(db, chunkId, 'hashes', hashes);
 }
 
-/** For running hashes that were lost to damage: marks them as lost with an empty array, or puts them back. */
+/** Replaces damaged running hashes: with an empty array to mark them as lost, or with the right ones from the log. */
 export function replaceLineHashes(db: Database, chunkId: number, hashes: Uint32Array): void {
   saveLineHashes(db, chunkId, hashes);
-  // Rows are known in ClickHouse by these hashes, so the next push must withdraw them before it sends them again.
+  // The keys of rows in ClickHouse come from these hashes. So the next push must withdraw the rows and send them again.
   run(db, 'UPDATE chunks SET withdrawals = withdrawals + 1, growing = 0 WHERE id = ?', chunkId);
 }
 
@@ -27,7 +27,10 @@ interface Sized {
   readonly lines: number;
 }
 
-/** The hash of each line alone. It is 0 for a line that an earlier release stored and no import has met since. */
+/**
+ * Returns the hash of each line by itself. It is 0 for a line that release 1.0 or 1.1 stored, until an import meets
+ * that line again.
+ */
 export function lineFingerprints(db: Database, { id, lines }: Sized): Uint32Array {
   const isStored = hasArray(db, id, 'fingerprints');
   return isStored ? new Uint32Array(loadArray(db, id, 'fingerprints').data) : new Uint32Array(lines);
@@ -41,8 +44,10 @@ export function saveFingerprints(db: Database, chunkId: number, fingerprints: Ui
 export const UNDONE = 1;
 
 /**
- * Where each line's request or rejected line is. 0: under the line's own id. Above 0: the line is a repeat, and this is
- * the id of the line that it repeats. Below 0: under its own id, as a copy of the line with the opposite id.
+ * Returns for each line where its request or rejected line is stored:
+ * - 0: under the line's own id.
+ * - Positive: nowhere, because the line repeats the line with this id.
+ * - Negative: under its own id, as a copy of the row of the line whose id is the absolute value.
  */
 export function lineSources(db: Database, { id, lines }: Sized): Float64Array {
   const isStored = hasArray(db, id, 'sources');

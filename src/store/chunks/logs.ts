@@ -7,7 +7,10 @@ export function nextLogId(db: Database): number {
   return scalar(db, 'SELECT coalesce(max(log_id), 0) + 1 FROM chunks');
 }
 
-/** A gap in a log would pass for lines that the log never had. So what follows a removed chunk becomes a log of its own. */
+/**
+ * Makes the chunks after a removed one a log of their own. With a gap, the log would seem never to have had those
+ * lines.
+ */
 export function splitLogAfter(db: Database, { log_id, first_line, lines }: Chunk): void {
   run(
     db,
@@ -22,7 +25,10 @@ export function chunksOfLog(db: Database, logId: number): Chunk[] {
   return all(db, 'SELECT * FROM chunks WHERE log_id = ? ORDER BY first_line', logId);
 }
 
-/** The ids of a log's first chunks from a line on. Only unfinished lines can start at the same line as another chunk. */
+/**
+ * Returns the ids of the next few chunks of a log, from a line on. Several can start at one line only if it was
+ * unfinished.
+ */
 export function chunksFromLine(db: Database, logId: number, line: number): number[] {
   return column(
     db,
@@ -44,7 +50,10 @@ export function hasUncomparedChunks(db: Database, label: string): boolean {
   return scalar(db, 'SELECT EXISTS (SELECT 1 FROM chunks WHERE NOT compared AND label = ?)', label) === 1;
 }
 
-/** The logs with repeats that have gained lines since they were compared, or in whose time another log has. */
+/**
+ * Returns the logs that have repeats and need comparing: they have gained lines, or overlap in time with lines that any
+ * log has gained.
+ */
 export function logsToCompare(db: Database, label: string): number[] {
   return column(
     db,
@@ -74,8 +83,9 @@ export function logsDuring(db: Database, label: string, span: TimeSpan, most: nu
 }
 
 /**
- * A row's key in ClickHouse comes from the running hash of its line. Two logs that start alike have the same hashes
- * there, so the later one gets a number of its own for a chunk's first `shared` lines.
+ * Records that a log starts with the same lines as another, but is a different log. The key of a row in ClickHouse
+ * comes from its line's running hash, so the two logs' rows would replace each other. The later log therefore gets a
+ * number in the column `twin`, which goes into the keys of the chunk's first `shared` lines.
  */
 export function markTwin(db: Database, [start]: readonly Chunk[], chunkId: number, shared: number): void {
   const twin = scalar(

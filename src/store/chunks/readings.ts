@@ -7,7 +7,7 @@ export interface ClientReading {
   readonly label: string;
   readonly first: number;
   readonly last: number;
-  /** By the import or by `redact`. Release 1.0 kept no record of that. */
+  /** Whether the import or `redact` masked the addresses. It is undefined for release 1.0, which kept no record. */
   readonly wasAnonymized: boolean | undefined;
   /** Whether the default proxies were trusted. Releases 1.0 and 1.1 had none. */
   readonly hadDefaultProxies: boolean;

@@ -37,7 +37,10 @@ export function lastRun(db: Database): number | undefined {
   );
 }
 
-/** When each label was last imported. One with an unfinished run is left out, since a follower may be at work. */
+/**
+ * Returns when each label was last imported. A label with an unfinished run is left out, since a follower may be at
+ * work.
+ */
 export function lastImports(db: Database): Map<string | null, number> {
   const rows = all<{ label: string; time: number }>(
     db,
@@ -74,7 +77,7 @@ export interface LastImport {
   readonly started_ms: number;
 }
 
-/** For each file that a label has lines of, when the last run began that stored some. */
+/** Returns each file of a label with the start of the last run that stored lines from it. */
 export function lastImportsOfFiles(db: Database, label: string): LastImport[] {
   return all(
     db,
@@ -84,7 +87,7 @@ export function lastImportsOfFiles(db: Database, label: string): LastImport[] {
   );
 }
 
-/** Copies what recognises known lines into a scratch database, for a dry run. The rows stay behind. */
+/** Copies the tables that recognise known lines into a scratch database, for a dry run. Requests are not copied. */
 export function copyIdentity(from: Database, scratch: Database): void {
   const tables = {
     chunks: '',

@@ -1,9 +1,10 @@
 import { crc32 } from 'node:zlib';
-import { DamageError, type Database, first, run } from '../sqlite/database.js';
+import { alignedBytes, blobOf, DamageError, type Database, first, run } from '../sqlite/database.js';
 
 /*
- * The arrays that a chunk keeps. SQLite notices damage to its own structures but not inside a long value, so each
- * array has a checksum, which is tested on every read. It starts from the array's id, to catch a misplaced one too.
+ * Stores the arrays of a chunk as BLOBs. SQLite notices damage to its own structures, but not inside a long value. So
+ * each array has a checksum, which is tested on every read. The checksum is seeded with the array's id, so it also
+ * catches an array in the wrong row.
  */
 
 /** The order is part of the database format. */
@@ -35,20 +36,20 @@ function slotId(chunkId: number, name: ArrayName): number {
 }
 
 function checksumOf(id: number, data: Buffer): number {
-  // zlib answers 0 for an empty buffer that has no address, whatever the start.
+  // For an empty buffer with no memory behind it, zlib returns 0 whatever the seed.
   return data.length === 0 ? id >>> 0 : crc32(data, id >>> 0);
 }
 
 export function saveArray(db: Database, chunkId: number, name: ArrayName, values: ArrayBufferView): void {
   const id = slotId(chunkId, name);
-  const data = Buffer.from(values.buffer, values.byteOffset, values.byteLength);
+  const data = blobOf(values);
   run(db, 'INSERT OR REPLACE INTO chunk_arrays VALUES (?, ?, ?)', id, data, checksumOf(id, data));
 }
 
 export interface StoredArray {
   readonly data: ArrayBuffer;
-  /** False for an array from before checksums, which nothing vouches for. */
-  readonly isSigned: boolean;
+  /** False for an array of release 1.0 that has not been checked against the rows. */
+  readonly hasChecksum: boolean;
 }
 
 /** Throws a `DamageError` for an array that is missing or fails its checksum. */
@@ -58,9 +59,7 @@ export function loadArray(db: Database, chunkId: number, name: ArrayName): Store
   const { data, checksum } = first<{ data: unknown; checksum: number | null }>(db, sql, id) ?? {};
   if (!Buffer.isBuffer(data) || (checksum !== null && checksum !== checksumOf(id, data)))
     throw new DamageError(db.name);
-  // Typed arrays need their bytes at an aligned offset.
-  const whole = data.byteLength === data.buffer.byteLength ? data : new Uint8Array(data);
-  return { data: whole.buffer as ArrayBuffer, isSigned: checksum !== null };
+  return { data: alignedBytes(data), hasChecksum: checksum !== null };
 }
 
 export function hasArray(db: Database, chunkId: number, name: ArrayName): boolean {
@@ -78,7 +77,7 @@ export function isArray(names: readonly ArrayName[]): string {
 }
 
 /** Whether every array that has a checksum passes it. */
-export function checksumsHold(db: Database): boolean {
+export function areChecksumsValid(db: Database): boolean {
   const sql = 'SELECT id, data, checksum FROM chunk_arrays WHERE checksum IS NOT NULL';
   for (const { id, data, checksum } of db.prepare<[], { id: number; data: Buffer; checksum: number }>(sql).iterate())
     if (checksum !== checksumOf(id, data)) return false;

@@ -7,38 +7,39 @@ const MOST_KEPT_BYTES = 96 * 2 ** 20;
 const OVERHEAD_BYTES = 256;
 
 /**
- * Reads packed columns. One that is read a second time is kept, up to a limit: a report will want it again, while a
- * single question would only pay for the memory. The requests must not change meanwhile.
+ * Reads packed columns, and caches a column the second time that it is read. A report reads each column many times,
+ * while a single question would only waste the memory. A full cache evicts nothing, because a scan in order would evict
+ * every column just before its next use. The requests must not change while this is in use.
  */
 export class ColumnCache {
   readonly #db: Database;
   /** Null for a column that was read but not kept. */
   readonly #kept = new Map<number, PackedColumn | null>();
   #keptBytes = 0;
-  /** The other columns of the last chunk. */
-  readonly #passing = new Map<ColumnName, PackedColumn>();
+  /** The uncached columns of the current chunk. They are freed when another chunk is read. */
+  readonly #transient = new Map<ColumnName, PackedColumn>();
   #chunkId = 0;
 
   constructor(db: Database) {
     this.#db = db;
   }
 
-  /** Valid until another chunk is read. */
+  /** The result is valid until another chunk is read. */
   read(chunk: ChunkExtent, name: ColumnName): PackedColumn {
-    if (chunk.id !== this.#chunkId && this.#passing.size > 0) {
-      for (const column of this.#passing.values()) release(column);
-      this.#passing.clear();
+    if (chunk.id !== this.#chunkId && this.#transient.size > 0) {
+      for (const column of this.#transient.values()) release(column);
+      this.#transient.clear();
     }
     this.#chunkId = chunk.id;
     const key = chunk.id * COLUMN_NAMES.length + COLUMN_NAMES.indexOf(name);
     const kept = this.#kept.get(key);
-    const known = kept ?? this.#passing.get(name);
+    const known = kept ?? this.#transient.get(name);
     if (known) return known;
     const column = packedColumn(this.#db, chunk, name);
     const keeps = kept === null && this.#keptBytes < MOST_KEPT_BYTES;
     this.#kept.set(key, keeps ? column : null);
     if (keeps) this.#keptBytes += column.byteLength + OVERHEAD_BYTES;
-    else this.#passing.set(name, column);
+    else this.#transient.set(name, column);
     return column;
   }
 }

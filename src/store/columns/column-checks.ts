@@ -3,9 +3,12 @@ import { dropSetting, setting } from '../sqlite/settings.js';
 import { type ArrayName, COLUMN_NAMES, hasArray, loadArray, type StoredArray, saveArray } from './chunk-arrays.js';
 import { columnsOfRows, extentOf, pack } from './columns.js';
 
-/* Holds a chunk's arrays against what they repeat: its columns against the rows, its line hashes against its record. */
+/* Checks a chunk's packed columns against its rows, and its line hashes against its row in `chunks`. */
 
-/** The result of `read`, or undefined if it met damage. Inside a transaction, SQLite then refuses to write. */
+/**
+ * Returns the result of `read`, or undefined if it met damage. After damage, SQLite refuses to write in the same
+ * transaction.
+ */
 export function unlessDamaged<Result>(read: () => Result): Result | undefined {
   try {
     return read();
@@ -15,8 +18,8 @@ export function unlessDamaged<Result>(read: () => Result): Result | undefined {
   }
 }
 
-/** The chunk's columns, if they and its record say just what its rows say. */
-export function soundColumns(db: Database, chunkId: number): Map<ArrayName, StoredArray> | undefined {
+/** Returns the chunk's columns if they, and its counts and times in `chunks`, agree with its rows. */
+export function intactColumns(db: Database, chunkId: number): Map<ArrayName, StoredArray> | undefined {
   return unlessDamaged(() => {
     const hits = columnsOfRows(db, chunkId);
     const record = first<Record<string, unknown>>(db, 'SELECT * FROM chunks WHERE id = ?', chunkId);
@@ -31,30 +34,30 @@ export function soundColumns(db: Database, chunkId: number): Map<ArrayName, Stor
   });
 }
 
-/** The chunk's line hashes, if they fit its record or are known to be lost. */
-function soundHashes(db: Database, chunkId: number): StoredArray | undefined {
+/** Returns the chunk's line hashes if they agree with its row in `chunks`, or are marked as lost. */
+function intactHashes(db: Database, chunkId: number): StoredArray | undefined {
   return unlessDamaged(() => {
     const stored = loadArray(db, chunkId, 'hashes');
-    if (stored.isSigned && stored.data.byteLength === 0) return stored;
+    if (stored.hasChecksum && stored.data.byteLength === 0) return stored;
     const sql = 'SELECT lines, first_hash, last_hash FROM chunks WHERE id = ?';
     const record = first<{ lines: number; first_hash: number; last_hash: number }>(db, sql, chunkId);
     if (!record || stored.data.byteLength !== 4 * record.lines) return undefined;
     const hashes = new Uint32Array(stored.data);
     const fits = hashes[0] === record.first_hash && hashes.at(-1) === record.last_hash;
-    // Without a checksum, a wiped stretch still shows: hashes do not repeat.
-    const isWiped = !stored.isSigned && hashes.some((hash, i) => hash === hashes[i - 1]);
+    // Even without a checksum, zeroed bytes can be noticed, because neighbouring hashes are never equal.
+    const isWiped = !stored.hasChecksum && hashes.some((hash, i) => hash === hashes[i - 1]);
     return fits && !isWiped ? stored : undefined;
   });
 }
 
-/** Those of a chunk's line arrays that are sound, and whether that is all that it should have. */
-export function soundLineArrays(
+/** Returns a chunk's undamaged line arrays, and whether none is damaged or missing. */
+export function intactLineArrays(
   db: Database,
   chunkId: number,
 ): { arrays: Map<ArrayName, ArrayBuffer>; isWhole: boolean } {
   const sql = 'SELECT lines, repeats + copies AS marked FROM chunks WHERE id = ?';
   const { lines = 0, marked = 0 } = first<{ lines: number; marked: number }>(db, sql, chunkId) ?? {};
-  const hashes = soundHashes(db, chunkId);
+  const hashes = intactHashes(db, chunkId);
   const arrays = new Map<ArrayName, ArrayBuffer>(hashes ? [['hashes', hashes.data]] : []);
   let isWhole = hashes !== undefined;
   for (const [name, width, isNeeded] of [
@@ -69,30 +72,31 @@ export function soundLineArrays(
   return { arrays, isWhole };
 }
 
-/** Format 1 allowed a chunk to go without its last column. */
+/** Release 1.0 could store a chunk without a column of durations. */
 function addDurations(db: Database, chunkId: number): void {
   if (!hasArray(db, chunkId, 'line') || hasArray(db, chunkId, 'duration')) return;
   saveArray(db, chunkId, 'duration', pack('duration', columnsOfRows(db, chunkId).duration));
 }
 
-export function hasUnsignedColumns(db: Database): boolean {
+export function lacksChecksums(db: Database): boolean {
   return setting(db, 'unsigned-columns') !== undefined;
 }
 
 const CHUNKS_AT_ONCE = 256;
 
 /**
- * Finishes the migration from format 1: gives checksums to the arrays that prove right. It is apart from the
- * migration's transaction so that a damaged chunk does not stop it, and starts again if it is cut short.
+ * Finishes the migration from release 1.0 by giving a checksum to each array that agrees with the rows. It runs outside
+ * the migration's transaction, so that a damaged chunk cannot stop the migration. If it is interrupted, the next writer
+ * runs it again.
  */
-export function signColumns(db: Database): void {
-  if (!hasUnsignedColumns(db)) return;
+export function addMissingChecksums(db: Database): void {
+  if (!lacksChecksums(db)) return;
   const ids = column<number>(db, 'SELECT id FROM chunks');
   for (let at = 0; at < ids.length; at += CHUNKS_AT_ONCE) {
     const arrays = ids.slice(at, at + CHUNKS_AT_ONCE).flatMap((id) => {
       unlessDamaged(() => addDurations(db, id));
-      const sound = [...(soundColumns(db, id) ?? []), ['hashes', soundHashes(db, id)] as const];
-      return sound.flatMap(([name, array]) => (array?.isSigned === false ? [{ id, name, data: array.data }] : []));
+      const intact = [...(intactColumns(db, id) ?? []), ['hashes', intactHashes(db, id)] as const];
+      return intact.flatMap(([name, array]) => (array?.hasChecksum === false ? [{ id, name, data: array.data }] : []));
     });
     unlessDamaged(
       db.transaction(() => {

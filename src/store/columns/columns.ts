@@ -1,6 +1,7 @@
 import { DamageError, type Database, run, scalar } from '../sqlite/database.js';
-import { type HitColumns, idRange } from './batch.js';
+import type { HitColumns } from './batch.js';
 import { COLUMN_NAMES, type ColumnName, dropArrays, loadArray, saveArray } from './chunk-arrays.js';
+import { idRange } from './line-ids.js';
 
 export type { ColumnName };
 
@@ -18,7 +19,10 @@ export interface ChunkExtent {
   readonly max_time: number;
 }
 
-/** The narrowest array that holds a column's values, less their base. NaN becomes 0, and all zeros take no space. */
+/**
+ * Packs a column into the narrowest typed array that fits. Times are stored relative to the first, and durations plus
+ * one. NaN becomes 0, and a column of zeros takes no space.
+ */
 export function pack(name: ColumnName, values: Float64Array): PackedColumn {
   const base = name === 'time' ? extremes(values)[0] : name === 'duration' ? -1 : 0;
   const most = Math.max(0, extremes(values)[1] - base);
@@ -35,7 +39,7 @@ function lessBase(values: Float64Array, base: number): Float64Array {
   return less;
 }
 
-/** The least and the greatest value, passing over NaN. */
+/** Returns the least and the greatest value, ignoring NaN. */
 export function extremes(values: Float64Array): [least: number, most: number] {
   let least = Infinity;
   let most = -Infinity;
@@ -46,7 +50,7 @@ export function extremes(values: Float64Array): [least: number, most: number] {
   return [least, most];
 }
 
-/** What a chunk's record says about its rows. */
+/** Returns the columns of `chunks` that summarise these requests. */
 export function extentOf({
   time,
   duration,
@@ -74,7 +78,10 @@ const IN_ROWS: Partial<Record<ColumnName, string>> = {
   duration: 'duration_us',
 };
 
-/** One column of a chunk, read from its rows. A JSON array leaves SQLite several times faster than single values. */
+/**
+ * Reads one column of a chunk from its rows. Fetching one JSON array is several times faster than fetching single
+ * values.
+ */
 export function columnOfRows(db: Database, chunkId: number, name: ColumnName): Float64Array {
   const sql = `SELECT json_group_array(${IN_ROWS[name] ?? `${name}_id`}) FROM hits WHERE id BETWEEN ? AND ?`;
   const values: (number | null)[] = JSON.parse(scalar(db, sql, ...idRange(chunkId)));
@@ -101,10 +108,10 @@ const TYPES = new Map<number, new (data: ArrayBuffer) => PackedColumn>([
   [8, Float64Array],
 ]);
 
-/** One column of a chunk as it is stored. Times count from the chunk's first, and durations from 1, with 0 for none. */
+/** Returns one column of a chunk in the form that `pack` gives it. */
 export function packedColumn(db: Database, { id, requests }: ChunkExtent, name: ColumnName): PackedColumn {
   const stored = loadArray(db, id, name);
-  const data = stored.isSigned ? stored.data : (pack(name, columnOfRows(db, id, name)).buffer as ArrayBuffer);
+  const data = stored.hasChecksum ? stored.data : (pack(name, columnOfRows(db, id, name)).buffer as ArrayBuffer);
   if (data.byteLength === 0) return new Uint8Array(requests);
   const Type = TYPES.get(data.byteLength / requests);
   if (!Type) throw new DamageError(db.name);
@@ -123,7 +130,10 @@ export class ColumnReader {
     this.#name = name;
   }
 
-  /** Valid until the next call, and only up to the chunk's number of requests. */
+  /**
+   * The result is valid until the next call. Entries beyond the chunk's number of requests are left over from earlier
+   * calls.
+   */
   read(chunk: ChunkExtent): Float64Array {
     const { id, requests, min_time } = chunk;
     if (id === this.#chunkId) return this.#values;

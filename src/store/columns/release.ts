@@ -6,7 +6,7 @@
 const { port1: nowhere } = new MessageChannel();
 nowhere.close();
 
-/** Frees the memory of an array that has its buffer to itself, and leaves it empty. */
+/** Frees the memory of an array and leaves it empty. No other array may share its buffer. */
 export function release({ buffer }: ArrayBufferView): void {
   nowhere.postMessage(undefined, [buffer as ArrayBuffer]);
 }

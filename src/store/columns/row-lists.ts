@@ -1,8 +1,11 @@
 import type { PackedColumn } from './columns.js';
 
-/* The loops over packed columns. They are functions of their own, to be compiled early and for few types of array. */
+/*
+ * The hot loops over packed columns. Each is a small function that sees few array types, so that V8 optimises it early.
+ * The `find` and `keep` functions write row numbers to their first argument, and return how many they wrote.
+ */
 
-/** Places in a column, in order. */
+/** Row numbers within a chunk, in rising order. */
 export type RowList = Uint16Array | Int32Array;
 
 export function findBetween(rows: Int32Array, times: PackedColumn, from: number, to: number): number {
@@ -11,7 +14,7 @@ export function findBetween(rows: Int32Array, times: PackedColumn, from: number,
   return kept;
 }
 
-/** No branch depends on the ids, so none is mispredicted. */
+/** The loop has no branch on the ids, so the processor mispredicts nothing. */
 export function findAllowed(found: Int32Array, ids: PackedColumn, allowed: Uint8Array): number {
   let kept = 0;
   for (let row = 0; row < ids.length; row++) {

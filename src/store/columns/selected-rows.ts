@@ -1,8 +1,8 @@
 import { LogsieveError } from '../../errors.js';
-import { type Database, scalar } from '../sqlite/database.js';
-import { DICTIONARIES, type DictionaryName } from './batch.js';
+import type { Database } from '../sqlite/database.js';
 import { ColumnCache } from './column-cache.js';
 import type { ChunkExtent, ColumnName, PackedColumn } from './columns.js';
+import { type DictionaryName, idsFit } from './dictionaries.js';
 import {
   findAllowed,
   findBetween,
@@ -13,24 +13,11 @@ import {
   type RowList,
 } from './row-lists.js';
 
-/** The tables whose rows many requests share. */
-export type SharedTable = DictionaryName | 'chunk';
-
-/** One more than the greatest id. */
-export function idLimit(db: Database, name: SharedTable): number {
-  return scalar(db, `SELECT coalesce(max(id), 0) + 1 FROM ${name === 'chunk' ? 'chunks' : DICTIONARIES[name].table}`);
-}
-
-/** Ids are read as 31-bit numbers, which a dictionary might outgrow after many years of pruning. */
-export function idsFit(db: Database, names: readonly DictionaryName[]): boolean {
-  return names.every((name) => idLimit(db, name) <= 2 ** 31);
-}
-
 /** Some of a chunk's requests. */
 export interface ChunkPart {
   readonly chunk: ChunkExtent;
   readonly count: number;
-  /** Their places in the extract, or else in the chunk; unless they are all of it. */
+  /** Their row numbers in the chunk. Undefined means all rows. */
   readonly rows?: RowList;
 }
 
@@ -41,19 +28,19 @@ export function wholeChunk(chunk: ChunkExtent): ChunkPart {
   return { chunk, count: chunk.requests };
 }
 
-/** About how much memory a part may come to hold. */
+/** Estimates the memory that a part takes. */
 export function bytesOfPart({ rows }: ChunkPart): number {
   return PART_OVERHEAD_BYTES + (rows?.byteLength ?? 0);
 }
 
 /**
- * The requests of one part after another, as columns. Each is valid only up to `count`, and until the next part is
- * started. Nobody may change one, and the requests must not change meanwhile.
+ * A cursor over parts of chunks, which gives the columns of the current part. A column is valid up to `count`, and
+ * until the next call of `start`. Callers must not modify it, and the stored requests must not change meanwhile.
  */
 export class SelectedRows {
   readonly #cache: ColumnCache;
   #part = wholeChunk({ id: 0, requests: 0, min_time: 0, max_time: 0 });
-  /** The columns that were read since the start. */
+  /** The columns of the current part that have been read. */
   readonly #current = new Map<ColumnName, Int32Array | Float64Array>();
   #spare = new Map<ColumnName, Int32Array | Float64Array>();
   #found = new Int32Array(0);
@@ -84,7 +71,7 @@ export class SelectedRows {
     this.#part = part;
   }
 
-  /** Of a whole chunk, the requests from `since` to before `until`. */
+  /** Returns the requests from `since` to before `until`. The current part must be a whole chunk. */
   between(since: number, until: number): ChunkPart {
     const first = this.chunk.min_time;
     return this.#partOfFound(findBetween(this.#found, this.#column('time'), since - first, until - first));
@@ -107,7 +94,7 @@ export class SelectedRows {
     return this.#selected(name, Int32Array, gatherIds);
   }
 
-  /** A column as it is packed. */
+  /** Returns a column of numbers in the form that `pack` gives it. */
   numbers(name: Exclude<ColumnName, DictionaryName>): Float64Array {
     return this.#selected(name, Float64Array, gatherNumbers);
   }

@@ -1,22 +1,25 @@
-import { CHUNK_SPAN } from '../columns/batch.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { all, column, type Database } from '../sqlite/database.js';
 
-/* For readers that follow findings. A request can gain one long after it arrived, so they go by the writer's serial. */
+/*
+ * Tells a reader that follows the database which findings are new. An old request can gain a finding, so this goes by
+ * the serial of the write and not by the request's id.
+ */
 
 export interface ArrivedFinding {
   readonly id: number;
   readonly rule: string;
   readonly place: string;
-  /** The id that its line had when it was first stored, unfinished. Nearly always `id`. */
+  /** The id that its line had while it was unfinished. For a line that arrived whole, this equals `id`. */
   readonly firstId: number;
 }
 
-/** The ids of the lines that a follower has seen only the start of. */
+/** Returns the ids of the lines that are still being written. */
 export function unfinishedLines(db: Database): number[] {
   return column(db, `SELECT id * ${CHUNK_SPAN} FROM chunks WHERE growing AND provisional`);
 }
 
-/** The findings written after a serial, and all those of some further requests, in the order of their lines. */
+/** Returns the findings written after `serial`, and all findings of the requests `alsoOf`, ordered by request. */
 export function findingsSince(db: Database, serial: number, alsoOf: readonly number[]): ArrivedFinding[] {
   return all(
     db,

@@ -1,8 +1,8 @@
 import { ANSWERED_PLACE, CLIENT_PLACE } from '../../triage/rule.js';
 import { markChanged } from '../chunks/chunks.js';
 import { chunkOfLine } from '../chunks/line-arrays.js';
-import { CHUNK_SPAN, idRange } from '../columns/batch.js';
 import type { ChunkExtent } from '../columns/columns.js';
+import { CHUNK_SPAN, idRange } from '../columns/line-ids.js';
 import type { WriteSession } from '../sessions/session.js';
 import { all, type Database, prepared, run, scalar } from '../sqlite/database.js';
 
@@ -60,7 +60,7 @@ export interface ValueFinding {
   readonly severity: number;
 }
 
-/** The findings from `medium` up that single values gave to the requests of a chunk, by line. */
+/** Returns a chunk's findings of `medium` or above from the rules about single values, by the index of their line. */
 export function valueFindings(db: Database, chunkId: number): Map<number, ValueFinding[]> {
   const sql = `SELECT hit_id, rule, place, severity FROM hit_findings WHERE hit_id BETWEEN ? AND ? AND severity > 1 AND NOT ${IS_SITE_FINDING}`;
   const byLine = new Map<number, ValueFinding[]>();
@@ -75,7 +75,7 @@ export function countSuspicious(db: Database, chunkId: number): number {
   return scalar(db, sql, ...idRange(chunkId));
 }
 
-/** The same for some requests, but for those in the chunks of one run. */
+/** Counts the given requests that have a finding of `medium` or above, except those that `exceptRun` stored. */
 export function countSuspiciousAmong(db: Database, ids: readonly number[], exceptRun: number): number {
   const sql = `SELECT count(DISTINCT hit_id) FROM hit_findings CROSS JOIN chunks c ON c.id = hit_id >> 20
     CROSS JOIN inputs i ON i.id = c.input_id
@@ -83,7 +83,10 @@ export function countSuspiciousAmong(db: Database, ids: readonly number[], excep
   return scalar(db, sql, JSON.stringify(ids), exceptRun);
 }
 
-/** After a change of rules. Pushed rows name the rules that judged them, so all are sent again too. */
+/**
+ * Call this after the rules have changed. Rows in ClickHouse name the rules that judged them, so the next push sends
+ * all again.
+ */
 export function markAllUnjudged(db: Database): void {
   db.exec('UPDATE chunks SET reviewed = 0, revision = revision + 1; DELETE FROM site_days');
 }

@@ -2,7 +2,10 @@ import type { WriteSession } from '../sessions/session.js';
 import { type Database, run } from '../sqlite/database.js';
 import { saveSetting, setting } from '../sqlite/settings.js';
 
-/* What `triage --new` has shown to each reader: everything up to a serial, less the findings listed as unshown. */
+/*
+ * Records what `triage --new` has shown. Each reader has a watermark, which is the last serial that it has seen, and a
+ * list of earlier findings that it has not been shown yet.
+ */
 
 export type FindingKey = readonly [hitId: number, rule: string, place: string];
 

@@ -61,12 +61,12 @@ export function* settledDays(db: Database, label: string): Generator<DaySummary>
     yield { ...day, served: new Uint32Array(alignedBytes(served)), facts: new Float64Array(alignedBytes(facts)) };
 }
 
-/** `questions` are those that judging the day put to the history, with their answers. */
+/** Stores the questions that the site rules asked the history while they judged a day, with the answers. */
 export function saveQuestions(db: Database, label: string, day: number, questions: Float64Array): void {
   run(db, `UPDATE site_days SET questions = ? ${IS_DAY}`, blobOf(questions), label, day);
 }
 
-/** The days, of those that are not due, whose questions pass a test. */
+/** Returns the days that are not due and whose stored questions pass a test. */
 export function daysAsking(
   db: Database,
   label: string,

@@ -15,7 +15,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { errorCode, fileProblem, LogsieveError, UsageError } from '../../errors.js';
 import { grantAccess } from '../../files/access.js';
 import { removeAtExit } from '../../files/remove-at-exit.js';
-import { checksumsHold } from '../columns/chunk-arrays.js';
+import { areChecksumsValid } from '../columns/chunk-arrays.js';
 import { APPLICATION_ID, isCurrent, PAGE_SIZE, schemaVersion } from '../schema/migrations.js';
 import { closeReader, openReader } from '../sessions/reader.js';
 import { connect, DamageError, type Database, explainDatabaseError, scalar } from '../sqlite/database.js';
@@ -36,7 +36,7 @@ function withFile(path: string, use: (descriptor: number) => unknown): void {
   }
 }
 
-/** The real path to write to. Only an earlier backup, or an empty file, may be there already. */
+/** Returns the real path to write to. It refuses to replace anything but an earlier backup or an empty file. */
 function checkedTarget(path: string, file: string): string {
   const existing = statSync(file, { throwIfNoEntry: false });
   if (file.endsWith('/') || (existing && !existing.isFile()))
@@ -59,11 +59,11 @@ function checkedTarget(path: string, file: string): string {
   );
 }
 
-/** The number of requests in a fresh copy. SQLite has read every page to make it, but not tested the checksums. */
+/** Tests the checksums of a new copy, and counts its requests. SQLite has already read every page to make the copy. */
 function checkedCount(copy: string, original: string): number {
   const db = connect(copy, { readonly: true });
   try {
-    if (isCurrent(schemaVersion(db)) && !checksumsHold(db)) throw new DamageError(original);
+    if (isCurrent(schemaVersion(db)) && !areChecksumsValid(db)) throw new DamageError(original);
     return scalar(db, 'SELECT count(*) FROM hits');
   } finally {
     db.close();
@@ -78,7 +78,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** The name under which a backup is written. Parts that a power cut left of earlier ones are removed. */
+/** Returns the temporary name for a backup, and removes partial backups that a power cut has left behind. */
 function partialPath(target: string): string {
   const [directory, prefix] = [dirname(target), `.${basename(target).slice(0, 200)}.`];
   for (const name of readdirSync(directory).filter((each) => each.startsWith(prefix))) {
@@ -99,7 +99,8 @@ function writeCopy(db: Database, path: string, file: string): number {
     db.prepare('VACUUM INTO ?').run(partial);
     const requests = checkedCount(partial, path);
     const own = statSync(path);
-    // An earlier backup keeps its owner and group, and grants nothing that it or the database has been denied.
+    // When it replaces an earlier backup, the file keeps that owner and group. It gets only the permissions that both
+    // the earlier backup and the database have.
     const { uid, gid, mode } = statSync(target, { throwIfNoEntry: false }) ?? own;
     withFile(partial, (descriptor) => {
       fsyncSync(descriptor);

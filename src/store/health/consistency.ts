@@ -1,24 +1,24 @@
-import { DICTIONARIES, DICTIONARY_NAMES } from '../columns/batch.js';
+import { DICTIONARIES, DICTIONARY_NAMES } from '../columns/dictionaries.js';
 
-/* What must hold between the tables. The SQL of each rule counts the rows that break it. */
+/* What must hold between the tables. The SQL of each invariant counts the rows that break it. */
 
-export interface Rule {
+export interface Invariant {
   readonly part: 'chunks' | 'requests' | 'findings';
   /** What is counted, and what is wrong with it. */
   readonly noun: string;
   readonly fault: string;
   readonly sql: string;
-  /** Whether a repair makes the rule hold. */
+  /** Whether `repair` restores the invariant. */
   readonly repairable?: true;
 }
 
-/** The rows of a table of lines whose line no chunk accounts for. */
+/** Returns SQL that counts the rows of `hits` or `rejects` whose id is in no chunk. */
 function strayLines(table: string): string {
   return `SELECT (SELECT count(*) FROM ${table}) - (
     SELECT count(*) FROM chunks c CROSS JOIN ${table} x ON x.id >= c.id << 20 AND x.id < (c.id << 20) + c.lines)`;
 }
 
-export const RULES: readonly Rule[] = [
+export const INVARIANTS: readonly Invariant[] = [
   {
     part: 'chunks',
     noun: 'chunk',

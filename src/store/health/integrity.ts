@@ -1,7 +1,9 @@
 import { unlessDamaged } from '../columns/column-checks.js';
 import { all, type Database } from '../sqlite/database.js';
 
-/** The tables that hold nothing of their own, or nothing that is missed: repair can fill them again. */
+/**
+ * The tables that `repair` may empty. Their contents can be computed again, or can be lost without losing a request.
+ */
 export const DERIVED_TABLES: readonly string[] = [
   'chunk_arrays',
   'hit_findings',
@@ -25,7 +27,7 @@ export interface Integrity {
 
 const MOST_COMPLAINTS = 100_000;
 
-/** What SQLite's own check says of one table or of all. Bad damage ends the check, which is a complaint too. */
+/** Runs SQLite's integrity check on one table or on all. If damage stops the check, that is reported as a complaint. */
 function complaints(db: Database, table?: string): string[] {
   const found: string[] = [];
   const sql = `PRAGMA integrity_check(${table === undefined ? MOST_COMPLAINTS : `'${table.replaceAll("'", "''")}'`})`;

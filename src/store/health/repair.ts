@@ -1,7 +1,7 @@
 import { updateReading } from '../chunks/chunks.js';
 import { replaceLineHashes } from '../chunks/line-arrays.js';
 import { type ArrayName, dropArrays, LINE_ARRAYS, saveArray } from '../columns/chunk-arrays.js';
-import { soundLineArrays } from '../columns/column-checks.js';
+import { intactLineArrays } from '../columns/column-checks.js';
 import { rebuildColumns } from '../columns/columns.js';
 import type { WriteSession } from '../sessions/session.js';
 import { all, column, type Database, run } from '../sqlite/database.js';
@@ -10,8 +10,8 @@ import { DERIVED_TABLES } from './integrity.js';
 import type { Diagnosis } from './verify.js';
 
 /**
- * Gives a table new, empty pages. DROP TABLE would walk the damaged ones, so they are only struck from the schema,
- * and VACUUM later leaves them behind.
+ * Replaces a table with an empty one. DROP TABLE would read the damaged pages, so the table is only deleted from the
+ * schema. The VACUUM that follows discards those pages.
  */
 function recreate(db: Database, table: string): void {
   const sql = "SELECT sql FROM sqlite_schema WHERE tbl_name = ? AND sql IS NOT NULL ORDER BY type <> 'table'";
@@ -35,11 +35,14 @@ function reindex(db: Database, table: string): void {
   db.exec(`INSERT INTO ${name} SELECT * FROM rescued; DROP TABLE rescued`);
 }
 
-/** Reading damaged pages inside a transaction would make SQLite refuse to write, so this comes before it. */
+/**
+ * Copies the undamaged line arrays aside. This must run before the transaction, because SQLite refuses to write in a
+ * transaction that has read a damaged page.
+ */
 function rescueLineArrays(db: Database, chunks: readonly number[]): void {
   db.exec('CREATE TEMP TABLE rescued_arrays (chunk_id INTEGER, name TEXT, data BLOB, UNIQUE (chunk_id, name))');
   for (const id of chunks) {
-    for (const [name, data] of soundLineArrays(db, id).arrays)
+    for (const [name, data] of intactLineArrays(db, id).arrays)
       run(db, 'INSERT INTO rescued_arrays VALUES (?, ?, ?)', id, name, Buffer.from(data));
   }
 }
@@ -58,14 +61,14 @@ function restoreLineArrays(db: Database, chunks: readonly number[]): void {
 }
 
 /**
- * Mends what a diagnosis found, all of which must be repairable, and commits. It leaves the findings marked as stale.
- * Line hashes come from the logs themselves, so damaged ones can only be marked as lost.
+ * Repairs what a diagnosis found, and commits. Every problem must be repairable. The findings are left marked as stale.
+ * Damaged line hashes are only marked as lost, because computing them takes the original logs.
  */
 export function repair(session: WriteSession, { tables, badColumns, badHashes }: Diagnosis): void {
   const { db } = session;
   const chunks = column<number>(db, 'SELECT id FROM chunks NOT INDEXED');
   const replacesArrays = tables.includes('chunk_arrays');
-  // With no table damaged, the list of free pages may be, and must not be drawn from.
+  // If no table is damaged, the list of free pages may be. VACUUM rebuilds that list before anything is written.
   if (tables.length === 0) db.exec('VACUUM');
   const renewed = replacesArrays ? chunks : badHashes;
   rescueLineArrays(db, renewed);

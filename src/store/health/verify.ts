@@ -1,14 +1,14 @@
 import { counted } from '../../text/numbers.js';
-import { soundColumns, soundLineArrays, unlessDamaged } from '../columns/column-checks.js';
+import { intactColumns, intactLineArrays, unlessDamaged } from '../columns/column-checks.js';
 import { column, type Database, scalar } from '../sqlite/database.js';
-import { indexPagesHold } from '../values/index-pages.js';
-import { RULES } from './consistency.js';
+import { areIndexPagesIntact } from '../values/index-pages.js';
+import { INVARIANTS } from './consistency.js';
 import { checkIntegrity, DERIVED_TABLES } from './integrity.js';
 
 export type Problem = {
   readonly part: string;
   readonly problem: string;
-  /** Whether it lies in what is derived, which can be built again. */
+  /** Whether the damage is in derived data, which can be rebuilt. */
   readonly repairable: boolean;
 };
 
@@ -35,16 +35,16 @@ export function diagnose(db: Database): Diagnosis {
   const found = { problems, tables: tables.map(({ table }) => table), badColumns: [], badHashes: [] };
   // With rows missing, every other check would only repeat that.
   if (problems.some(({ repairable }) => !repairable)) return found;
-  for (const { part, noun, fault, sql, repairable = false } of RULES) {
-    // A rule that meets a damaged index is tried again after the repair.
+  for (const { part, noun, fault, sql, repairable = false } of INVARIANTS) {
+    // A check that runs into a damaged index is skipped. It runs again after the repair.
     const count = unlessDamaged(() => scalar<number>(db, sql));
     if (count) problems.push({ part, problem: `${counted(count, noun)} ${fault}`, repairable });
   }
-  if (unlessDamaged(() => indexPagesHold(db)) === false)
+  if (unlessDamaged(() => areIndexPagesIntact(db)) === false)
     problems.push({ part: 'index of values', problem: 'damaged', repairable: true });
   const chunks = column<number>(db, 'SELECT id FROM chunks NOT INDEXED');
-  const badColumns = chunks.filter((id) => !soundColumns(db, id));
-  const badHashes = chunks.filter((id) => !soundLineArrays(db, id).isWhole);
+  const badColumns = chunks.filter((id) => !intactColumns(db, id));
+  const badHashes = chunks.filter((id) => !intactLineArrays(db, id).isWhole);
   for (const [part, bad, fault] of [
     ['packed columns', badColumns, 'damaged, or different from the rows'],
     ['line hashes', badHashes, 'damaged'],

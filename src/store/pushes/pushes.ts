@@ -5,7 +5,7 @@ import { all, column, type Database, run, scalar } from '../sqlite/database.js';
 export interface PendingChunk {
   readonly id: number;
   readonly label: string;
-  /** Of a chunk that has only grown, the lines before this one need not be sent again. */
+  /** The first line to send. It is above 0 if the chunk has only grown since it was last sent. */
   readonly firstIndex: number;
   readonly requests: number;
   readonly length: number;
@@ -32,8 +32,8 @@ export function chunksToPush(db: Database, destination: string): PendingChunk[] 
 }
 
 /**
- * Recorded before sending, so that rows from a push that was killed can still be withdrawn. A withdrawal that has
- * become due since the push began stays due. Returns the chunks as they are now.
+ * Call this before sending, so that the rows of a killed push can still be withdrawn. A withdrawal that has become due
+ * since the push began stays due. Returns the current state of the chunks.
  */
 export function recordSending(db: Database, destination: string, chunkIds: readonly number[]): PendingChunk[] {
   const chosen = 'id IN (SELECT value FROM json_each(?))';
@@ -47,7 +47,9 @@ export function recordSending(db: Database, destination: string, chunkIds: reado
   return chunks;
 }
 
-/** A chunk that has changed since it was read is thereby left for the next push. */
+/**
+ * Records the revisions that were sent. A chunk that has changed since then has a later revision, and so is sent again.
+ */
 export function recordSent(db: Database, destination: string, chunks: readonly PendingChunk[]): void {
   const sql = 'UPDATE pushes SET revision = ?, lines = ? WHERE destination = ? AND chunk_id = ?';
   for (const { id, revision, lines } of chunks) run(db, sql, revision, lines, destination, id);
@@ -58,7 +60,7 @@ export function forgetPushes(db: Database, destination: string): void {
   run(db, 'UPDATE pushes SET revision = -1 WHERE destination = ?', destination);
 }
 
-/** How many requests before `time` some destination in use has not been sent. */
+/** Counts the requests before `time` that at least one known destination has not been sent. */
 export function unpushedBefore(db: Database, time: number): number {
   return scalar(
     db,
@@ -73,8 +75,8 @@ export function unpushedBefore(db: Database, time: number): number {
 }
 
 /**
- * Has the next push to each server withdraw the forgotten lines of some chunks, and erase them from its disks.
- * If any requests were pruned, it is searched for the subject's too: they may have been copied there from another.
+ * Makes the next push to each server withdraw the forgotten lines of some chunks, and erase them from its disks. If
+ * requests were ever pruned here, the server is also searched for the subject, because it keeps pruned requests.
  */
 export function requestErasure(db: Database, chunkIds: readonly number[], sealedSubject: string): void {
   run(
@@ -91,7 +93,7 @@ export function requestErasure(db: Database, chunkIds: readonly number[], sealed
   );
 }
 
-/** Has the next push to each server erase the older versions of rows, which hold what has since been hidden. */
+/** Makes the next push to each server erase old versions of rows, which still hold what has since been redacted. */
 export function requestPurge(db: Database): void {
   run(db, 'INSERT INTO erasures (destination) SELECT DISTINCT destination FROM pushes');
 }

@@ -3,12 +3,12 @@ import { goneLines, type LineRange, rangesWithout } from '../chunks/gone-lines.j
 import { all, type Database, run, scalar } from '../sqlite/database.js';
 
 /*
- * What a ClickHouse server must give up. Pruned requests are meant to stay there, so of a chunk that has any, only
- * single lines are named.
+ * Works out which rows a ClickHouse server must delete. Pruned requests are meant to stay there. So a chunk that has
+ * pruned lines is withdrawn line by line, and any other chunk as a whole.
  */
 
 export interface Withdrawals {
-  /** Chunks of which every row goes. */
+  /** The chunks to withdraw as a whole. */
   readonly chunks: readonly number[];
   /** Single rows, by their chunk and the number of their line. */
   readonly lines: readonly (readonly [chunkId: number, line: number])[];
@@ -17,7 +17,7 @@ export interface Withdrawals {
   readonly lastPruned: number;
   /** Whether the server must also erase the older versions of rows from its disks. */
   readonly purge: boolean;
-  /** What is to be recorded when all that is done. */
+  /** The state to record once the withdrawals have succeeded. */
   readonly counts: readonly { readonly id: number; readonly withdrawals: number | null }[];
   readonly lastErasure: number;
 }
@@ -61,7 +61,10 @@ export function pendingWithdrawals(db: Database, destination: string): Withdrawa
   };
 }
 
-/** What remains of their chunks is sent again. Of an erasure, only the purge is left to do. */
+/**
+ * Records that the withdrawals are done. The rest of each affected chunk is sent again. An erasure then only awaits its
+ * purge.
+ */
 export function recordWithdrawals(db: Database, destination: string, { counts, lastErasure }: Withdrawals): void {
   const pushed = 'destination = @destination AND chunk_id = @id';
   db.transaction(() => {

@@ -4,18 +4,21 @@ import { type ChunkOptions, optionsText } from '../chunks/chunk-options.js';
 import { chunkById } from '../chunks/chunks.js';
 import { addForgottenLine, addGoneLines, rangesOf } from '../chunks/gone-lines.js';
 import { lineHashes } from '../chunks/line-arrays.js';
-import { CHUNK_SPAN } from '../columns/batch.js';
 import { rebuildColumns } from '../columns/columns.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { requestErasure } from '../pushes/pushes.js';
 import { all, column, type Database, run } from '../sqlite/database.js';
-import { keepOutRemovedLines } from './forgotten-people.js';
+import { barRemovedLines } from './forgotten-people.js';
 import { deleteHits, removeUnusedValues } from './removal.js';
 
-/** Lines by their ids, each with the clue by which it is found again. */
+/** The lines to forget. Each map goes from a line's id to its `clue`; see `ForgottenLine`. */
 export interface SelectedLines {
   readonly requests: ReadonlyMap<number, number>;
   readonly rejected: ReadonlyMap<number, number>;
-  /** Lines that were rejected at first and then read after all. What was kept of them then must go in any case. */
+  /**
+   * Lines that were rejected at first and parsed later. The content that was stored at their rejection must be erased
+   * too.
+   */
   readonly retried: readonly number[];
 }
 
@@ -33,7 +36,10 @@ function forgetInChunk(db: Database, chunkId: number, lines: readonly (readonly 
   rebuildColumns(db, chunkId);
 }
 
-/** Takes the subject out of the records of imports: the names of files that held only them, and the trusted proxies. */
+/**
+ * Removes the subject from the records of imports: from the names of files with no requests left, and from the trusted
+ * proxies.
+ */
 function forgetInRecords(db: Database, subject: Subject): void {
   const emptied = 'SELECT id, file FROM inputs WHERE id NOT IN (SELECT input_id FROM chunks WHERE requests > 0)';
   for (const { id, file } of all<{ id: number; file: string }>(db, emptied)) {
@@ -56,7 +62,10 @@ function forgetInRecords(db: Database, subject: Subject): void {
   }
 }
 
-/** The labels and file names that name the subject. Other people's requests are known by them, so they stay. */
+/**
+ * Returns the labels and file names that mention the subject. They are not erased, because other people's requests need
+ * them.
+ */
 export function sourcesNaming(db: Database, subject: Subject): string[] {
   const names = column<string>(db, 'SELECT label FROM runs UNION SELECT file FROM inputs');
   return names.filter((name) => subject.isNamedIn(toByteString(name)));
@@ -73,6 +82,6 @@ export function forgetLines(db: Database, { requests, rejected, retried }: Selec
   for (const id of retried) run(db, "UPDATE rejects SET content = x'' WHERE id = ?", id);
   removeUnusedValues(db);
   forgetInRecords(db, subject);
-  keepOutRemovedLines(db, subject);
+  barRemovedLines(db, subject);
   requestErasure(db, [...byChunk.keys()], subject.sealed());
 }

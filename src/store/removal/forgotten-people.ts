@@ -4,8 +4,9 @@ import { all, type Database, run } from '../sqlite/database.js';
 import { databaseSalt, saveSetting, setting } from '../sqlite/settings.js';
 
 /*
- * `forget` cannot tell whose the pruned and undone lines were, yet an import can bring those back. So where there are
- * any, it keeps a hash of the person, by which imports leave out their requests up to the time of the last such line.
+ * `forget` cannot tell whose the pruned and undone lines were, and an import can bring such lines back. So if there are
+ * any, it stores a salted hash of the person. Imports then skip that person's requests up to the time of the last such
+ * line.
  */
 
 /** Records that lines up to this time were pruned or undone. */
@@ -13,7 +14,7 @@ export function noteRemoval(db: Database, time: number | null): void {
   if (time !== null) saveSetting(db, 'removed-until', Math.max(time, Number(setting(db, 'removed-until') ?? time)));
 }
 
-export function keepOutRemovedLines(db: Database, subject: Subject): void {
+export function barRemovedLines(db: Database, subject: Subject): void {
   const removedUntil = setting(db, 'removed-until');
   if (removedUntil === undefined) return;
   // A line from a wrong clock must not keep out the person's future requests.

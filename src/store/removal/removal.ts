@@ -2,9 +2,10 @@ import { allExtents, chunkById } from '../chunks/chunks.js';
 import { dropGoneLines, goneLines } from '../chunks/gone-lines.js';
 import { saveSources, UNDONE } from '../chunks/line-arrays.js';
 import { splitLogAfter } from '../chunks/logs.js';
-import { DICTIONARY_NAMES, idRange, writtenTable } from '../columns/batch.js';
 import { dropArrays } from '../columns/chunk-arrays.js';
 import { ColumnReader, rebuildColumns } from '../columns/columns.js';
+import { DICTIONARY_NAMES, writtenTable } from '../columns/dictionaries.js';
+import { idRange } from '../columns/line-ids.js';
 import { column, type Database, run, scalar } from '../sqlite/database.js';
 import { dropValueIndex } from '../values/value-index.js';
 import { noteRemoval } from './forgotten-people.js';
@@ -15,7 +16,7 @@ export function deleteHits(db: Database, condition: string, ...parameters: unkno
   return run(db, `DELETE FROM hits WHERE ${condition}`, ...parameters).changes;
 }
 
-/** Any server that has the chunk's requests must be told that they are taken back. */
+/** Makes the next push withdraw the chunk's rows from every server that has them. */
 export function noteWithdrawal(db: Database, chunkId: number): void {
   run(db, 'UPDATE chunks SET withdrawals = withdrawals + 1 WHERE id = ?', chunkId);
 }
@@ -50,15 +51,15 @@ function removeChunk(db: Database, id: number): number {
   return removed;
 }
 
-/** Takes back the lines of some chunks, so that a later import reads them again, and returns how many requests went. */
+/** Removes some chunks, so that a later import reads their lines again. Returns the number of requests removed. */
 export function removeChunks(db: Database, chunkIds: readonly number[]): number {
   return chunkIds.toSorted((a, b) => b - a).reduce((removed, id) => removed + removeChunk(db, id), 0);
 }
 
 /**
- * A chunk of nothing but repeats only saves reading its lines again. Those of a file's earlier contents are removed,
- * or a job that pipes in the last two weeks every night would store the hashes of each line fourteen times.
- * A log that went on under another name is still that file's, and stays whole.
+ * Removes the chunks from a file's earlier contents that hold only repeats. Such a chunk serves only to skip its lines
+ * quickly. Without this, a job that pipes in the last two weeks every night would store each line's hashes fourteen
+ * times. A log that has continued under another file name is left whole.
  */
 export function removeOutdatedRepeats(
   db: Database,
@@ -82,14 +83,14 @@ export function removeOutdatedRepeats(
   return ids;
 }
 
-/** Removes an unfinished line for its longer form, which the caller stores in the same transaction. */
+/** Removes an unfinished line. The caller stores its longer form in the same transaction. */
 export function removeProvisional(db: Database, chunkId: number): void {
   deleteRows(db, chunkId);
   dropGoneLines(db, chunkId, 'forgotten');
   deleteRecord(db, chunkId);
 }
 
-/** Of the chunks that an input has passed over, those that a killed import of the same file left unchecked. */
+/** Returns those of the `passed` chunks that an unfinished import of the same file stored. */
 export function uncheckedChunks(db: Database, file: string, passed: readonly number[]): number[] {
   return column(
     db,
@@ -100,7 +101,7 @@ export function uncheckedChunks(db: Database, file: string, passed: readonly num
   );
 }
 
-/** Takes back everything that one import run added, and returns how many requests that was. */
+/** Undoes one import run, and returns the number of requests removed. */
 export function removeRun(db: Database, runId: number): number {
   const own = 'SELECT c.id FROM chunks c JOIN inputs i ON i.id = c.input_id WHERE i.run_id = ?';
   const retriedBy = 'SELECT DISTINCT id >> 20 FROM rejects WHERE retried_by = ?';

@@ -1,16 +1,10 @@
 import { NO_BYTES, toBuffer } from '../../text/bytes.js';
 import { NumbersById } from '../../text/growing-array.js';
 import { chunkExtent, markChanged, widenSpan } from '../chunks/chunks.js';
-import {
-  type Batch,
-  CHUNK_SPAN,
-  DICTIONARY_NAMES,
-  type HitColumns,
-  perDictionary,
-  type RejectRow,
-  type Rows,
-} from '../columns/batch.js';
+import type { Batch, HitColumns, RejectRow, Rows } from '../columns/batch.js';
 import { type ColumnName, ColumnReader, rebuildColumns, saveColumns } from '../columns/columns.js';
+import { DICTIONARY_NAMES, perDictionary } from '../columns/dictionaries.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { addFinding, IS_SITE_FINDING, replaceFindings, type StoredFinding } from '../findings/findings.js';
 import { noteWithdrawal } from '../removal/removal.js';
 import type { WriteSession } from '../sessions/session.js';
@@ -21,8 +15,11 @@ import { insertHits } from './hit-rows.js';
 /** Past this much rejected content in one run, further rejected lines keep their place and reason only. */
 const REJECT_BUDGET = 16 * 1024 * 1024;
 
-/** A chunk's columns with more requests after them. Unpacking the stored ones is ten times quicker than reading its rows. */
-function afterStored(db: Database, chunkId: number, added: HitColumns): HitColumns {
+/**
+ * Returns a chunk's stored columns followed by `added`. Unpacking the columns is ten times quicker than reading the
+ * rows.
+ */
+function appendedToStored(db: Database, chunkId: number, added: HitColumns): HitColumns {
   const stored = chunkExtent(db, chunkId);
   if (!stored) return added;
   const joined = { ...added };
@@ -44,7 +41,10 @@ export function renewChunk(db: Database, chunkId: number): void {
   if (extent) widenSpan(db, chunkId, { first_time: extent.min_time, last_time: extent.max_time });
 }
 
-/** Stores the batches of one parser. Each is first given to `addValues`, in order: later ones use the values of earlier ones. */
+/**
+ * Stores the batches of one parser. Every batch must go through `addValues` first and in order, because later batches
+ * refer to the values of earlier ones.
+ */
 export class BatchWriter {
   /** By row id, the codes of the paths that came in the batches. */
   readonly pathCodes = new NumbersById();
@@ -57,7 +57,10 @@ export class BatchWriter {
     this.#dictionaries = perDictionary((name) => new DictionaryWriter(session.db, name));
   }
 
-  /** Unless all of the batch's rows will be stored, a value is written only when a stored row uses it. */
+  /**
+   * Stores a batch's new values. If some of its rows may be skipped, each value is written only once a stored row uses
+   * it.
+   */
   addValues({ values, pathCodes }: Batch, isAllStored: boolean): void {
     for (const name of DICTIONARY_NAMES) this.#dictionaries[name].add(values[name], !isAllStored);
     const pathIds = this.#dictionaries.path.ids.subarray(values.path.firstId);
@@ -74,7 +77,7 @@ export class BatchWriter {
   append(chunkId: number, rows: Rows): void {
     const { db } = this.#session;
     this.#writeRows(chunkId, rows, false);
-    if (rows.hits.line.length > 0) saveColumns(db, chunkId, afterStored(db, chunkId, rows.hits));
+    if (rows.hits.line.length > 0) saveColumns(db, chunkId, appendedToStored(db, chunkId, rows.hits));
   }
 
   /** Stores the requests of lines that had been rejected, and marks those as retried by `runId`. */
@@ -86,7 +89,10 @@ export class BatchWriter {
     renewChunk(db, chunkId);
   }
 
-  /** Replaces the rows of some lines of a chunk. Findings that hold for the new reading too do not become new again. */
+  /**
+   * Replaces the rows of some lines of a chunk. A finding that still holds keeps its serial, so it does not become new
+   * again.
+   */
   replace(chunkId: number, rows: Rows, indexes: readonly number[]): void {
     const { db } = this.#session;
     const base = chunkId * CHUNK_SPAN;
@@ -109,7 +115,7 @@ export class BatchWriter {
     for (const name of DICTIONARY_NAMES) this.#dictionaries[name].saveIndex(isLast);
   }
 
-  /** A follower keeps its writer, and each of its passes may keep as much rejected content as a whole import. */
+  /** Resets the budget for rejected content. A follower keeps one writer for ever, and calls this for each pass. */
   renewBudget(): void {
     this.#rejectBudget = REJECT_BUDGET;
   }

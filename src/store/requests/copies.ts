@@ -2,27 +2,35 @@ import { rowHolders } from '../chunks/chunk-lines.js';
 import type { Chunk } from '../chunks/chunks.js';
 import { addGoneLines, CAUSES, isGone, rangesOf } from '../chunks/gone-lines.js';
 import { lineSources, saveSources } from '../chunks/line-arrays.js';
-import { CHUNK_SPAN, DICTIONARY_NAMES } from '../columns/batch.js';
+import { DICTIONARY_NAMES } from '../columns/dictionaries.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { IS_SITE_FINDING } from '../findings/findings.js';
 import { deleteHits, noteWithdrawal } from '../removal/removal.js';
 import type { WriteSession } from '../sessions/session.js';
 import { type Database, run, scalar } from '../sqlite/database.js';
 import { renewChunk } from './batch-writer.js';
 
-/* Equal lines give equal rows. So a repeat that proves to be a request of its own needs no second look at its log. */
+/*
+ * A line that equals a stored line is first taken for a repeat, and gets no row. If it proves to be a request of its
+ * own, it gets a copy of the other line's row, so its log need not be read again. The copy is dropped if a later import
+ * shows that the line was a repeat after all.
+ */
 
 const COLUMNS = ['time_ms', 'bytes', 'duration_us', ...DICTIONARY_NAMES.map((name) => `${name}_id`)];
 /** Pairs of a new id and the id that it is copied from. */
 const PAIRS = '(SELECT value ->> 0 AS copy, value ->> 1 AS source FROM json_each(?))';
 
 export interface Copied {
-  /** Those of the new requests and rejected lines. */
+  /** The ids of the new requests and rejected lines. */
   readonly ids: readonly number[];
   readonly rejected: number;
   readonly flagged: number;
 }
 
-/** Gives some repeats of a chunk, by their indexes, a copy of the row that each repeats. A line that is gone stays so. */
+/**
+ * Gives the repeats at these indexes of a chunk a copy of their source's row. If the source is gone, the repeat is
+ * marked as gone too.
+ */
 export function copyRepeats({ db, serial }: WriteSession, chunk: Chunk, indexes: readonly number[]): Copied {
   const sources = lineSources(db, chunk);
   const base = chunk.id * CHUNK_SPAN;
@@ -59,7 +67,7 @@ export function copyRepeats({ db, serial }: WriteSession, chunk: Chunk, indexes:
   return { ids, rejected, flagged: scalar(db, sql, list) };
 }
 
-/** Makes some copies in a chunk repeats again, and returns how many requests went. */
+/** Turns the copies at these indexes back into repeats, and returns the number of requests removed. */
 export function dropCopies(db: Database, chunk: Chunk, indexes: readonly number[]): number {
   const sources = lineSources(db, chunk);
   const ids = JSON.stringify(indexes.map((index) => chunk.id * CHUNK_SPAN + index));

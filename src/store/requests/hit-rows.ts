@@ -1,4 +1,6 @@
-import { CHUNK_SPAN, DICTIONARY_NAMES, type HitColumns } from '../columns/batch.js';
+import type { HitColumns } from '../columns/batch.js';
+import { DICTIONARY_NAMES } from '../columns/dictionaries.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { type Database, prepared } from '../sqlite/database.js';
 
 /* Inserts requests, which is most of what an import's storing thread does. */
@@ -14,7 +16,8 @@ function insertRows(db: Database, columns: readonly Column[], from: number, to: 
     if (row + rows > to) continue;
     const tuples = Array(rows).fill(`(${columns.map(() => '?')})`);
     const statement = prepared(db, `INSERT OR FAIL INTO hits (${columns.map(([name]) => name)}) VALUES ${tuples}`);
-    // An array of nothing but numbers would hold doubles, and box every one of them for the call.
+    // Filling with null makes V8 use a generic array. An array of only numbers would hold doubles, and box each one for
+    // the call.
     const values = new Array<number | null>(rows * arrays.length).fill(null);
     for (; row + rows <= to; row += rows) {
       copyRows(arrays, row, rows, values);
@@ -34,7 +37,10 @@ function copyRows(arrays: readonly Float64Array[], first: number, rows: number, 
   }
 }
 
-/** Binding a value costs more than storing it, so empty columns are left out, and so are ids that SQLite can count. */
+/**
+ * Binding a value costs more than storing it, so empty columns are left out. So are ids, if SQLite can count on from
+ * the first: the lines must be consecutive, and `isLast` says that no stored id is higher.
+ */
 export function insertHits(db: Database, chunkId: number, hits: HitColumns, isLast: boolean): void {
   const columns: Column[] = [
     ['time_ms', hits.time],

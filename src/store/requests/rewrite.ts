@@ -1,18 +1,21 @@
 import { type ByteString, readBytes, toBuffer } from '../../text/bytes.js';
 import { markChanged } from '../chunks/chunks.js';
-import { CHUNK_SPAN, DICTIONARIES, type DictionaryName } from '../columns/batch.js';
 import { rebuildColumns } from '../columns/columns.js';
-import { idLimit } from '../columns/selected-rows.js';
+import { DICTIONARIES, type DictionaryName, idLimit } from '../columns/dictionaries.js';
+import { CHUNK_SPAN } from '../columns/line-ids.js';
 import { all, type Database, first, prepared, run } from '../sqlite/database.js';
 
-/* Changes to requests that are already stored. A value is shared, so it is never changed: requests get another. */
+/*
+ * Changes requests that are already stored. A dictionary value is shared, so it is never edited. The requests are
+ * pointed to a new value instead.
+ */
 
 interface TextValue {
   readonly raw: ByteString;
   readonly reading: string;
 }
 
-/** The columns of each dictionary that all its others follow from. */
+/** For each dictionary, the columns from which its other columns can be computed. */
 export interface StoredValues {
   readonly kind: {
     readonly method: string | null;
@@ -38,7 +41,7 @@ export function storedValue<Name extends DictionaryName>(db: Database, name: Nam
   return first(db, `SELECT * FROM ${DICTIONARIES[name].table} WHERE id = ?`, id) as StoredValues[Name];
 }
 
-/** By id, 1 for each value of a dictionary that meets an SQL condition and passes a test. */
+/** Returns an array by id, with 1 for each value that meets an SQL condition and passes a test. */
 export function markValues<Name extends DictionaryName>(
   db: Database,
   name: Name,
@@ -62,14 +65,14 @@ export function hasValue<Name extends DictionaryName>(
   return false;
 }
 
-/** Whether what is kept of any rejected line passes a test. */
+/** Whether the stored content of any rejected line passes a test. */
 export function hasReject(db: Database, test: (content: ByteString) => boolean): boolean {
   const rejects = prepared(db, 'SELECT content FROM rejects').iterate();
   for (const { content } of rejects as Iterable<{ content: Buffer }>) if (test(readBytes(content))) return true;
   return false;
 }
 
-/** A request by its index in its chunk, with the ids of the values that it is to have instead. */
+/** The index of a request's line in its chunk, and the new ids of the values that change. */
 export type Repointed = readonly [line: number, ids: Partial<Record<DictionaryName, number>>];
 
 /** Gives some requests of a chunk other values, and renews what is derived from the chunk's rows. */
@@ -85,7 +88,7 @@ export function repointRequests(db: Database, chunkId: number, requests: readonl
 
 const REJECTS_AT_ONCE = 1000;
 
-/** Passes what is kept of each rejected line through `revise`, and returns how many it changed. */
+/** Passes the stored content of each rejected line through `revise`, and returns how many lines changed. */
 export function rewriteRejects(db: Database, revise: (content: ByteString) => ByteString): number {
   const sql = `SELECT id, content FROM rejects WHERE id > ? ORDER BY id LIMIT ${REJECTS_AT_ONCE}`;
   let changed = 0;

@@ -7,14 +7,17 @@ import { all, column, type Database, scalar } from '../sqlite/database.js';
 import { databaseSalt, saveSetting, setting } from '../sqlite/settings.js';
 import { copyMarksOfRenamedRules, renameCustomRules } from './custom-rule-ids.js';
 
-/** Format 1 kept only a fingerprint of its rules: the version, then what matters of each of the user's own. */
-function keepCustomRules(db: Database): void {
+/** Release 1.0 stored custom rules only inside its fingerprint of the rules, as arrays after the version. */
+function extractCustomRules(db: Database): void {
   const [, ...custom]: [string, ...string[][]] = JSON.parse(setting(db, 'rules') ?? '[""]');
   const rules = custom.map(([id, severity, fields, pattern]) => ({ id, severity, fields, pattern }));
   saveSetting(db, 'custom-rules', JSON.stringify(rules));
 }
 
-/** The SQL has left the number of undone lines in `repeats`. They are the chunk's last. */
+/**
+ * The migration's SQL has put the number of undone lines in `repeats`. The undone lines are the last ones of their
+ * chunk.
+ */
 function markUndoneLines(db: Database): void {
   const sql = 'SELECT id, lines, repeats FROM chunks WHERE repeats > 0';
   for (const { id, lines, repeats } of all<{ id: number; lines: number; repeats: number }>(db, sql)) {
@@ -24,7 +27,7 @@ function markUndoneLines(db: Database): void {
   }
 }
 
-/** A reader of `triage --new` was known by its filters, which may name a person. */
+/** Releases 1.0 and 1.1 identified a reader of `triage --new` by its filters, which may name a person. */
 function hashReaders(db: Database): void {
   const salt = databaseSalt(db);
   db.function('salted_hash', (reader: string) => saltedHash(salt, reader));
@@ -32,7 +35,9 @@ function hashReaders(db: Database): void {
     UPDATE settings SET name = 'seen:' || salted_hash(substr(name, 6)) WHERE name IN (SELECT name FROM settings WHERE name GLOB 'seen:*')`);
 }
 
-/** `::ffff:203.0.113.5` becomes `203.0.113.5`. Where both were stored, the requests of the first get the second. */
+/**
+ * Turns `::ffff:203.0.113.5` into `203.0.113.5`. If both were stored, their requests are merged under the plain form.
+ */
 function unmapClients(db: Database): void {
   db.exec(`CREATE TEMP TABLE mapped (id INTEGER PRIMARY KEY, plain_id INTEGER);
     INSERT INTO mapped SELECT m.id, p.id FROM clients m LEFT JOIN clients p ON p.address = substr(m.address, 8)
@@ -57,7 +62,7 @@ function unmapClients(db: Database): void {
  * sees the tables as they are at that point: so it must not call code that needs a later migration.
  */
 export const MIGRATION_CODE: Readonly<Record<string, readonly ((db: Database) => void)[]>> = {
-  '002-unshown-findings.sql': [keepCustomRules],
+  '002-unshown-findings.sql': [extractCustomRules],
   '007-logs.sql': [markUndoneLines],
   '008-forgetting.sql': [copyMarksOfRenamedRules, hashReaders],
   '009-safe-defaults.sql': [unmapClients],

@@ -9,7 +9,10 @@ import { MIGRATION_CODE } from './migration-code.js';
 /** "LSIV", in the header of every logsieve database. */
 export const APPLICATION_ID = 0x4c53_4956;
 
-/** A disk loses 4 KiB at a time. SQLite notices a page without its header, but not one without its second half. */
+/**
+ * A disk loses data in blocks of 4 KiB. With pages of that size, every lost block includes a page header, so SQLite
+ * notices it.
+ */
 export const PAGE_SIZE = 4096;
 
 const MIGRATIONS = readdirSync(packageFile('migrations'))
@@ -18,7 +21,7 @@ const MIGRATIONS = readdirSync(packageFile('migrations'))
 
 /** The number of migrations applied: 0 for an empty database. A foreign or newer one is refused, untouched. */
 export function schemaVersion(db: Database): number {
-  // One statement, so that all three are from before or after another process creates the database.
+  // One statement reads all three, so that another process cannot create the database between them.
   const sql = 'SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version';
   const [application, version, objects] = prepared(db, sql).raw().get() as number[];
   if (application === 0 && version === 0 && objects === 0) return 0;
@@ -33,7 +36,10 @@ export function schemaVersion(db: Database): number {
   return version;
 }
 
-/** Checks before anything is created beside the file. A connection that stayed open would be in another writer's way. */
+/**
+ * Throws for a foreign or newer database, before any file is created beside it. Each attempt opens and closes its own
+ * connection, because an open one would obstruct another writer.
+ */
 export function refuseForeign(path: string, options: WaitOptions): Promise<void> {
   const check = (): boolean => {
     const db = connect(path, { fileMustExist: true, timeout: 0 });

@@ -2,17 +2,22 @@ import { statSync } from 'node:fs';
 import { atOnce, connect, type Database } from '../sqlite/database.js';
 import { besideDatabase } from '../sqlite/files.js';
 import { LockTimeout, unlessBusy, type WaitOptions } from '../sqlite/waiting.js';
-import { askReaders, describeReaders, stopAsking, waitForReaders } from './giving-way.js';
+import { askReadersToGiveWay, describeReaders, stopAsking, waitForReaders } from './giving-way.js';
 import type { WriteLock } from './write-lock.js';
 
 /** A writer that has not written for this long is idle. A follower of a busy log writes more often. */
 const IDLE_MS = 300;
-/** A writer that stays loses nothing by a reader, so it lets an ordinary report end before it asks for a copy. */
+/**
+ * A long-running writer is not held up by readers. So it gives an ordinary report this long to end before asking it to
+ * give way.
+ */
 const PATIENCE_MS = 2000;
-/** A WAL shrinks back to this size. One that a reader has kept from shrinking is worth a warning. */
+/** A WAL is truncated to this size. If a reader keeps it larger, the user is warned. */
 export const LARGE_WAL_BYTES = 256 * 2 ** 20;
 
-/** The pages in the WAL once all of them are in the database file too, or undefined if a reader prevents that. */
+/**
+ * Runs a checkpoint. Returns the number of pages left in the WAL, or undefined if a reader kept some from being copied.
+ */
 function checkpoint(db: Database, mode: 'TRUNCATE' | 'PASSIVE'): number | undefined {
   let pages: number | undefined;
   unlessBusy(() => {
@@ -37,7 +42,7 @@ export class Checkpoints {
     this.#lock = lock;
   }
 
-  /** Does so whenever the writer is idle, as a follower or an import from a silent pipe often is. */
+  /** Starts checkpointing whenever the writer is idle, as a follower or an import from a silent pipe often is. */
   start({ onWait }: WaitOptions): void {
     this.#warn = onWait;
     this.#timer = setInterval(() => this.#runIfIdle(), IDLE_MS / 2).unref();
@@ -48,13 +53,16 @@ export class Checkpoints {
     if (this.#blockedSince !== undefined) stopAsking(this.#db.name);
   }
 
-  /** Takes the old pages out of the WAL too: now, or as soon as readers allow, and at the latest in `finish`. */
+  /**
+   * Truncates the WAL, so that it holds no deleted data. This happens as soon as readers allow, and at the latest in
+   * `finish`.
+   */
   emptyWal(): void {
     this.#mustEmpty = true;
     this.#attempt();
   }
 
-  /** Does so for the last time, and gives up the turn to write. Other writers go on while it waits for readers. */
+  /** Runs the last checkpoint and releases the write lock. Other writers can go on while this one waits for readers. */
   async finish(options: WaitOptions): Promise<void> {
     this.stop();
     const isDone = this.#attempt();
@@ -76,7 +84,10 @@ export class Checkpoints {
     return pages !== undefined && !this.#mustEmpty;
   }
 
-  /** An import keeps a transaction open while it waits for its pipe, and a connection in one cannot checkpoint. */
+  /**
+   * Checkpoints on a second connection. An import keeps a transaction open while it waits for its pipe, and a
+   * connection cannot checkpoint inside a transaction.
+   */
   #attemptAside(): boolean {
     const db = connect(this.#db.name, { fileMustExist: true, timeout: 0 });
     try {
@@ -91,7 +102,7 @@ export class Checkpoints {
       const wal = statSync(besideDatabase(this.#db.name, '-wal'));
       const isLarge = wal.size > LARGE_WAL_BYTES;
       if (wal.size === 0 || (Date.now() - wal.mtimeMs < IDLE_MS && !isLarge && !this.#mustEmpty)) return;
-      // Another writer who has the turn sees to it.
+      // If another writer holds the lock, that writer will checkpoint.
       this.#lock.ifFree(() => {
         if (this.#db.inTransaction ? this.#attemptAside() : this.#attempt()) this.#noteDone();
         else this.#noteBlocked(isLarge);
@@ -111,7 +122,7 @@ export class Checkpoints {
     const path = this.#db.name;
     this.#blockedSince ??= performance.now();
     if (performance.now() - this.#blockedSince < PATIENCE_MS) return;
-    askReaders(path);
+    askReadersToGiveWay(path);
     if (!isWalLarge) return;
     this.#warn?.(`The -wal file beside ${path} will grow until ${describeReaders(path)} has finished reading.`, true);
     this.#warn = undefined;

@@ -4,16 +4,20 @@ import { describeHolders } from '../sqlite/lock-holders.js';
 import { WAIT_LIMIT_MS, type WaitOptions, waitFor, within } from '../sqlite/waiting.js';
 
 /*
- * SQLite makes a writer wait for readers twice: it starts the WAL only when nobody reads, and it moves changes into the
- * database file only when nobody has an older snapshot. So a waiting writer asks logsieve's own readers to give way, by
- * renewing an empty `-wait` file. A reader needs no permission to see that. Only speed rests on it, never safety.
+ * SQLite makes a writer wait for readers twice. It starts the WAL only when nobody reads, and it completes a checkpoint
+ * only when nobody has an older snapshot. So a waiting writer asks logsieve's own readers to give way, by recreating an
+ * empty `-wait` file again and again. A reader needs no write permission to see that file. If the request is missed,
+ * the writer only waits longer.
  */
 
 /** A request that is not renewed for this long comes from a writer that was killed. */
 const REQUEST_LASTS_MS = 2000;
 /** Most readers are done in a moment, and a wait that short is not worth a message. */
 const SILENT_MS = 1000;
-/** What readers get to give way in, even under `--wait 0`: this long, and the time of so many copies. */
+/**
+ * The least time that readers get to give way, even under `--wait 0`: `ms`, plus the time to copy the database `copies`
+ * times.
+ */
 const GRACE = { ms: 4000, copies: 5 };
 const COPIED_BYTES_PER_MS = 300_000;
 
@@ -22,12 +26,13 @@ export function copyingMs(bytes: number): number {
   return bytes / COPIED_BYTES_PER_MS;
 }
 
-export function askReaders(path: string): void {
+export function askReadersToGiveWay(path: string): void {
   stopAsking(path);
   try {
     closeSync(openSync(besideDatabase(path, '-wait'), 'wx'));
   } catch {
-    // Another writer has just asked, or the disk is full and the readers end in their own time.
+    // Either another writer has just asked, or the disk is full. In that case the writer waits for the readers to
+    // finish.
   }
 }
 
@@ -64,7 +69,7 @@ export async function waitForReaders(attempt: () => boolean, path: string, optio
 function asking(attempt: () => boolean, path: string): () => boolean {
   return () => {
     if (attempt()) return true;
-    askReaders(path);
+    askReadersToGiveWay(path);
     return false;
   };
 }

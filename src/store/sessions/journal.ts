@@ -16,7 +16,7 @@ function usesWal(db: Database): boolean {
 }
 
 /** Makes the database one plain file. False if another connection is in the way. */
-export function tryRest(db: Database): boolean {
+export function tryEndWal(db: Database): boolean {
   if (!unlessBusy(() => usesWal(db) && db.pragma('journal_mode = DELETE'))) return false;
   rmSync(besideDatabase(db.name, '-hold'), { force: true });
   return true;
@@ -24,12 +24,14 @@ export function tryRest(db: Database): boolean {
 
 /** Starts the WAL, unless there is one. False if another connection is in a transaction. */
 export function tryStartWal(db: Database): boolean {
-  // Release 1.1 marked a WAL that the database's header knows nothing of. Only ending that WAL makes the two agree.
-  if (existsSync(besideDatabase(db.name, '-hold')) && !tryRest(db)) return false;
+  // A `-hold` file means that release 1.1 left a WAL that the database's header does not mention. That WAL must be
+  // ended first.
+  if (existsSync(besideDatabase(db.name, '-hold')) && !tryEndWal(db)) return false;
   return unlessBusy(() => {
     if (usesWal(db)) return;
     db.exec('BEGIN EXCLUSIVE; ROLLBACK');
-    // Left to SQLite, these files would get the group of the writer, or the owner of a reader who comes between.
+    // If SQLite created these files, they would get the writer's group, or belong to a reader who happened to come
+    // first.
     for (const suffix of ['-shm', '-wal'] as const) createFile(besideDatabase(db.name, suffix), db.name);
     db.exec('PRAGMA journal_mode = WAL; PRAGMA user_version');
   });

@@ -7,8 +7,8 @@ import { withTemporaryDatabase } from '../sqlite/temporary-files.js';
 import { WriteSession } from './session.js';
 
 /*
- * A reader goes on from a temporary copy when it gives way to a writer. So does a user who may not write, if the
- * database needs a writer before it can be read: it is from an earlier release, or its journal was left unfinished.
+ * Makes temporary copies of the database for readers. A reader needs one when it gives way to a writer. A user who may
+ * not write also needs one if the database has to be migrated, or its journal recovered, before it can be read.
  */
 
 const PAGES_PER_STEP = 4096;
@@ -20,7 +20,9 @@ export function isPrivate(db: Database): boolean {
   return !db.readonly;
 }
 
-/** The same connection under another name, since messages and `status` must speak of the original. */
+/**
+ * Returns the same connection with another `name`, so that messages and `status` name the original and not the copy.
+ */
 export function knownAs(path: string, db: Database): Database {
   return Object.create(db, { name: { value: path } });
 }
@@ -29,23 +31,27 @@ export function copyInMemory(db: Database): Database {
   return knownAs(db.name, connect(db.serialize().fill(1, ...JOURNAL_BYTES)));
 }
 
-function stateOf(path: string): string {
+function sizesAndTimesOf(path: string): string {
   return databaseFiles(path)
     .map((file) => statSync(file, { throwIfNoEntry: false }))
     .map((stats) => `${stats?.size} ${stats?.mtimeMs}`)
     .join();
 }
 
-/** For a database that SQLite cannot open, so that no lock protects the copying. */
+/**
+ * Copies the files of a database that this user cannot open. No lock protects the copying, so it fails if the files
+ * change.
+ */
 function copyFiles(path: string, copy: string): void {
-  const before = stateOf(path);
+  const before = sizesAndTimesOf(path);
   for (const suffix of ['', '-wal', '-journal'] as const) {
     const file = suffix ? besideDatabase(path, suffix) : path;
     if (!existsSync(file)) continue;
     copyFileSync(file, copy + suffix, constants.COPYFILE_FICLONE);
     chmodSync(copy + suffix, 0o600);
   }
-  if (stateOf(path) !== before) throw new LogsieveError(`${path} changed while it was read. Run the command again.`);
+  if (sizesAndTimesOf(path) !== before)
+    throw new LogsieveError(`${path} changed while it was read. Run the command again.`);
 }
 
 function connectToCopy(path: string): Database {
@@ -53,8 +59,8 @@ function connectToCopy(path: string): Database {
 }
 
 /**
- * Copies what a connection sees, and gives `use` a connection to the copy and its path. Afterwards the copy has no name
- * on disk, and so vanishes with its last connection.
+ * Copies the snapshot of a connection, and calls `use` with a connection to the copy and its path. The copy is then
+ * unlinked, so it vanishes with its last connection.
  */
 export function withCopy<Result>(
   db: Database,
@@ -63,7 +69,7 @@ export function withCopy<Result>(
   return withTemporaryDatabase(async (path) => {
     // Without a transaction, the copying would start again after every write.
     beginReading(db);
-    // Filling the disk to find this out would harm other programs.
+    // Check first, because running the disk full would harm other programs.
     if (freeBytes(tmpdir()) < fileBytes(db))
       throw new LogsieveError(
         `There is no room for a copy of the database in ${tmpdir()}. Name another place in TMPDIR.`,
@@ -73,7 +79,7 @@ export function withCopy<Result>(
   });
 }
 
-async function namelessCopy(path: string, source: Database | undefined): Promise<Database> {
+async function unlinkedCopy(path: string, source: Database | undefined): Promise<Database> {
   if (source) return withCopy(source, (copy) => copy).finally(() => source.close());
   return withTemporaryDatabase(async (copy) => {
     copyFiles(path, copy);
@@ -89,7 +95,7 @@ export async function openPrivateCopy(
 ): Promise<Database> {
   let copy: Database | undefined;
   try {
-    copy = await namelessCopy(path, source);
+    copy = await unlinkedCopy(path, source);
     await afterUpgrade(WriteSession.scratch(copy));
     copy.pragma('query_only = 1');
     return knownAs(path, copy);

@@ -1,26 +1,31 @@
 import { existsSync } from 'node:fs';
 import { errorCode } from '../../errors.js';
-import { hasUnsignedColumns } from '../columns/column-checks.js';
+import { lacksChecksums } from '../columns/column-checks.js';
 import { isCurrent, schemaVersion } from '../schema/migrations.js';
 import { BUSY_TIMEOUT_MS, connect, type Database, explainDatabaseError, requireDatabase } from '../sqlite/database.js';
 import { besideDatabase, isWritable, mayWrite, walBytes } from '../sqlite/files.js';
 import { describeHolders } from '../sqlite/lock-holders.js';
 import { LockTimeout, unlessBusy, type WaitOptions, waitFor, within } from '../sqlite/waiting.js';
 import { isWriterAsking } from './giving-way.js';
-import { tryRest } from './journal.js';
+import { tryEndWal } from './journal.js';
 import { openPrivateCopy } from './private-copy.js';
 import { type WriteSession, writing } from './session.js';
 import { WriteLock } from './write-lock.js';
 
-/** The journal is in a state that only a writer can put right, or that one is just passing through. */
+/**
+ * These errors mean that the journal needs a writer to recover it, or that a writer is just switching journal modes.
+ */
 const NEEDS_WRITER = /^SQLITE_(?:READONLY|CANTOPEN)/;
 const PASSING_MS = 200;
-/** Long enough for a writer's next attempt, and no great loss if another program keeps that writer waiting. */
+/**
+ * How long a new reader holds back for a waiting writer. It covers the writer's next attempt, and is short in case
+ * another program is what blocks that writer.
+ */
 const WRITER_FIRST_MS = 300;
 
 /**
- * Whether reading would create WAL files that belong to this user, who may not write, and so lock out those who may.
- * In exclusive mode SQLite asks for a write lock before it creates them, and only then, which shows that it would.
+ * Whether reading would create WAL files owned by this user, who may not write. Such files would lock out the users who
+ * may. In exclusive mode SQLite asks for a write lock just before it creates them, so the failure of that lock tells.
  */
 function wouldCreateWal(path: string): boolean {
   if (isWritable(path) || existsSync(besideDatabase(path, '-wal'))) return false;
@@ -35,9 +40,9 @@ function wouldCreateWal(path: string): boolean {
   }
 }
 
-/** A read-only connection to the file itself, unless that needs a writer first. */
+/** Opens the file itself read-only. Returns undefined if a writer has to recover it first. */
 async function openFile(path: string, options: WaitOptions): Promise<Database | undefined> {
-  // Readers that overlap would otherwise never leave the moment that a writer needs to start the WAL.
+  // Without this pause, overlapping readers could keep a writer from ever starting the WAL.
   await within(WRITER_FIRST_MS, () => !isWriterAsking(path) || walBytes(path) > 0);
   if (wouldCreateWal(path)) return undefined;
   const db = connect(path, { readonly: true, fileMustExist: true, timeout: 0 });
@@ -83,7 +88,7 @@ async function tryUpgrade(path: string, afterUpgrade: AfterUpgrade): Promise<boo
 export interface ReadOptions extends WaitOptions {
   /** What to do with a database of an earlier release: migrate it if this user may, only a copy, or nothing. */
   readonly migrate?: 'in place' | 'a copy' | 'never';
-  /** More to do to the database or its copy, if it needed a writer. */
+  /** Runs on the database, or on its copy, after it was migrated or recovered. */
   readonly afterUpgrade?: AfterUpgrade;
 }
 
@@ -94,7 +99,7 @@ export async function openReader(path: string, options: ReadOptions = {}): Promi
   let db: Database | undefined;
   try {
     db = await openFile(path, options);
-    if (db && (migrate === 'never' || (isCurrent(schemaVersion(db)) && !hasUnsignedColumns(db)))) return db;
+    if (db && (migrate === 'never' || (isCurrent(schemaVersion(db)) && !lacksChecksums(db)))) return db;
     db?.close();
     if (migrate === 'in place' && (await tryUpgrade(path, afterUpgrade)))
       return openReader(path, { ...options, migrate: 'a copy' });
@@ -106,7 +111,10 @@ export async function openReader(path: string, options: ReadOptions = {}): Promi
   }
 }
 
-/** A read-only connection leaves the WAL behind, so the last reader out makes the database one file again if it may. */
+/**
+ * Closes a reader. A read-only connection cannot remove the WAL, so the last reader ends it on a second connection if
+ * it may write.
+ */
 export function closeReader(db: Database): void {
   const path = db.name;
   db.close();
@@ -116,9 +124,9 @@ export function closeReader(db: Database): void {
   try {
     if (!lock.tryTake()) return;
     writer = connect(path, { fileMustExist: true, timeout: 0 });
-    tryRest(writer);
+    tryEndWal(writer);
   } catch {
-    // The answer is right all the same, and the next writer reports whatever is wrong.
+    // The reader's answer is unaffected, and the next writer reports whatever is wrong.
   } finally {
     writer?.close();
     lock.release();

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { signColumns } from '../columns/column-checks.js';
+import { addMissingChecksums } from '../columns/column-checks.js';
 import { isCurrent, migrate, refuseForeign, schemaVersion } from '../schema/migrations.js';
 import { atOnce, connect, type Database, explainDatabaseError, requireDatabase } from '../sqlite/database.js';
 import { createFile, databaseFiles, requireWritable } from '../sqlite/files.js';
@@ -8,7 +8,7 @@ import { lastSerial, saveSetting } from '../sqlite/settings.js';
 import { unlessBusy, type WaitOptions, waitFor } from '../sqlite/waiting.js';
 import { Checkpoints, LARGE_WAL_BYTES } from './checkpoints.js';
 import { tryBriefly, waitForReaders } from './giving-way.js';
-import { tryRest, tryStartWal } from './journal.js';
+import { tryEndWal, tryStartWal } from './journal.js';
 import { WriteLock } from './write-lock.js';
 
 export interface WriteOptions extends WaitOptions {
@@ -20,11 +20,14 @@ const CACHE_KIB = 16 * 1024;
 /** The one writer of a database. write-lock.ts keeps other writers out, and journal.ts lets readers carry on. */
 export class WriteSession {
   readonly db: Database;
-  /** Marks the findings that the current transaction adds, so that a reader who has seen one serial has seen all of it. */
+  /**
+   * The number of the current transaction. New findings are stamped with it, so that readers can ask for those after a
+   * serial.
+   */
   serial = 0;
   readonly checkpoints: Checkpoints;
   readonly #lock: WriteLock;
-  /** Who started the WAL. Once there is one, this open connection keeps everybody else from ending it. */
+  /** Which session started the WAL. While this connection is open, nobody else can end the WAL. */
   #walStarter: 'this' | 'another' | undefined;
 
   private constructor(db: Database, lock: WriteLock) {
@@ -54,7 +57,7 @@ export class WriteSession {
     const session = new WriteSession(db, new WriteLock(''));
     db.pragma(`cache_size = -${CACHE_KIB}`);
     migrate(db);
-    signColumns(db);
+    addMissingChecksums(db);
     return session;
   }
 
@@ -71,7 +74,7 @@ export class WriteSession {
     // An import is often undone because it stored what it should not have.
     db.pragma('secure_delete = ON');
     if (!isCurrent(schemaVersion(db))) migrate(db);
-    signColumns(db);
+    addMissingChecksums(db);
   }
 
   /** Lets other writers have their turn, while the connection stays open. */
@@ -79,7 +82,7 @@ export class WriteSession {
     this.#lock.release();
   }
 
-  /** For a session that has let go of its turn: takes it for one short transaction. */
+  /** Takes the write lock for one short transaction. It is for a session that has called `release`. */
   async inTurn<Result>(options: WaitOptions, write: () => Result): Promise<Result> {
     await this.acquire(options);
     try {
@@ -106,13 +109,14 @@ export class WriteSession {
 
   /** Drops any uncommitted work and closes. It throws unless the database file alone then has every change. */
   async end(options: WaitOptions): Promise<void> {
-    const rest = (): boolean => this.#lock.ifFree(() => atOnce(this.db, tryRest));
+    const endWal = (): boolean => this.#lock.ifFree(() => atOnce(this.db, tryEndWal));
     try {
       this.rollBack();
-      // Whoever has said to stop will not wait for another program.
+      // A user who has interrupted the command does not want to wait for another program.
       await this.checkpoints.finish(options.signal?.aborted ? { onWait: options.onWait, waitMs: 0 } : options);
-      // Another's WAL belongs to a program that stays, such as a follower, and is not worth a wait.
-      if (!rest() && this.#walStarter === 'this') await tryBriefly(rest, this.db.name);
+      // A WAL that another session started belongs to a long-running program, such as a follower, so waiting to end it
+      // is useless.
+      if (!endWal() && this.#walStarter === 'this') await tryBriefly(endWal, this.db.name);
     } finally {
       this.close();
     }
@@ -130,7 +134,7 @@ export class WriteSession {
     // The page size can only be set before there is a WAL.
     if (!unlessBusy(() => schemaVersion(db) === 0 && migrate(db))) return false;
     // A WAL that nobody uses was left by a killed writer, and is ended first.
-    const starter = tryRest(db) ? 'this' : 'another';
+    const starter = tryEndWal(db) ? 'this' : 'another';
     if (tryStartWal(db)) this.#walStarter = starter;
     return this.#walStarter !== undefined;
   }
@@ -150,7 +154,8 @@ export async function writing<Result>(
     await session.end(options);
     return result;
   } catch (error) {
-    // The cause is looked for before tidying up changes the free space, and a second fault must not hide it.
+    // Explain the error before cleaning up, which changes the free space. An error in the clean-up must not hide this
+    // one.
     const explained = explainDatabaseError(error, path);
     if (session?.db.open) await session.end({ waitMs: 0 }).catch(() => {});
     throw explained;

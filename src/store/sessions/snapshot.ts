@@ -5,21 +5,24 @@ import { closeReader } from './reader.js';
 
 const LOOK_MS = 100;
 
-/** Told when the snapshot has moved. Other processes can open the copy by this path until the call has ended. */
+/** Called when the snapshot has moved to a copy. Other processes can open the copy by this path until the call ends. */
 type OnMove = (copy: string) => void | Promise<void>;
 
 /**
- * A read transaction that may last any time. When a writer asks, it moves to a private copy of just what it sees, and
- * lets go of the database. It looks for such a request while the process is idle, and when `giveWayIfAsked` is called.
+ * A read transaction that can last any time without blocking writers. When a writer asks, it moves to a private copy of
+ * its snapshot and closes the database. It checks for such a request while the process is idle, and in
+ * `giveWayIfAsked`.
  */
 export class Snapshot {
-  /** Stands for the connection, before a move and after. Its statements and functions do not outlast a move. */
+  /**
+   * A proxy for the current connection, which stays valid across a move. Prepared statements and SQL functions do not.
+   */
   readonly db: Database;
   #connection: Database;
   readonly #onMove: OnMove;
   readonly #copyingMs: number;
   readonly #timer: NodeJS.Timeout | undefined;
-  readonly #readings = new Set<Iterator<unknown>>();
+  readonly #iterators = new Set<Iterator<unknown>>();
   #lookedAt = performance.now();
   #dueAt = Infinity;
   #moved: Promise<void> | undefined;
@@ -39,7 +42,7 @@ export class Snapshot {
     const now = performance.now();
     if (!this.#moved && this.#dueAt === Infinity && now - this.#lookedAt >= LOOK_MS / 2) {
       this.#lookedAt = now;
-      // A reader that ends sooner than a copy would be made is better left to end.
+      // Wait as long as a copy would take. A reader that ends within that time needs no copy.
       if (isWriterAsking(this.db.name)) this.#dueAt = now + this.#copyingMs;
     }
     await (now >= this.#dueAt ? this.move() : this.#moved);
@@ -57,23 +60,26 @@ export class Snapshot {
     return this.#moved;
   }
 
-  /** What `start` yields. After a move it is started again, and what was already given is skipped. */
+  /**
+   * Yields the items of the iterator that `start` returns. After a move it calls `start` again, and skips the items
+   * already yielded.
+   */
   async *resuming<Item>(start: () => Iterator<Item>): AsyncGenerator<Item> {
-    let reading: Iterator<Item> | undefined;
+    let iterator: Iterator<Item> | undefined;
     try {
       for (let given = 0; ; given++) {
         await this.giveWayIfAsked();
-        if (!reading || !this.#readings.has(reading)) {
-          reading = start();
-          this.#readings.add(reading);
-          for (let skipped = 0; skipped < given; skipped++) reading.next();
+        if (!iterator || !this.#iterators.has(iterator)) {
+          iterator = start();
+          this.#iterators.add(iterator);
+          for (let skipped = 0; skipped < given; skipped++) iterator.next();
         }
-        const { done, value } = reading.next();
+        const { done, value } = iterator.next();
         if (done) return;
         yield value;
       }
     } finally {
-      if (reading && this.#readings.delete(reading)) reading.return?.();
+      if (iterator && this.#iterators.delete(iterator)) iterator.return?.();
     }
   }
 
@@ -85,8 +91,8 @@ export class Snapshot {
   }
 
   #letGo(): void {
-    for (const reading of this.#readings) reading.return?.();
-    this.#readings.clear();
+    for (const iterator of this.#iterators) iterator.return?.();
+    this.#iterators.clear();
     closeReader(this.#connection);
   }
 }

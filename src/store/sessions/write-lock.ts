@@ -19,7 +19,7 @@ export class WriteLock {
     this.#path = besideDatabase(database, suffix);
   }
 
-  /** False if another writer has the turn. */
+  /** Returns false if another writer holds the lock. */
   tryTake(): boolean {
     if (this.#held) return true;
     if (!this.#makeUsable()) return false;
@@ -27,7 +27,7 @@ export class WriteLock {
     const opened = inode();
     const lock = connect(this.#path, { timeout: 0 });
     try {
-      // A lock on a file that was replaced meanwhile keeps nobody out.
+      // If the file was replaced meanwhile, this lock is on the old one and keeps nobody out.
       if (unlessBusy(() => lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')) && inode() === opened)
         this.#held = lock;
     } finally {
@@ -36,7 +36,7 @@ export class WriteLock {
     return this.#held !== undefined;
   }
 
-  /** Makes an attempt with the turn. False if that fails, or another writer has the turn. */
+  /** Runs `attempt` under the lock. Returns false if the attempt fails, or if another writer holds the lock. */
   ifFree(attempt: () => boolean): boolean {
     if (this.#held) return attempt();
     try {
@@ -58,7 +58,10 @@ export class WriteLock {
     matchAccess(this.#path, this.#database);
   }
 
-  /** A lock file from before the database changed hands is replaced, once nobody holds it. */
+  /**
+   * Makes sure that this user can write the lock file. A file left by an earlier owner of the database is replaced once
+   * nobody holds it.
+   */
   #makeUsable(): boolean {
     if (isWritable(this.#path)) return true;
     if (existsSync(this.#path)) {

@@ -9,7 +9,7 @@ import { describeHolders } from './lock-holders.js';
 export type Database = Sqlite.Database;
 export type Statement = Sqlite.Statement<unknown[]>;
 
-/** How long SQLite itself waits for a lock. It can tell nobody, so longer waits are left to waiting.ts. */
+/** How long SQLite itself waits for a lock. It cannot tell the user meanwhile, so waiting.ts handles longer waits. */
 export const BUSY_TIMEOUT_MS = 10_000;
 
 export function connect(path: string | Buffer, options: Sqlite.Options = {}): Database {
@@ -20,7 +20,7 @@ export function connect(path: string | Buffer, options: Sqlite.Options = {}): Da
   }
 }
 
-/** Runs an attempt without SQLite's own waiting, which would stop this whole process and tell nobody. */
+/** Runs an attempt with no busy timeout. SQLite's own waiting would block the whole process without a message. */
 export function atOnce<Result>(db: Database, attempt: (db: Database) => Result): Result {
   db.pragma('busy_timeout = 0');
   try {
@@ -30,7 +30,10 @@ export function atOnce<Result>(db: Database, attempt: (db: Database) => Result):
   }
 }
 
-/** Fixes what a connection sees, unless it is in a transaction already. `BEGIN` alone would wait for the first read. */
+/**
+ * Starts a read transaction and takes its snapshot, unless one is open. `BEGIN` alone takes no snapshot until the first
+ * read.
+ */
 export function beginReading(db: Database): void {
   if (!db.inTransaction) db.exec('BEGIN; SELECT 1 FROM sqlite_schema');
 }
@@ -48,7 +51,7 @@ export function requireDatabase(path: string): void {
   }
 }
 
-/** Stored bytes are not those that were written. */
+/** The stored bytes differ from those that were written. */
 export class DamageError extends LogsieveError {
   constructor(path: string, options?: ErrorOptions) {
     super(
@@ -99,7 +102,7 @@ export function prepared(db: Database, sql: string): Statement {
   return statement;
 }
 
-/** For a `db` that now stands for another connection. */
+/** Drops the cached statements of a `db` that now stands for another connection. */
 export function forgetStatements(db: Database): void {
   statements.delete(db);
 }

@@ -18,7 +18,10 @@ import { grantAccess } from '../../files/access.js';
  * opens a file that SQLite may have open.
  */
 
-/** SQLite's own three, the files that writers and pushes lock, a writer's request to readers, and a mark of release 1.1. */
+/**
+ * SQLite's own three files, the locks of writers and of pushes, a writer's request to readers, and a marker that
+ * release 1.1 may have left.
+ */
 const SUFFIXES = ['-wal', '-shm', '-journal', '-lock', '-push', '-wait', '-hold'] as const;
 
 /** The path of a file that belongs to the database. Like SQLite, it follows symbolic links. */
@@ -91,10 +94,10 @@ export function matchAccess(path: string, model: string): void {
   if (!own || !wanted || own.nlink > 1) return;
   if (own.uid === wanted.uid && own.gid === wanted.gid && ((own.mode ^ wanted.mode) & 0o666) === 0) return;
   try {
-    // Root must not be led by a link to give away some other file.
+    // O_NOFOLLOW keeps a symbolic link from tricking root into changing the owner of some other file.
     closeWithAccessOf(openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW), model);
   } catch {
-    // It stays as private as it was. A writer who is locked out by a lock file replaces it.
+    // The file keeps its old access. A writer who cannot open a lock file replaces it.
   }
 }
 

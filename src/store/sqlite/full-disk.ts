@@ -12,8 +12,8 @@ function temporaryDirectory(): string {
 }
 
 /**
- * Says which disk is full, since SQLite does not. It has already deleted its temporary files, but the WAL keeps its size,
- * so the database's disk is to blame only if it is full still. A temporary database has no path.
+ * Says which disk is full, since SQLite does not. By now SQLite has deleted its temporary files, while the WAL has kept
+ * its size. So the database's disk is to blame only if it is still full. For a temporary database, `path` is empty.
  */
 export function fullDiskProblem(path: string): string {
   const directory = temporaryDirectory();

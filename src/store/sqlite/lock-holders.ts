@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { printable } from '../../text/printable.js';
 
-/* Who has locked a file. Linux tells in /proc (see proc_locks(5)); elsewhere nobody is found. */
+/* Finds the processes that have locked a file. Only Linux tells, in /proc/locks; see proc_locks(5). */
 
 /** `1: POSIX  ADVISORY  WRITE 4242 fe:00:2247488 1073741824 1073742335` */
 const LOCK = /^\d+: \w+ +\w+ +(READ|WRITE) +(\d+) +\w+:\w+:(\d+) (\d+) /gm;
@@ -17,7 +17,10 @@ function systemText(path: string): string {
   }
 }
 
-/** The ids of the processes with a lock on any of the files: those with a write lock, if there are any. */
+/**
+ * Returns the ids of the processes that have locked any of the files. If some hold a write lock, only those are
+ * returned.
+ */
 export function lockHolders(files: readonly string[]): number[] {
   // Devices are not compared, because Btrfs and overlays number them differently here and in `stat`.
   const inodes = files.map((file) => String(statSync(file, { bigint: true, throwIfNoEntry: false })?.ino));

@@ -3,16 +3,16 @@ import { type Database, run, scalar } from './database.js';
 export type SettingName =
   /** The fingerprint of the rules behind the stored findings. */
   | 'rules'
-  /** The user's own rules among those, as JSON. */
+  /** The custom rules among those, as JSON. */
   | 'custom-rules'
   /** The charset that `redecode` chose. */
   | 'fallback'
-  /** The privacy options that one label's imports keep to, as JSON; and those of a label that has none of its own. */
+  /** The privacy options of one label, as JSON. Plain `privacy` is the default for other labels. */
   | `privacy:${string}`
   | 'privacy'
-  /** Where the hashes of `value_index` start. */
+  /** The seed of the hashes in `value_index`. */
   | 'value-seed'
-  /** For the hashes that stand for what may name a person. */
+  /** The salt for hashes of anything that may name a person. */
   | 'salt'
   /** The time of the newest line that was pruned or undone. */
   | 'removed-until'
@@ -27,7 +27,7 @@ export type SettingName =
   | `predecessors:${string}`
   /** Present once the rows on one ClickHouse server have had their new columns filled. */
   | `backfilled:${string}`
-  /** Present while some packed columns of format 1 have not been checked and given a checksum. */
+  /** Present while some packed columns of release 1.0 have not been checked and given a checksum. */
   | 'unsigned-columns'
   /** The serial up to which `triage --new` has looked for one reader, by its salted hash. */
   | `seen:${string}`;

@@ -4,8 +4,8 @@ import { errorCode, LogsieveError } from '../../errors.js';
 export interface WaitOptions {
   readonly signal?: AbortSignal;
   /**
-   * Told when another process makes this one wait, and once more, with `isLong`, when that has gone on for long
-   * enough to be worth a warning.
+   * Called when another process makes this one wait. It is called again with `isLong` if the wait lasts long enough for
+   * a warning.
    */
   readonly onWait?: (message: string, isLong: boolean) => void;
   /** How long to wait for another writer, or another program's transaction, before giving up. By default ten minutes. */
@@ -20,7 +20,7 @@ const NOTICED_MS = 200;
 const LONG_MS = 5000;
 export const WAIT_LIMIT_MS = 600_000;
 
-/** False if the action met a lock. */
+/** Runs an action. Returns false if the database was locked. */
 export function unlessBusy(action: () => unknown): boolean {
   try {
     action();
@@ -43,7 +43,10 @@ function spanText(ms: number): string {
   return ms >= 120_000 ? `${Math.round(ms / 60_000)} min` : `${Math.round(ms / 1000)} s`;
 }
 
-/** Tries until the attempt succeeds. Meanwhile it says who, by `holder`, is using the database at `path`. */
+/**
+ * Retries until the attempt succeeds, and throws when the time is up. `holder` names the process in the way, for the
+ * messages.
+ */
 export async function waitFor(
   attempt: () => boolean,
   path: string,

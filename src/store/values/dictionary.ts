@@ -1,12 +1,12 @@
 import { MOST_NAMES } from '../../parse/compact-extra.js';
 import type { ValueRow } from '../../parse/value-rows.js';
-import { DICTIONARIES, type DictionaryName, type NewValues, writtenTable } from '../columns/batch.js';
+import type { NewValues } from '../columns/batch.js';
+import { DICTIONARIES, type DictionaryName, writtenTable } from '../columns/dictionaries.js';
 import { type Database, prepared, run, type Statement, scalar } from '../sqlite/database.js';
 import { type IndexLimits, ValueIndex } from './value-index.js';
 
+/** Rows are inserted many to a statement. Three sizes cover any number of rows with few prepared statements. */
 const ROWS_PER_INSERT = [128, 8, 1];
-/** So many stay in the processor's caches between `ValueIndex.hashes` and their look-up. */
-const LOOKED_UP_TOGETHER = 128;
 const NAME_COLUMNS = Array.from({ length: MOST_NAMES }, (_, i) => `n${i + 1}`);
 
 /** The id of a list of names for `extra`, which is stored if it is new. */
@@ -26,14 +26,17 @@ function firstColumn(row: ValueRow): string {
 
 /** Stores the values of one dictionary, and translates the parser's numbers for them into row ids. */
 export class DictionaryWriter {
-  /** Row ids by the parser's numbers. */
+  /** The row id for each of the parser's numbers. */
   ids = new Float64Array(1024);
   readonly #db: Database;
   readonly #name: DictionaryName;
   readonly #limits: IndexLimits | undefined;
   readonly #inserts = new Map<string, Statement>();
   readonly #comparison: string;
-  /** By the parser's numbers, the values that no stored request has used yet, with the names that their `extra` leaves out. */
+  /**
+   * The values that are not written yet because no stored request uses them, by the parser's number. `names` are the
+   * field names of a compact `extra`.
+   */
   #deferred = new Map<number, readonly [row: ValueRow, names: string | undefined]>();
   #index: ValueIndex | undefined;
 
@@ -46,7 +49,7 @@ export class DictionaryWriter {
     this.#comparison = `SELECT 1 FROM ${table} WHERE ${equalities.join(' AND ')}`;
   }
 
-  /** Stores the parser's new values. Those that are `deferred` are stored only once `translate` meets them. */
+  /** Stores the parser's new values. With `deferred`, each is written only when `translate` first meets it. */
   add({ kept, firstId, rows, byNames }: NewValues, deferred = false): void {
     if (kept) this.#renumber(kept);
     if (firstId + rows.length > this.ids.length) {
@@ -77,7 +80,7 @@ export class DictionaryWriter {
     return this.ids[1];
   }
 
-  /** Spares the next import from reading the values of this one again. After the last, its memory is let go. */
+  /** Saves the index, so that the next import need not hash these values again. `isLast` also frees its memory. */
   saveIndex(isLast = false): void {
     this.#index?.save();
     if (isLast) this.#index = undefined;
@@ -110,22 +113,33 @@ export class DictionaryWriter {
   }
 
   #store(rows: readonly ValueRow[], byNames: NewValues['byNames'], ids: Float64Array): void {
-    for (const [names, indexes] of byNames ?? []) this.#addAlike(rows, indexes, ids, namesId(this.#db, names));
+    for (const [names, indexes] of byNames ?? []) this.#storeGroup(rows, indexes, ids, namesId(this.#db, names));
     const others: number[] = [];
     for (let i = 0; i < rows.length; i++) if (ids[i] === 0) others.push(i);
-    this.#addAlike(rows, others, ids, undefined);
+    this.#storeGroup(rows, others, ids, undefined);
   }
 
-  /** Short rows and full ones are inserted apart, since binding a column costs more than storing it. */
-  #addAlike(rows: readonly ValueRow[], indexes: readonly number[], ids: Float64Array, names: number | undefined): void {
+  /**
+   * Stores the rows at `indexes`. Rows of a single string are inserted apart from full rows, because binding columns is
+   * costly.
+   */
+  #storeGroup(
+    rows: readonly ValueRow[],
+    indexes: readonly number[],
+    ids: Float64Array,
+    names: number | undefined,
+  ): void {
     for (const isShort of [true, false]) {
       const alike = indexes.filter((i) => (typeof rows[i] === 'string') === isShort);
-      if (alike.length > 0) this.#insert(this.#number(rows, alike, ids), names);
+      if (alike.length > 0) this.#insert(this.#assignIds(rows, alike, ids), names);
     }
   }
 
-  /** Gives rows their ids, and returns those that are new. SQLite will count them on from its last. */
-  #number(rows: readonly ValueRow[], indexes: readonly number[], ids: Float64Array): ValueRow[] {
+  /**
+   * Writes the id of each row to `ids`, and returns the rows that are new. Inserting those in order gives them exactly
+   * these ids.
+   */
+  #assignIds(rows: readonly ValueRow[], indexes: readonly number[], ids: Float64Array): ValueRow[] {
     const lastId = scalar<number>(this.#db, `SELECT coalesce(max(id), 0) FROM ${writtenTable(this.#name)}`);
     if (DICTIONARIES[this.#name].unique === 0) {
       for (let n = 0; n < indexes.length; n++) ids[indexes[n]] = lastId + 1 + n;
@@ -140,17 +154,13 @@ export class DictionaryWriter {
       id > lastId
         ? this.#keyOf(fresh[id - lastId - 1]).every((value, i) => value === this.#keyOf(row)[i])
         : scalar(this.#db, this.#comparison, id, ...this.#keyOf(row)) !== undefined;
-    for (let from = 0; from < indexes.length; from += LOOKED_UP_TOGETHER) {
-      const some = indexes.slice(from, from + LOOKED_UP_TOGETHER);
-      const hashes = index.hashes(some.map((i) => firstColumn(rows[i])));
-      for (let n = 0; n < some.length; n++) {
-        const i = some[n];
-        row = rows[i];
-        ids[i] = index.find(hashes[n], isSame);
-        if (ids[i] !== 0) continue;
-        ids[i] = lastId + fresh.push(row);
-        index.add(ids[i], hashes[n]);
-      }
+    for (const i of indexes) {
+      row = rows[i];
+      const hash = index.hashOf(firstColumn(row));
+      ids[i] = index.find(hash, isSame);
+      if (ids[i] !== 0) continue;
+      ids[i] = lastId + fresh.push(row);
+      index.add(ids[i], hash);
     }
     return fresh;
   }

@@ -2,11 +2,11 @@ import { crc32 } from 'node:zlib';
 import { alignedBytes, blobOf, DamageError, type Database, first, run } from '../sqlite/database.js';
 
 /*
- * The stored part of a dictionary's index: pairs of a row id and its value's hash, sorted by hash and cut into pages.
- * A page's id is the dictionary's slot times 2^32, plus its last hash. Pairs with one hash are never cut apart.
+ * The stored part of a dictionary's index: pairs of a row id and its value's hash, sorted by hash and cut into pages. A
+ * page's id is the dictionary's slot times 2^32, plus the page's last hash. Pairs with equal hashes share a page.
  */
 
-/** So many pairs fill one page of the file. */
+/** This many pairs fill one 4 KiB page of the database file. */
 const PAIRS_PER_PAGE = 500;
 const HASHES = 2 ** 32;
 
@@ -21,12 +21,12 @@ function checksumOf({ id, last_value, data }: Omit<Page, 'checksum'>): number {
   return crc32(data, (id ^ last_value) >>> 0);
 }
 
-function isSound(page: Page): boolean {
+function isIntact(page: Page): boolean {
   return Buffer.isBuffer(page.data) && checksumOf(page) === page.checksum;
 }
 
-export function indexPagesHold(db: Database): boolean {
-  for (const page of db.prepare<[], Page>('SELECT * FROM value_index').iterate()) if (!isSound(page)) return false;
+export function areIndexPagesIntact(db: Database): boolean {
+  for (const page of db.prepare<[], Page>('SELECT * FROM value_index').iterate()) if (!isIntact(page)) return false;
   return true;
 }
 
@@ -63,12 +63,12 @@ export class IndexPages {
     this.#base = slot * HASHES;
   }
 
-  /** The pages hold every value up to this id. */
+  /** Returns the id up to which the pages hold every value. */
   lastValue(): number {
     return this.#pageFrom(0)?.last_value ?? 0;
   }
 
-  /** About how many pairs there are, judged by how much of the range of hashes the first page takes. */
+  /** Estimates the number of pairs from the share of all hashes that the first page covers. */
   estimatedPairs(): number {
     const page = this.#pageFrom(0);
     return page ? Math.ceil(((page.data.length / 8) * HASHES) / (page.id - this.#base + 1)) : 0;
@@ -83,22 +83,22 @@ export class IndexPages {
     for (let page = this.#pageFrom(0); page; page = this.#pageFrom(page.id - this.#base + 1)) yield pairsOf(page);
   }
 
-  /** Writes all pages anew with more pairs, which are sorted. `onPage` is shown each. */
+  /** Merges sorted pairs into the pages, rewriting them all. `onPage` is called with each new page. */
   merge(added: Uint32Array, lastValue: number, onPage: (pairs: Uint32Array) => void): void {
-    let waiting: Uint32Array = new Uint32Array(0);
+    let unsaved: Uint32Array = new Uint32Array(0);
     for (let next = 0, taken = 0; next < HASHES; ) {
       const old = this.#pageFrom(next);
       if (old) run(this.#db, 'DELETE FROM value_index WHERE id = ?', old.id);
       next = old ? old.id - this.#base + 1 : HASHES;
       const end = firstPair(added, next);
-      waiting = merged(pairsOf(old), added.subarray(taken, end), waiting);
+      unsaved = merged(pairsOf(old), added.subarray(taken, end), unsaved);
       taken = end;
-      while (waiting.length > (next < HASHES ? 2 * PAIRS_PER_PAGE : 0)) {
-        const lastHash = waiting[Math.min(waiting.length, 2 * PAIRS_PER_PAGE) - 1];
-        const pairs = waiting.subarray(0, firstPair(waiting, lastHash + 1));
+      while (unsaved.length > (next < HASHES ? 2 * PAIRS_PER_PAGE : 0)) {
+        const lastHash = unsaved[Math.min(unsaved.length, 2 * PAIRS_PER_PAGE) - 1];
+        const pairs = unsaved.subarray(0, firstPair(unsaved, lastHash + 1));
         this.#save(this.#base + lastHash, lastValue, pairs);
         onPage(pairs);
-        waiting = waiting.subarray(pairs.length);
+        unsaved = unsaved.subarray(pairs.length);
       }
     }
   }
@@ -122,7 +122,7 @@ export class IndexPages {
   #pageFrom(hash: number): Page | undefined {
     const sql = 'SELECT * FROM value_index WHERE id >= ? AND id < ? ORDER BY id LIMIT 1';
     const page = first<Page>(this.#db, sql, this.#base + hash, this.#base + HASHES);
-    if (page && !isSound(page)) throw new DamageError(this.#db.name);
+    if (page && !isIntact(page)) throw new DamageError(this.#db.name);
     return page;
   }
 }

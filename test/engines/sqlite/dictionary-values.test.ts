@@ -11,7 +11,7 @@ import { Logsieve } from '../../../src/index.js';
 import { clientsCondition } from '../../../src/query/conditions.js';
 import { dimension } from '../../../src/query/dimensions.js';
 import { attribute, binary, equals, expression, not, present } from '../../../src/query/expression.js';
-import { idLimit } from '../../../src/store/columns/selected-rows.js';
+import { idLimit } from '../../../src/store/columns/dictionaries.js';
 import { connect, type Database } from '../../../src/store/sqlite/database.js';
 import { containsGlob, sqliteGlob } from '../../../src/text/glob.js';
 import { IDENTIFIERS } from '../../../src/url/identifiers.js';

@@ -1,4 +1,4 @@
-import { idLimit, type SharedTable } from '../../../store/columns/selected-rows.js';
+import { idLimit, type SharedTable } from '../../../store/columns/dictionaries.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { idColumn, tableSql } from '../statement.js';
 

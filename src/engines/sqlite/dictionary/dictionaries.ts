@@ -1,5 +1,5 @@
 import type { Expression } from '../../../query/expression.js';
-import { idLimit, type SharedTable } from '../../../store/columns/selected-rows.js';
+import { idLimit, type SharedTable } from '../../../store/columns/dictionaries.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import type { Compiled } from '../statement.js';
 import type { WantedIds } from './batches.js';

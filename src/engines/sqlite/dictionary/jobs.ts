@@ -1,5 +1,5 @@
 import type { Expression } from '../../../query/expression.js';
-import type { SharedTable } from '../../../store/columns/selected-rows.js';
+import type { SharedTable } from '../../../store/columns/dictionaries.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { Batches, type WantedIds } from './batches.js';
 import { compileTogether, idReader, ValueReader } from './value-reader.js';

@@ -1,6 +1,6 @@
 import { attribute, type Expression } from '../../../query/expression.js';
+import type { SharedTable } from '../../../store/columns/dictionaries.js';
 import { release } from '../../../store/columns/release.js';
-import type { SharedTable } from '../../../store/columns/selected-rows.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { type Compiled, idColumn, Statement, tableSql } from '../statement.js';
 import type { Batches } from './batches.js';

@@ -1,5 +1,5 @@
 import type { Expression } from '../../../query/expression.js';
-import type { DictionaryName } from '../../../store/columns/batch.js';
+import type { DictionaryName } from '../../../store/columns/dictionaries.js';
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import { hasCanonicalIds } from '../dictionary/canonical-ids.js';
 import { NULL_CODE } from '../dictionary/codes.js';

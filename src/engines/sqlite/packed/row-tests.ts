@@ -1,5 +1,6 @@
 import { type Expression, isAttribute } from '../../../query/expression.js';
-import type { SelectedRows, SharedTable } from '../../../store/columns/selected-rows.js';
+import type { SharedTable } from '../../../store/columns/dictionaries.js';
+import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { sharedTableOf } from '../statement.js';
 import { onTargetParts } from './target-parts.js';

@@ -1,15 +1,13 @@
 import type { Expression } from '../../../query/expression.js';
 import type { Selection, TimeRange } from '../../../query/question.js';
-import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/columns/batch.js';
 import type { ChunkExtent } from '../../../store/columns/columns.js';
 import {
-  bytesOfPart,
-  type ChunkPart,
+  DICTIONARY_NAMES,
+  type DictionaryName,
   idLimit,
-  SelectedRows,
   type SharedTable,
-  wholeChunk,
-} from '../../../store/columns/selected-rows.js';
+} from '../../../store/columns/dictionaries.js';
+import { bytesOfPart, type ChunkPart, SelectedRows, wholeChunk } from '../../../store/columns/selected-rows.js';
 import { all, type Database, first } from '../../../store/sqlite/database.js';
 import { LOOK_UP_COST, type WantedIds } from '../dictionary/batches.js';
 import { Dictionaries, type IdsInUse } from '../dictionary/dictionaries.js';

@@ -1,5 +1,5 @@
 import type { Question } from '../../../query/question.js';
-import { CHUNK_SPAN } from '../../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../../store/columns/line-ids.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { questionSql } from '../../sql.js';
 import { type Compiled, Statement } from '../statement.js';

@@ -1,6 +1,6 @@
 import type { LRUCache } from 'lru-cache';
 import { SUMS } from '../../../query/measures.js';
-import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/columns/batch.js';
+import { DICTIONARY_NAMES, type DictionaryName } from '../../../store/columns/dictionaries.js';
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import {
   type AdditiveSum,

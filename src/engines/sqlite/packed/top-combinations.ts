@@ -1,5 +1,5 @@
 import type { Question } from '../../../query/question.js';
-import { DICTIONARY_NAMES } from '../../../store/columns/batch.js';
+import { DICTIONARY_NAMES } from '../../../store/columns/dictionaries.js';
 import type { GroupParts } from './group-parts.js';
 import { NthGreatest } from './quickselect.js';
 import type { PackedScanner, Selected } from './scanner.js';

@@ -1,6 +1,6 @@
 import { attribute, between } from '../../../query/expression.js';
 import type { Listing, Question } from '../../../query/question.js';
-import { CHUNK_SPAN } from '../../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../../store/columns/line-ids.js';
 import type { PackedScanner } from '../packed/scanner.js';
 import { type Compiled, overRowsById, overStoredRows } from '../statement.js';
 
