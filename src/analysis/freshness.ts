@@ -11,11 +11,14 @@ import { rejudge } from './rejudge.js';
 import { judgeDays } from './site/judge-days.js';
 
 /*
- * The life cycle of derived data. Decoded text and findings are worked out from the stored bytes, under settings that
- * are stored with them. Only this module says when they are out of date, and renews them.
+ * Decoded text and findings are derived from the stored bytes, under settings that are stored with them. This module
+ * alone decides when they are out of date, and renews them.
  */
 
-/** The built-in rules, with the custom rules given or else those that the database was last judged with. */
+/**
+ * Returns the built-in rules plus the given custom rules. If none are given, it uses those that the database was last
+ * judged with.
+ */
 export function rulesFor(db: Database, given: readonly CustomRule[] | undefined): RuleSet {
   return ruleSet(given ?? JSON.parse(setting(db, 'custom-rules') ?? '[]'));
 }
@@ -26,8 +29,8 @@ export function fallbackFor(db: Database, given: string | undefined): string | u
 }
 
 /**
- * `stale`: the findings come from other rules, or another release's. `behind`: they are right as far as they go, but an
- * import is running or was cut short, and the site rules have not seen its requests.
+ * `stale` findings come from other rules or another release. Findings are `behind` if the site rules have not seen some
+ * requests yet, because an import is running or was interrupted.
  */
 export type Freshness = 'current' | 'behind' | 'stale';
 
@@ -41,9 +44,9 @@ export function findingsFreshness(db: Database, rules: RuleSet): Freshness {
 }
 
 export interface Renewal {
-  /** None of the stored findings is to be trusted. */
+  /** Judge every request again, even if the rules have not changed. */
   readonly fromScratch?: boolean;
-  /** By id, what an import already knows of its paths. */
+  /** The codes that an import has already computed for its paths, by id. */
   readonly pathCodes?: NumbersById;
 }
 

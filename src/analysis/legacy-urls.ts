@@ -6,7 +6,7 @@ import { printableBytes } from '../text/bytes.js';
 import type { Charset } from '../url/charset.js';
 import { decodePath, decodeQuery } from '../url/decode.js';
 import { DEPENDENT, type Redecoding } from './redecode.js';
-import { charsetOf } from './revise.js';
+import { charsetOf } from './revise-requests.js';
 
 /** A URL that is not UTF-8, and how it reads in other charsets. */
 export interface LegacyUrl {
@@ -28,7 +28,10 @@ interface Counted {
   requests: number;
 }
 
-/** Counts requests by their ids alone. A query that is the same in every charset is left out, so that it splits nothing. */
+/**
+ * Counts requests by their ids, without reading any text. A query that reads the same in every charset is ignored, so
+ * that it does not split its path's count.
+ */
 function countByIds(db: Database, only: Redecoding['only']): Counted[] {
   const [kinds, queries] = [markValues(db, 'kind', "flags LIKE '%fallback%'"), markValues(db, 'query', DEPENDENT)];
   const counts = new Map<string, Counted>();
@@ -49,7 +52,10 @@ function countByIds(db: Database, only: Redecoding['only']): Counted[] {
   return [...counts.values()];
 }
 
-/** The most requested URLs of each site in turn, so that a small site is not crowded out. A limit of 0 gives all. */
+/**
+ * Returns the most requested legacy URLs. Sites take turns, so that a small site is not crowded out. A limit of 0 gives
+ * all.
+ */
 export function legacyUrls(
   db: Database,
   charsets: readonly Charset[],

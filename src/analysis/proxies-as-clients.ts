@@ -4,7 +4,10 @@ import { clientBehind, clientHeaders } from '../parse/real-client.js';
 import { idRange } from '../store/columns/line-ids.js';
 import { all, column, type Database, scalar } from '../store/sqlite/database.js';
 
-/* Releases 1.0 and 1.1 believed only the proxies that they were told of, as `--trusted-proxy none` does. */
+/*
+ * Detects stored requests whose client is really a proxy. Releases 1.0 and 1.1 trusted only the proxies that the user
+ * named, as `--trusted-proxy none` does today.
+ */
 
 const REMEDY = 'To correct them, import their logs again with --reread.';
 export const PROXIES_AS_CLIENTS = `Some requests have a proxy as their client, although the log names the real one. ${REMEDY}`;
@@ -16,7 +19,7 @@ export const CHANGED_TRUST =
 const SAMPLE = { chunks: 200, requests: 100 };
 const DISTRUSTS = `'${NO_DEFAULT_PROXIES}' IN (SELECT value FROM json_each(options, '$.trustedProxies'))`;
 
-/** Whether an import would believe the usual proxies, where the last one of its label did not. */
+/** Whether this import trusts the default proxies, while the last import of its label did not. */
 export function changesTrust(db: Database, label: string, { trustedProxies = [] }: ParseOptions): boolean {
   const sql = `SELECT ${DISTRUSTS} FROM chunks WHERE id = (SELECT max(id) FROM chunks WHERE label = ? AND requests > 0)`;
   return !trustedProxies.includes(NO_DEFAULT_PROXIES) && scalar(db, sql, label) === 1;
@@ -37,7 +40,7 @@ export function hasProxiesAsClients(db: Database, label?: string): boolean {
       ({ client, forwarded_for, extra }) => {
         const fields: Record<string, string> = JSON.parse(extra ?? '{}');
         const [list, headers] = [forwarded_for ?? undefined, clientHeaders(Object.entries(fields))];
-        // A client that heads the list was taken from it.
+        // If the client is the first entry of the list, it was already taken from the list.
         return !list?.startsWith(client) && clientBehind(trusted, client, list, headers) !== client;
       },
     ),

@@ -5,12 +5,12 @@ import { perDictionary } from '../store/columns/dictionaries.js';
 import { hasReject, hasValue, markValues, rewriteRejects, type StoredValues } from '../store/requests/rewrite.js';
 import type { Database } from '../store/sqlite/database.js';
 import { type ByteString, toBuffer, toByteString } from '../text/bytes.js';
-import { charsetOf, type Revision, reviseRequests, type TextName, textRow } from './revise.js';
+import { charsetOf, type Revision, reviseRequests, type TextName, textRow } from './revise-requests.js';
 
-/** How many requests and rejected lines held something that had to go. */
+/** How many requests and rejected lines were changed. */
 export type Redacted = { readonly requests: number; readonly rejected: number };
 
-/** Text that is kept without its bytes is scrubbed as UTF-8. Only whole characters are ever cut out. */
+/** Scrubs a value that is stored only as text, by way of its UTF-8 bytes. Scrubbing never cuts inside a character. */
 function scrubText(text: string, scrub: (bytes: ByteString) => ByteString): string {
   return toBuffer(scrub(toByteString(text))).toString();
 }
@@ -56,7 +56,7 @@ function revisionBy(privacy: Privacy): Required<Revision> {
   };
 }
 
-/** Makes what is stored what an import with these privacy options would have stored. */
+/** Rewrites the stored requests as an import with these privacy options would have stored them. */
 export function redact(db: Database, privacy: Privacy): Redacted {
   const revision = revisionBy(privacy);
   const marks = perDictionary((name) =>

@@ -3,13 +3,16 @@ import { detailRow } from '../parse/value-rows.js';
 import { markValues, type StoredValues } from '../store/requests/rewrite.js';
 import type { Database } from '../store/sqlite/database.js';
 import { type Charset, charsetFor } from '../url/charset.js';
-import { charsetOf, type Revision, reviseRequests, type TextName, textRow } from './revise.js';
+import { charsetOf, type Revision, reviseRequests, type TextName, textRow } from './revise-requests.js';
 
 /** Only these values can read differently in another charset. */
 export const DEPENDENT = "reading NOT IN ('', 'decoded:')";
 
 export interface Redecoding extends FallbackOptions {
-  /** The requests to decode again, by chunk: 1 at the index of each. By default all. */
+  /**
+   * The requests to decode again. Each chunk's id maps to an array with 1 at the chosen lines. By default all are
+   * chosen.
+   */
   readonly only?: ReadonlyMap<number, Uint8Array>;
 }
 
@@ -39,7 +42,7 @@ export function redecode(db: Database, { only, ...options }: Redecoding): number
     agent: markValues(db, 'agent', DEPENDENT),
     detail: markValues(db, 'detail', 'raw IS NOT NULL'),
   };
-  // With no charset for them, the requests of other sites stay as they are.
+  // Without a general fallback, the requests of sites that are not listed stay as they are.
   const others = options.fallback === undefined ? undefined : charsetFor(options.fallback);
   const byLabel = new Map<string, Fallbacks>();
   const revisions = new Map<string, Revision>();

@@ -42,7 +42,7 @@ function judgeValues(db: Database, judge: Judge, [sql, judgeRow]: Source): Map<n
   return found;
 }
 
-/** Judges every stored request again by the rules about single requests, and leaves the others due. */
+/** Judges every stored request again by the rules about single values, and marks all days as due for the site rules. */
 export function rejudge(session: WriteSession, rules: RuleSet): void {
   const { db } = session;
   const judge = new Judge(rules);

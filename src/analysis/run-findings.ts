@@ -7,9 +7,9 @@ import { BUSIEST_CLIENTS, type ProxySign, proxySign } from '../triage/proxy-sign
 /** A proxy shows in any stretch of a log, so the first few thousand requests of a run are enough. */
 const SAMPLED_REQUESTS = 5000;
 
-/** What an import says of the requests that it added, once they are judged. */
+/** What an import reports about the requests that it added. */
 export interface RunFindings {
-  /** Those with a finding of `medium` or above. */
+  /** The number of requests with a finding of `medium` or above. */
   readonly suspicious: number;
   readonly proxy: ProxySign | undefined;
 }

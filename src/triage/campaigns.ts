@@ -1,6 +1,6 @@
 import { MINUTE } from '../time/calendar.js';
 
-/** What one client did that was found hostile. */
+/** A summary of one client's hostile requests. */
 export interface Conduct {
   /** The agent of most of its requests. */
   readonly agent: string | null;
@@ -11,11 +11,14 @@ export interface Conduct {
   readonly last: number;
 }
 
-/** Fewer clients than this with one agent and one list of paths may just be part of a botnet that changes agents. */
+/**
+ * From this many clients on, a group with one agent and one short list of paths is a campaign of its own. Smaller
+ * groups may be parts of one botnet that varies its agent.
+ */
 const CLIENTS_OF_AN_AGENT = 3;
-/** Clients that share a list out among them follow each other this closely. */
-const RELAY_GAP = 2 * MINUTE;
-/** Each client is compared with so many earlier ones of its agent, which keeps the time linear. */
+/** Clients that split a list of paths between them start within this time of each other. */
+const HANDOVER_GAP = 2 * MINUTE;
+/** Each client is compared with only this many earlier clients of its agent, which keeps the time linear. */
 const MOST_COMPARED = 30;
 
 function grouped(indexes: Iterable<number>, keyOf: (index: number) => string | null): number[][] {
@@ -27,7 +30,7 @@ function grouped(indexes: Iterable<number>, keyOf: (index: number) => string | n
   return [...groups.values()];
 }
 
-/** Whether at least half of the larger set is in the smaller. */
+/** Whether at least half of the larger set is also in the smaller one. */
 function areAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
   if (a.size > b.size) return areAlike(b, a);
   return a.size * 2 >= b.size && [...a].filter((path) => b.has(path)).length * 2 >= b.size;
@@ -38,14 +41,14 @@ function areAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
  * or if they have one agent and either ask for similar paths, take turns within minutes, or name the same scanner.
  */
 export function findCampaigns(clients: readonly Conduct[]): number[][] {
-  const leaders = clients.map((_, index) => index);
-  const leaderOf = (index: number): number => {
+  const parents = clients.map((_, index) => index);
+  const rootOf = (index: number): number => {
     let at = index;
-    while (leaders[at] !== at) at = leaders[at] = leaders[leaders[at]];
+    while (parents[at] !== at) at = parents[at] = parents[parents[at]];
     return at;
   };
   const join = (indexes: readonly number[]): void => {
-    for (const index of indexes) leaders[leaderOf(index)] = leaderOf(indexes[0]);
+    for (const index of indexes) parents[rootOf(index)] = rootOf(indexes[0]);
   };
   const isScanner = (index: number): boolean => clients[index].rule === 'scanner-agent';
   const listOf = (index: number): string => JSON.stringify([clients[index].rule, ...[...clients[index].paths].sort()]);
@@ -68,13 +71,13 @@ export function findCampaigns(clients: readonly Conduct[]): number[][] {
     inTurn.forEach((index, place) => {
       const client = clients[index];
       for (const other of inTurn.slice(Math.max(0, place - MOST_COMPARED), place)) {
-        if (leaderOf(other) === leaderOf(index)) continue;
+        if (rootOf(other) === rootOf(index)) continue;
         const { last, first, paths } = clients[other];
-        // A client that is at it all day is near everyone in time, so only its start and end count.
-        const takesOver = Math.min(client.first - first, Math.abs(client.first - last)) <= RELAY_GAP;
+        // A client that is active all day overlaps with everyone, so only its start and its end are compared.
+        const takesOver = Math.min(client.first - first, Math.abs(client.first - last)) <= HANDOVER_GAP;
         if (takesOver || areAlike(paths, client.paths)) join([other, index]);
       }
     });
   }
-  return grouped(all, (index) => String(leaderOf(index)));
+  return grouped(all, (index) => String(rootOf(index)));
 }

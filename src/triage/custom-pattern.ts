@@ -5,8 +5,9 @@ import { errorMessage, LogsieveError, UsageError } from '../errors.js';
 import { find, type Match } from './rule.js';
 
 /*
- * Clients choose the text that a user's pattern reads, and JavaScript's matcher can take years over some texts. So a
- * pattern with repeats runs on RE2, in linear time. What RE2 cannot express runs on JavaScript's, under a time limit.
+ * Attackers choose the text that a custom pattern reads, and JavaScript's backtracking can take years over some texts.
+ * So a pattern with repeats runs on RE2, in linear time. A pattern that RE2 cannot express runs in JavaScript, under a
+ * time limit.
  */
 
 export type Matcher = (text: string) => Match | undefined;
@@ -17,20 +18,20 @@ const MOST_GROUPS = 6;
 /** An escape, a class, the start of a look-around, or one character. */
 const TOKEN = /\\k<\w+>|\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|\(\?<?[=!]|[\s\S]/g;
 const SPACES = String.raw`\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff`;
-/** RE2 knows these too, but means fewer or more characters by them. */
+/** RE2 has these tokens too, but they match other characters there. So they are spelled out. */
 const RESPELLED: Readonly<Record<string, string>> = {
   '.': String.raw`[^\n\r\u2028\u2029]`,
   '\\s': `[${SPACES}]`,
   '\\S': `[^${SPACES}]`,
 };
 /** Spellings that mean something else to RE2. */
-const FOREIGN = /\\[aceghijlmopqyzAC-RT-VX-Z]|^\[\^?\]$|^\[.*(?:\[:|\\S)/;
+const DIFFERENT_IN_RE2 = /\\[aceghijlmopqyzAC-RT-VX-Z]|^\[\^?\]$|^\[.*(?:\[:|\\S)/;
 
 const require = createRequire(import.meta.url);
 
-/** RE2's matcher, or undefined if it refuses the pattern. */
-function linear(tokens: readonly string[]): Matcher | undefined {
-  if (tokens.some((token) => FOREIGN.test(token.replaceAll('\\\\', '')))) return undefined;
+/** Returns undefined if RE2 cannot run the pattern with the same meaning. */
+function re2Matcher(tokens: readonly string[]): Matcher | undefined {
+  if (tokens.some((token) => DIFFERENT_IN_RE2.test(token.replaceAll('\\\\', '')))) return undefined;
   const { RE2JS }: typeof Re2 = require('re2js');
   const source = tokens.map(
     (token) => RESPELLED[token] ?? token.replace(/\\[\s\S]/g, (each) => (each === '\\s' ? SPACES : each)),
@@ -46,7 +47,10 @@ function linear(tokens: readonly string[]): Matcher | undefined {
   }
 }
 
-/** A pattern that matches all that this one does, and more: no look-arounds, and anything for a back-reference. */
+/**
+ * Returns a pattern that RE2 can run and that matches at least the same texts. Look-arounds are dropped, and a
+ * back-reference matches anything.
+ */
 function loosened(tokens: readonly string[]): string[] {
   let depth = 0;
   return tokens.flatMap((token) => {
@@ -56,7 +60,7 @@ function loosened(tokens: readonly string[]): string[] {
   });
 }
 
-function limited(id: string, pattern: RegExp): Matcher {
+function timeLimitedMatcher(id: string, pattern: RegExp): Matcher {
   const context = createContext({ find, pattern, text: '' });
   const script = new Script('find(pattern, text)');
   return (text) => {
@@ -87,9 +91,9 @@ export function customPattern(id: string, source: unknown): Matcher {
   if (!tokens.some((token) => '*+{'.includes(token)) && choices.length <= MOST_GROUPS)
     return (text) => find(pattern, text);
   const loose = loosened(tokens);
-  const mayMatch = linear(loose);
+  const mayMatch = re2Matcher(loose);
   if (mayMatch && loose.join('') === source) return mayMatch;
   // Starting the timer costs far more than a match, so RE2 first rules out the texts that it can.
-  const exact = limited(id, pattern);
+  const exact = timeLimitedMatcher(id, pattern);
   return (text) => (!mayMatch || mayMatch(text) ? exact(text) : undefined);
 }

@@ -50,7 +50,10 @@ function describeSteps({ steps, matched }: Verdict, spelled: ByteString): string
   return [shortened(printableBytes(spelled)), ...middle, shortened(matched)].join(' → ');
 }
 
-/** Works out the evidence for findings. Only rule, severity and place are stored; the rest follows from the bytes. */
+/**
+ * Works out the evidence for findings. Only rule, severity and place are stored, so the rules run on the stored bytes
+ * again.
+ */
 export class EvidenceFinder {
   readonly #rules: RuleSet;
   readonly #judge: Judge;

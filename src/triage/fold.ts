@@ -17,7 +17,10 @@ export interface Step {
   readonly end: number;
 }
 
-/** Text that remembers where it came from: `origins[i]` is the raw offset of unit `i`, with one more for the end. */
+/**
+ * Text that remembers where it came from. `origins[i]` is the raw offset of character `i`, and one more entry marks the
+ * end.
+ */
 export interface View {
   readonly text: string;
   readonly origins: readonly number[];
@@ -44,10 +47,10 @@ export function rewrite(view: View, pattern: RegExp, replace: (found: string) =>
   return { text, origins, steps };
 }
 
-/** The origins of any short text in which nothing has moved. */
+/** The shared `origins` of every short text that has not been rewritten. */
 const IN_PLACE = Array.from({ length: 1024 }, (_, i) => i);
 
-/** The bytes of a field. `escapes` says which spellings are the normal ones there. */
+/** Undoes the escaping that is normal for a field: none, `%XX`, or `%XX` and `+` as in a form. */
 export function bytesView(raw: ByteString, escapes: 'none' | 'percent' | 'form'): View {
   if (raw.length < IN_PLACE.length && !/[%+]/.test(raw)) return { text: raw, origins: IN_PLACE, steps: [] };
   const origins: number[] = [];
@@ -158,7 +161,10 @@ export function innermostBytes(bytes: View): View {
   return applyFolds(bytes, PERCENT_FOLDS);
 }
 
-/** The views of a field with its disguises taken off, if it has any: first with its backslashes, then without. */
+/**
+ * Returns the views of a field with its disguises removed, or none if it has no disguise. The first view keeps
+ * backslashes, and the second reads them as slashes.
+ */
 export function foldedViews(bytes: View): View[] {
   const view = applyFolds(bytes, BYTE_FOLDS);
   const narrow = rewrite(plainView(view), WIDE, (found) => SLASHES[found] ?? found.normalize('NFKC'), 'fullwidth');

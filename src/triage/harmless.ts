@@ -3,12 +3,12 @@ import type { Field } from './rule.js';
 import { SCANNER_AGENT } from './rules/scanner-agents.js';
 
 /*
- * Most values are plain words, which no built-in rule can match, and knowing so is far quicker than running the
- * rules. A property test holds these tests to the answers of the rules.
+ * Most values are plain words that no built-in rule can match. Recognising those is far quicker than running the rules.
+ * A property test checks these shortcuts against the rules.
  */
 
-/** What rules look for that can be spelled with letters, digits and `_./=&?-` alone. */
-const TELLTALE =
+/** The attacks that can be spelled with only letters, digits and `_./=&?-`. */
+const PLAIN_ATTACK_WORDS =
   /xn--|&&|__|\/dev\/|\/eval-|class\.|constructor\.|_url_include|_prepend_file|invokefunction|document\.cookie|cmd\.exe/i;
 
 /** The words of the usual browsers' agents. Between them are only versions and punctuation. */
@@ -22,19 +22,23 @@ const BROWSER = new RegExp(
 const PLAIN: Readonly<Record<Field, (raw: ByteString) => boolean>> = {
   path: (raw) => raw === '/',
   query: (raw) => /^[\w=&,-]*$/.test(raw) && !/cmd=|command=|exec|shell=|run=|\bc=|xn--|_url_inc|_prepend_/i.test(raw),
-  referer: (raw) => /^https?:\/\/[\w.-]*(?::\d+)?(?:[/?][\w./=&?-]*)?$/i.test(raw) && !TELLTALE.test(raw),
+  referer: (raw) => /^https?:\/\/[\w.-]*(?::\d+)?(?:[/?][\w./=&?-]*)?$/i.test(raw) && !PLAIN_ATTACK_WORDS.test(raw),
   host: (raw) => /^[\w.-]*$/.test(raw) && !/xn--/i.test(raw),
   'user-agent': (raw) =>
-    BROWSER.test(raw) || (/^[\w./-]*$/.test(raw) && !TELLTALE.test(raw) && !SCANNER_AGENT.test(raw)),
+    BROWSER.test(raw) || (/^[\w./-]*$/.test(raw) && !PLAIN_ATTACK_WORDS.test(raw) && !SCANNER_AGENT.test(raw)),
 };
 
+/** A longer value always goes through the rules, which keeps the patterns here from meeting huge inputs. */
 const LONGEST_SKIPPED = 2000;
 
 export function isHarmless(field: Field, raw: ByteString): boolean {
   return raw.length < LONGEST_SKIPPED && PLAIN[field](raw);
 }
 
-/** A path of plain words can only be the name of a file that should not be there. It has no disguise either. */
-export function isPlainPath(raw: ByteString): boolean {
-  return raw.length < LONGEST_SKIPPED && /^[\w./-]*$/.test(raw) && !raw.includes('..') && !TELLTALE.test(raw);
+/**
+ * Whether a path consists of plain words. Only the rules about file names can match such a path, and it needs no
+ * folding.
+ */
+export function isWordsOnlyPath(raw: ByteString): boolean {
+  return raw.length < LONGEST_SKIPPED && /^[\w./-]*$/.test(raw) && !raw.includes('..') && !PLAIN_ATTACK_WORDS.test(raw);
 }

@@ -1,7 +1,7 @@
 import { asBytes, type ByteString, NO_BYTES } from '../text/bytes.js';
 import { originOf } from '../url/split.js';
 import { bytesView, foldedViews, innermostBytes, plainView, rewrite, type Step, type View } from './fold.js';
-import { isHarmless, isPlainPath } from './harmless.js';
+import { isHarmless, isWordsOnlyPath } from './harmless.js';
 import {
   FIELDS,
   type Field,
@@ -38,10 +38,10 @@ interface Piece {
 
 const ESCAPES = { path: 'percent', query: 'form', referer: 'form', 'user-agent': 'none', host: 'none' } as const;
 export const NO_VERDICTS: readonly Verdict[] = [];
-/** Beyond this many parameters with one rule's finding, the rest are one finding in `query`. */
+/** If one rule matches more parameters than this, the rest become one finding with the place `query`. */
 const MOST_PLACES = 8;
 
-/** Letters whose case goes up and down inside a word, as in `<ScRiPt>`. */
+/** Reports alternating case, as in `<ScRiPt>`, as a disguise. */
 function caseStep(spelling: ByteString, start: number, result: string): Step[] {
   const letters = spelling.replace(/%[\da-f]{2}/gi, ' ');
   return /[A-Z][a-z][A-Z][a-z]?[A-Z]|[a-z][A-Z][a-z][A-Z]/.test(letters)
@@ -99,16 +99,16 @@ function queryPieces(query: ByteString): Piece[] {
 export interface JudgeOptions {
   /** Every rule reads every value, with no shortcut. Tests compare the two ways. */
   readonly plain?: boolean;
-  /** By default the rules whose findings are stored as each value is first seen. */
+  /** Selects the rules to run. The default is those that need no history of the site. */
   readonly applies?: (rule: FieldRule) => boolean;
 }
 
 /** Runs a rule set over the fields of requests. Findings depend on the bytes alone, never on the fallback charset. */
 export class Judge {
   readonly #rules: RuleSet;
-  readonly #reading: Readonly<Record<Field, readonly FieldRule[]>>;
+  readonly #rulesByField: Readonly<Record<Field, readonly FieldRule[]>>;
   readonly #custom: Readonly<Record<Field, readonly FieldRule[]>>;
-  readonly #forPlainPaths: readonly FieldRule[];
+  readonly #forWordsOnlyPaths: readonly FieldRule[];
   readonly #skipsHarmless: boolean;
 
   constructor(rules: RuleSet, { plain = false, applies = (rule) => !rule.needsSite }: JudgeOptions = {}) {
@@ -120,18 +120,18 @@ export class Judge {
         FieldRule[]
       >;
     this.#rules = rules;
-    this.#reading = byField(fieldRules);
+    this.#rulesByField = byField(fieldRules);
     this.#custom = byField(rules.custom.filter(applies));
-    this.#forPlainPaths = [...fieldRules.filter(({ namesFiles }) => namesFiles), ...this.#custom.path];
+    this.#forWordsOnlyPaths = [...fieldRules.filter(({ namesFiles }) => namesFiles), ...this.#custom.path];
   }
 
   /** Judges one field. For `path`, give everything before the `?`. */
   field(field: Field, raw: ByteString): readonly Verdict[] {
     if (this.#skipsHarmless && this.#custom[field].length === 0 && isHarmless(field, raw)) return NO_VERDICTS;
     if (field === 'query') return this.#query(raw);
-    if (field === 'path' && this.#skipsHarmless && isPlainPath(raw)) return this.#plainPath(raw);
+    if (field === 'path' && this.#skipsHarmless && isWordsOnlyPath(raw)) return this.#wordsOnlyPath(raw);
     const offset = field === 'path' ? (originOf(raw)?.length ?? 0) : 0;
-    return this.#piece({ field, raw: raw.slice(offset), offset, name: '' }, this.#reading[field]);
+    return this.#piece({ field, raw: raw.slice(offset), offset, name: '' }, this.#rulesByField[field]);
   }
 
   request(facts: RequestFacts): readonly Verdict[] {
@@ -142,8 +142,11 @@ export class Judge {
     });
   }
 
-  /** Such a path is its own only view, so views are built just for the few that match. */
-  #plainPath(raw: ByteString): readonly Verdict[] {
+  /**
+   * A path of plain words needs no decoding, so the rules are tried on it directly. Views are built only if one
+   * matches.
+   */
+  #wordsOnlyPath(raw: ByteString): readonly Verdict[] {
     const subject: Subject = {
       field: 'path',
       name: '',
@@ -151,7 +154,7 @@ export class Judge {
       spelling: (start, end) => raw.slice(start, end),
       wasDisguised: () => false,
     };
-    const rules = this.#forPlainPaths;
+    const rules = this.#forWordsOnlyPaths;
     if (!rules.some((rule) => rule.match(subject))) return NO_VERDICTS;
     return this.#piece({ field: 'path', raw, offset: 0, name: '' }, rules);
   }
@@ -162,7 +165,7 @@ export class Judge {
     for (const piece of queryPieces(query)) {
       const harmless =
         this.#skipsHarmless && isHarmless('query', asBytes(`${piece.name.replace(/\W/g, '')}=${piece.raw}`));
-      for (const verdict of this.#piece(piece, harmless ? this.#custom.query : this.#reading.query)) {
+      for (const verdict of this.#piece(piece, harmless ? this.#custom.query : this.#rulesByField.query)) {
         const count = (counts.get(verdict.rule) ?? 0) + 1;
         const place = count > MOST_PLACES ? 'query' : verdict.place;
         const key = `${verdict.rule} ${place}`;

@@ -4,7 +4,7 @@ import { cdnOf, isPrivateAddress } from '../net/address-owner.js';
 export interface BusyClient {
   readonly address: string;
   readonly requests: number;
-  /** How many different agents it had answers of 2xx or 304 for. */
+  /** The number of different agents for which it got a 2xx or 304. */
   readonly agents: number;
 }
 
@@ -16,9 +16,12 @@ export interface ProxySign {
 }
 
 export const BUSIEST_CLIENTS = 200;
-/** A smaller log may well come from a few machines. */
+/** A smaller log may really come from only a few clients. */
 const LEAST_REQUESTS = 50;
-const MOST_OWN_PROXIES = 8;
+/** A site has only a few proxies of its own, and nearly all its requests come through them. */
+const OWN_PROXIES = { most: 8, leastShare: 0.8 };
+/** A CDN may serve only a part of a site, so this share of the requests is enough. */
+const LEAST_CDN_SHARE = 0.25;
 /** An office has several browsers behind its one address, so a public address needs more to be a proxy. */
 const AGENTS = { private: 5, public: 20 };
 
@@ -29,13 +32,15 @@ export function proxySign(clients: readonly BusyClient[], total: number): ProxyS
   const cdns = clients.map(({ address }) => cdnOf(address));
   for (const cdn of new Set(cdns)) {
     const edges = clients.filter((_, i) => cdns[i] === cdn);
-    if (cdn && requestsOf(edges) >= requestsOf(clients) / 4)
+    if (cdn && requestsOf(edges) >= LEAST_CDN_SHARE * requestsOf(clients))
       return { cdn, addresses: edges.map(({ address }) => address) };
   }
   const own = clients
-    .slice(0, MOST_OWN_PROXIES)
+    .slice(0, OWN_PROXIES.most)
     .filter(({ address, agents }) => agents >= (isPrivateAddress(address) ? AGENTS.private : AGENTS.public));
-  return requestsOf(own) >= 0.8 * total ? { cdn: null, addresses: own.map(({ address }) => address) } : undefined;
+  return requestsOf(own) >= OWN_PROXIES.leastShare * total
+    ? { cdn: null, addresses: own.map(({ address }) => address) }
+    : undefined;
 }
 
 export const REAL_CLIENT_ADVICE =

@@ -41,7 +41,9 @@ export interface RuleSet {
   readonly custom: readonly FieldRule[];
   /** The custom rules as the user wrote them. */
   readonly definitions: readonly CustomRule[];
-  /** Differs whenever the findings could: stored findings carry it, and are judged again when it changes. */
+  /**
+   * Changes whenever the findings could change. It is stored, and a different one makes all requests be judged again.
+   */
   readonly fingerprint: string;
 }
 

@@ -53,9 +53,9 @@ export interface FieldRule extends Described, Examples {
   readonly reads: readonly Field[];
   /** What the language under attack ignores, such as SQL comments. */
   readonly padding?: { readonly pattern: RegExp; readonly readAs: string };
-  /** It can match a path of plain words, which other rules are spared from reading. */
+  /** The rule can match a path of plain words. Rules without this flag are not run on such paths. */
   readonly namesFiles?: boolean;
-  /** The site's history settles its findings, so they are stored with those of the site rules. */
+  /** The site's history decides the severity of this rule's findings, so the site rules store them. */
   readonly needsSite?: boolean;
   match(subject: Subject): Match | undefined;
 }
@@ -80,8 +80,9 @@ export type Rule = FieldRule | RequestRule | SiteRule;
 /** The place of findings that follow from the site's history and a client's conduct, not from one value. */
 export const CLIENT_PLACE = 'client';
 /**
- * If a request got a 2xx that was not the site's usual answer, each of its findings is stored a second time, with this
- * before its place. That ranks the finding; it is not counted or listed as one more.
+ * The prefix of an answer mark's place. If a request got a 2xx that was not the site's usual answer, each of its
+ * findings is stored a second time as such a mark. Marks raise a finding in the ranking, and are never counted or
+ * listed.
  */
 export const ANSWERED_PLACE = 'answered:';
 

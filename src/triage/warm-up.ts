@@ -3,8 +3,10 @@ import { Judge } from './judge.js';
 import { ruleSet } from './rule-set.js';
 
 /**
- * Has V8 compile the rules' patterns, which takes as long as parsing 50,000 lines, while there is nothing to parse.
- * On a text of over 1,000 characters it goes straight to machine code; it does so apart for narrow and wide text.
+ * Makes V8 compile the rules' patterns while the parser is still waiting for input. Compiling takes as long as parsing
+ * 50,000 lines.
+ * | V8 compiles a pattern straight to machine code if the text has over 1,000 characters. It compiles separately for
+ * one-byte and two-byte strings, so both are run.
  */
 export function warmUpRules(): void {
   const judge = new Judge(ruleSet());

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Logsieve, triageTarget } from '../../src/index.js';
-import { isHarmless, isPlainPath } from '../../src/triage/harmless.js';
+import { isHarmless, isWordsOnlyPath } from '../../src/triage/harmless.js';
 import { Judge } from '../../src/triage/judge.js';
 import { BUILT_IN_RULES, ruleSet } from '../../src/triage/rule-set.js';
 import { jsonLines, workspace } from '../support/fixtures.js';
@@ -115,7 +115,7 @@ describe('values that skip the rules', () => {
     let skipped = 0;
     fc.assert(
       fc.property(values, (value) => {
-        if (field === 'path' ? isPlainPath(value) : isHarmless(field, value)) skipped++;
+        if (field === 'path' ? isWordsOnlyPath(value) : isHarmless(field, value)) skipped++;
         expect(quick.field(field, value)).toEqual(plain.field(field, value));
       }),
       { seed: 8, numRuns: 4000 },

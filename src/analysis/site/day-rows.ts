@@ -5,12 +5,15 @@ import type { Database } from '../../store/sqlite/database.js';
 import { DAY, MINUTE } from '../../time/calendar.js';
 import { rowsWithin } from './row-loops.js';
 
-/** A day is read with this much of its neighbours, so that midnight cuts no burst or visit. Migration 005 knows it too. */
+/**
+ * A day is read with this much of the days around it, so that midnight cuts no burst or visit. The triggers of
+ * migration 005 use the same margin.
+ */
 export const MARGIN = 15 * MINUTE;
-/** The columns of so many requests stay in memory. Those of a busier day are read again for each pass over it. */
+/** A day's columns stay in memory up to this many requests. A busier day is read again for each pass. */
 const MOST_KEPT_ROWS = 2_000_000;
 
-/** A chunk of a quiet site, or of a log that is not in order, is asked for day after day. Its rows are sorted once. */
+/** A chunk that spans more time than this is read for many days, so its rows are sorted by time once. */
 const MANY_DAYS = 8 * DAY;
 
 function inOrderOf(times: PackedColumn): [rows: Int32Array, times: Float64Array] {
@@ -18,8 +21,8 @@ function inOrderOf(times: PackedColumn): [rows: Int32Array, times: Float64Array]
   return [rows, Float64Array.from(rows, (row) => times[row])];
 }
 
-/** The first place in a rising array whose value is not less than `wanted`. */
-function placeOf(wanted: number, values: ArrayLike<number>): number {
+/** Returns the first index in a sorted array whose value is not less than `wanted`. */
+function lowerBound(wanted: number, values: ArrayLike<number>): number {
   let [low, high] = [0, values.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -29,7 +32,7 @@ function placeOf(wanted: number, values: ArrayLike<number>): number {
   return low;
 }
 
-/** The rows of a whole chunk are a part of this. */
+/** Holds 0, 1, 2 and so on. The row list of a whole chunk is a view of its start. */
 let everyRow = new Int32Array(0);
 
 /** The packed columns of one chunk, each read when it is first wanted. */
@@ -46,7 +49,7 @@ export class ChunkColumns {
     this.chunk = chunk;
   }
 
-  /** Times count from the chunk's earliest. */
+  /** Times are relative to the chunk's earliest. */
   get(name: ColumnName): PackedColumn {
     this.#read[name] ??= packedColumn(this.#db, this.chunk, name);
     return this.#read[name];
@@ -56,13 +59,13 @@ export class ChunkColumns {
     return names.map((name) => this.get(name));
   }
 
-  /** Those of some rows, given in rising order, in which single values were found hostile. */
+  /** Returns the stored findings of single values for each of `rows` that has any. `rows` must be sorted. */
   findingsIn(rows: Int32Array): [row: number, findings: ValueFinding[]][] {
     this.#findings ??= [...valueFindings(this.#db, this.chunk.id)].map(([line, found]) => [
-      placeOf(line, this.get('line')),
+      lowerBound(line, this.get('line')),
       found,
     ]);
-    return this.#findings.filter(([row]) => rows[placeOf(row, rows)] === row);
+    return this.#findings.filter(([row]) => rows[lowerBound(row, rows)] === row);
   }
 
   /** The rows from `from` to before `to`. */
@@ -71,14 +74,14 @@ export class ChunkColumns {
     if (max_time - min_time > MANY_DAYS) {
       this.#byTime ??= inOrderOf(this.get('time'));
       const [rows, times] = this.#byTime;
-      return rows.slice(placeOf(from - min_time, times), placeOf(to - min_time, times)).sort();
+      return rows.slice(lowerBound(from - min_time, times), lowerBound(to - min_time, times)).sort();
     }
     if (min_time < from || max_time >= to) return rowsWithin(this.get('time'), from - min_time, to - min_time);
     if (everyRow.length < requests) everyRow = new Int32Array(2 * requests).map((_, row) => row);
     return everyRow.subarray(0, requests);
   }
 
-  /** The days that see any of its requests. */
+  /** Returns the days that, with their margins, contain any of the chunk's requests. */
   days(): Set<number> {
     const { min_time, max_time } = this.chunk;
     const days = new Set<number>();
@@ -89,7 +92,7 @@ export class ChunkColumns {
   }
 }
 
-/** Those rows of a chunk that a day sees, and those that belong to it. */
+/** One chunk's share of a day. `rows` include the margins, and `ownRows` do not. */
 export interface DayPart {
   readonly columns: ChunkColumns;
   readonly rows: Int32Array;
@@ -100,7 +103,7 @@ export interface DayPart {
 export class DayRows {
   readonly #db: Database;
   readonly #chunks: readonly ChunkExtent[];
-  /** The chunks of the day before, as a quiet site has many days in one. */
+  /** The chunks of the previous day are cached, because a quiet site has many days in one chunk. */
   #kept = new Map<number, ChunkColumns>();
 
   constructor(db: Database, label: string, days: readonly number[]) {
@@ -113,7 +116,7 @@ export class DayRows {
     return this.#chunks.filter(({ min_time, max_time }) => max_time >= from && min_time < to);
   }
 
-  /** It can be gone through several times. */
+  /** The result can be iterated more than once. */
   partsOf(day: number): Iterable<DayPart> {
     const db = this.#db;
     const chunks = this.chunksOf(day);

@@ -3,15 +3,24 @@ import type { Probe } from '../../triage/probes/probe.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { mayProbeByQuery } from '../../triage/site/notable.js';
 import type { PathTraits } from '../../triage/site/path-traits.js';
-import { type Exchange, type Found, isServed, isSuccess } from '../../triage/site/traffic.js';
+import { type Exchange, isServed, isSuccess, type RuleHit } from '../../triage/site/traffic.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
 import type { ChunkColumns, DayPart } from './day-rows.js';
-import { addServed, oddRows, unknownIds } from './row-loops.js';
+import { addServed, unknownIds, oddRows } from './row-loops.js';
 import type { ValueTraits } from './value-traits.js';
 
-function findingsByRow({ custom }: RuleSet, columns: ChunkColumns, rows: Int32Array): Map<number, Found[]> {
+/** A server that is no proxy answers every absolute target with its own home page. This many different paths show more. */
+const VARIED_PATHS = 3;
+/** What it takes for a day to look like that of a forward proxy. Attackers get far fewer requests through a web server. */
+const RELAY = { leastRequests: 5, relayedShare: 0.4, requestsPerTunnel: 20, servedPaths: 10 };
+/** A size of the home page is usual if at least one in this many answers had it. Rarer ones were probably cut short. */
+const ANSWERS_PER_USUAL_SIZE = 10;
+/** Real files differ in size by more than this factor. A catch-all page does not. */
+const REAL_FILES_SPREAD = 1.2;
+
+function findingsByRow({ custom }: RuleSet, columns: ChunkColumns, rows: Int32Array): Map<number, RuleHit[]> {
   const stored = columns.findingsIn(rows);
-  const withOrigin = (finding: ValueFinding): Found => ({
+  const withOrigin = (finding: ValueFinding): RuleHit => ({
     ...finding,
     isBuiltIn: !custom.some(({ id }) => id === finding.rule),
   });
@@ -27,16 +36,19 @@ export class DaySurvey {
   readonly scripts = new Set<string>();
   /** By the query's id. */
   readonly queryProbes = new Map<number, Probe>();
-  /** By the chunk's id: the rows that are not plain, and the findings of single values by row. */
-  readonly parts = new Map<number, { readonly odd: readonly number[]; readonly found: ReadonlyMap<number, Found[]> }>();
+  /** By the chunk's id: its odd rows, and the findings of single values by row. */
+  readonly parts = new Map<
+    number,
+    { readonly odd: readonly number[]; readonly found: ReadonlyMap<number, RuleHit[]> }
+  >();
   foreignRequests = 0;
   #relayed = 0;
   #tunnels = 0;
-  /** How often the home page had each step of size. */
+  /** How often the home page was served in each `sizeStep`. */
   readonly #rootSteps = new Map<number, number>();
   /** The first few paths served for each host that absolute targets name. */
   readonly #foreignPaths = new Map<string, Set<number>>();
-  /** The smallest and largest file that each site served of each software. */
+  /** For each site and software, the sizes of the smallest and largest file served. */
   readonly #softwareSizes = new Map<string, [site: string, software: string, least: number, most: number]>();
   readonly #values: ValueTraits;
   readonly #isServed: Uint8Array;
@@ -50,28 +62,31 @@ export class DaySurvey {
     this.sections = values.sectionsOf(this.served);
   }
 
-  /** A server that is no proxy answers such requests too, but with its own front page, and has other work besides. */
+  /** Whether the server worked as a forward proxy on this day. */
   get isRelay(): boolean {
     const paths = [...this.#foreignPaths.values()].reduce((sum, { size }) => sum + size, 0);
-    const isVaried = paths >= 3 || (this.foreignRequests === this.requests && this.#relayed >= 5);
-    const opensTunnels = this.#tunnels >= Math.max(5, this.requests / 20) && this.served.length >= 10;
-    return opensTunnels || (isVaried && this.#relayed >= 0.4 * this.requests);
+    const isVaried =
+      paths >= VARIED_PATHS || (this.foreignRequests === this.requests && this.#relayed >= RELAY.leastRequests);
+    const opensTunnels =
+      this.#tunnels >= Math.max(RELAY.leastRequests, this.requests / RELAY.requestsPerTunnel) &&
+      this.served.length >= RELAY.servedPaths;
+    return opensTunnels || (isVaried && this.#relayed >= RELAY.relayedShare * this.requests);
   }
 
-  /** The usual sizes of the home page. Answers that were cut short would otherwise make every size usual. */
+  /** The usual sizes of the home page, as `sizeStep`s. */
   get rootSteps(): number[] {
     const total = [...this.#rootSteps.values()].reduce((sum, count) => sum + count, 0);
-    return [...this.#rootSteps].flatMap(([step, count]) => (count >= total / 10 ? [step] : []));
+    return [...this.#rootSteps].flatMap(([step, count]) => (count >= total / ANSWERS_PER_USUAL_SIZE ? [step] : []));
   }
 
   get ownHosts(): string[] {
-    return [...this.#foreignPaths].flatMap(([host, { size }]) => (size >= 3 ? [host] : []));
+    return [...this.#foreignPaths].flatMap(([host, { size }]) => (size >= VARIED_PATHS ? [host] : []));
   }
 
-  /** A site that answers 200 to anything gives the same page for every file. */
+  /** The software that each site runs, judged by the files that it served. */
   get software(): [site: string, software: string][] {
     return [...this.#softwareSizes.values()].flatMap(([site, name, least, most]) =>
-      most > 1.2 * least ? [[site, name]] : [],
+      most > REAL_FILES_SPREAD * least ? [[site, name]] : [],
     );
   }
 
@@ -89,7 +104,10 @@ export class DaySurvey {
     addServed(ownRows, flagged, this.#isServed, this.#served);
     const odd = oddRows(rows, flagged, columns.get('query'));
     const found = findingsByRow(rules, columns, rows);
-    this.parts.set(columns.chunk.id, { found, odd: found.size > 0 ? [...new Set([...odd, ...found.keys()])] : odd });
+    this.parts.set(columns.chunk.id, {
+      found,
+      odd: found.size > 0 ? [...new Set([...odd, ...found.keys()])] : odd,
+    });
     this.#findQueryProbes(columns, odd);
     this.#learnFrom(columns, ownRows === rows ? odd : oddRows(ownRows, flagged, columns.get('query')));
   }
@@ -112,7 +130,8 @@ export class DaySurvey {
       const traits = this.#values.path(paths[row]);
       if (exchange.isForeign) this.#countForeign(exchange, paths[row], traits);
       if (!isServed(exchange.status)) continue;
-      // A script at the root is what probes ask for, and what a site that answers anything then seems to have.
+      // Probes ask for scripts at the root, and a catch-all page answers them. So such a script counts only with a
+      // referer.
       const isOwn = !traits.probe && !traits.secret && (traits.section !== 0 || referers[row] !== 0);
       if (traits.script && isOwn) this.scripts.add(traits.script);
       if (exchange.status !== 200 || exchange.method !== 'GET') continue;
@@ -127,7 +146,7 @@ export class DaySurvey {
     if (method === 'CONNECT' && isSuccess(status)) this.#tunnels++;
     if (!isSuccess(status) || role === 'root') return;
     const paths = this.#foreignPaths.get(site) ?? new Set();
-    if (paths.size < 3) this.#foreignPaths.set(site, paths.add(path));
+    if (paths.size < VARIED_PATHS) this.#foreignPaths.set(site, paths.add(path));
   }
 
   #addRoot(step: number): void {

@@ -2,17 +2,17 @@ import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import { DAY } from '../../time/calendar.js';
 import type { Probe } from '../../triage/probes/probe.js';
 import { isLikeDeadLink, isNotable, mayBeSearching, mayProbeByQuery } from '../../triage/site/notable.js';
-import { SCANNING } from '../../triage/site/searches.js';
 import { byTime } from '../../triage/site/sources.js';
 import {
   type Actor,
   type Client,
   type DayTraffic,
-  type Found,
   isServed,
   isSuccess,
   type Request,
+  type RuleHit,
 } from '../../triage/site/traffic.js';
+import { SCANNING } from '../../triage/site/unknown-paths.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
 import type { ChunkColumns, DayPart } from './day-rows.js';
 import type { DaySurvey } from './day-survey.js';
@@ -27,13 +27,13 @@ interface Suspect {
   answerSteps: Set<number> | undefined;
 }
 
-const NOTHING_FOUND: readonly Found[] = [];
-/** So many different pages of the very same size are one page. */
+const NO_HITS: readonly RuleHit[] = [];
+/** If this many different paths are served with exactly the same size, they are taken for one catch-all page. */
 const PATHS_OF_A_COMMON_SIZE = 5;
 
 /**
- * Turns a day's packed columns into what the site rules read. One pass picks out the notable requests. A second
- * counts what else their clients did, so nothing is built for a client that only browsed.
+ * Turns a day's packed columns into the input of the site rules. The first pass picks out the notable requests. The
+ * second counts what else their clients did. So no objects are built for a client that only browsed.
  */
 export class TrafficGatherer {
   readonly #day: number;
@@ -41,12 +41,12 @@ export class TrafficGatherer {
   readonly #survey: DaySurvey;
   readonly #isRelay: boolean;
   readonly #suspects = new Map<number, Suspect>();
-  /** By the client's id. */
+  /** This and `#deadLinks` are indexed by the client's id. */
   readonly #isSuspect: Uint8Array;
   readonly #deadLinks: Uint8ClampedArray;
   /** By chunk, which rows were picked. */
   readonly #picked = new Map<number, Set<number>>();
-  /** For the size of each 2xx answer to a probe, the first few pages that had it. */
+  /** For each size of a 2xx answer to a probe, the first few paths that were served with that size. */
   readonly #pathsBySize = new Map<number, Set<number>>();
   readonly #mayBeCommon = new Uint8Array(2 ** 16);
 
@@ -55,7 +55,7 @@ export class TrafficGatherer {
     this.#values = values;
     this.#survey = survey;
     this.#isRelay = survey.isRelay;
-    this.#isSuspect = new Uint8Array(values.idsIn('clients'));
+    this.#isSuspect = new Uint8Array(values.clientIdLimit);
     this.#deadLinks = new Uint8ClampedArray(this.#isSuspect.length);
   }
 
@@ -139,7 +139,10 @@ export class TrafficGatherer {
     if (isSuccess(this.#values.exchange(columns.get('kind')[row]).status)) paths.add(path);
   }
 
-  /** Counts plain successes. Anything that could be part of a search, should the client prove hostile, is kept. */
+  /**
+   * Counts a suspect's ordinary successes. It keeps the requests that would be part of a search if the client proves
+   * hostile.
+   */
   #addOrdinary(columns: ChunkColumns, rows: readonly number[]): void {
     const [clients, agents, paths, kinds, referers, bytes] = columns.several(
       'client',
@@ -192,7 +195,7 @@ export class TrafficGatherer {
       isOtherAction: traits.login !== undefined && values.isOtherAction(query),
       hasReferer: columns.get('referer')[row] !== 0,
       user: traits.login || status === 401 ? values.user(columns.get('detail')[row]) : undefined,
-      found: this.#survey.parts.get(chunk.id)?.found.get(row) ?? NOTHING_FOUND,
+      found: this.#survey.parts.get(chunk.id)?.found.get(row) ?? NO_HITS,
     };
   }
 

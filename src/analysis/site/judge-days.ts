@@ -23,7 +23,7 @@ import type { NumbersById } from '../../text/growing-array.js';
 import { DAY } from '../../time/calendar.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { judgeDay } from '../../triage/site/judge-day.js';
-import { type SiteDay, studyDay } from '../../triage/site/site-day.js';
+import { type SiteDay, studyDay } from '../../triage/site/study-day.js';
 import { ChunkColumns, DayRows } from './day-rows.js';
 import { DaySurvey } from './day-survey.js';
 import { TrafficGatherer } from './day-traffic.js';
@@ -31,13 +31,18 @@ import { SiteHistory } from './site-history.js';
 import { ValueTraits } from './value-traits.js';
 
 /*
- * The site rules judge one day of one label at a time, against the sum of what all its days have shown. A day is read
- * again when its requests change, and judged again when the history has changed its answer to one of that day's
- * questions. So the findings are those of judging everything afresh, whatever order the logs came in.
+ * The site rules judge one day of one label at a time, against a history summed from all the label's days. A day is
+ * studied again when its requests change. It is judged again when the history gives a different answer to any question
+ * that the rules asked for that day. So the findings equal those of judging everything afresh, in whatever order the
+ * logs came.
  */
 
-/** Days stay in memory between being studied and being judged, up to so many notable requests. */
+/**
+ * Studied days stay in memory until they are judged, up to this many notable requests. Further days are studied twice.
+ */
 const MOST_KEPT_REQUESTS = 100_000;
+/** This many ids of served paths take about as much memory as one notable request. */
+const PATHS_PER_REQUEST = 50;
 
 function study(rules: RuleSet, values: ValueTraits, rows: DayRows, day: number): SiteDay {
   const parts = rows.partsOf(day);
@@ -88,7 +93,10 @@ function judgeLabel(session: WriteSession, rules: RuleSet, values: ValueTraits, 
     const summary = { day, requests, served, facts: studied.facts.packed() };
     history.add(summary);
     saveDay(db, label, summary);
-    keptRequests += studied.sources.reduce((sum, source) => sum + source.requests.length, served.length / 50);
+    keptRequests += studied.sources.reduce(
+      (sum, source) => sum + source.requests.length,
+      served.length / PATHS_PER_REQUEST,
+    );
     if (keptRequests <= MOST_KEPT_REQUESTS || day === due.at(-1)) kept.set(day, studied);
   }
   const outdated = daysAsking(db, label, (day, questions) => history.contradicts(day, questions));

@@ -1,22 +1,24 @@
 import type { PackedColumn } from '../../store/columns/columns.js';
+import { findBetween } from '../../store/columns/row-lists.js';
 
 /*
- * The loops that see every request. Each is a small function over typed arrays, so that it is compiled early, and
- * everything that needs more than a flag is left to the few rows that these pick out.
+ * The loops that run over every request. Each is a small function over typed arrays, so that V8 optimises it early.
+ * They test only flags, and leave all other work to the few rows that they pick.
  */
 
-/** What these loops need to know of a path or of a kind of request. */
+/**
+ * Flags of a path or a kind of request: it has been looked at, it is odd (so the site rules may need it), it is a front page, its status is 2xx or
+ * 304.
+ */
 export const FLAGS = { known: 1, odd: 2, front: 4, served: 8 } as const;
 const { known, odd, front, served } = FLAGS;
 
 export function rowsWithin(times: PackedColumn, from: number, to: number): Int32Array {
   const rows = new Int32Array(times.length);
-  let count = 0;
-  for (let row = 0; row < times.length; row++) if (times[row] >= from && times[row] < to) rows[count++] = row;
-  return rows.subarray(0, count);
+  return rows.subarray(0, findBetween(rows, times, from, to));
 }
 
-/** The ids in some rows that have no flags yet. They are then marked as known. */
+/** Returns the ids in these rows that have no flags yet, and marks them as known. */
 export function unknownIds(rows: Int32Array, ids: PackedColumn, flags: Uint8Array): number[] {
   const unknown: number[] = [];
   for (let i = 0; i < rows.length; i++) {
@@ -35,7 +37,7 @@ export interface Flagged {
   readonly kindFlags: Uint8Array;
 }
 
-/** The rows whose path or answer is out of the ordinary, or that send a query to a front page. */
+/** Returns the rows whose path or status is odd, or that send a query to a front page. */
 export function oddRows(
   rows: Int32Array,
   { paths, kinds, pathFlags, kindFlags }: Flagged,
@@ -50,7 +52,7 @@ export function oddRows(
   return found;
 }
 
-/** Adds to `found` the paths that some rows served and that are not marked yet, and marks them. */
+/** Appends to `found` each path that these rows served and that is not in `marks` yet, and marks it. */
 export function addServed(
   rows: Int32Array,
   { paths, kinds, kindFlags }: Flagged,
@@ -72,7 +74,7 @@ export function markedRows(rows: Int32Array, values: PackedColumn, marks: Uint8A
   return found;
 }
 
-/** The rows that may have one of some sizes. `marks` is by the last 16 bits of the size. */
+/** Returns the rows that may have one of the marked sizes. `marks` is indexed by the low 16 bits of a size. */
 export function rowsOfSizes(rows: Int32Array, bytes: PackedColumn, marks: Uint8Array): number[] {
   const found: number[] = [];
   for (let i = 0; i < rows.length; i++) if (marks[bytes[rows[i]] & 0xffff] !== 0) found.push(rows[i]);

@@ -2,8 +2,8 @@ import type { DaySummary } from '../../store/findings/site-days.js';
 import { type Fact, FactCounts, type History } from '../../triage/site/history.js';
 
 /*
- * A day's findings depend on its own requests and on the history's answers to some questions. Those are kept with the
- * day, so it needs judging again only when one of them would now be answered differently.
+ * A day's findings depend on its own requests, and on the history's answers to the rules' questions. The questions and
+ * answers are stored with the day. So the day needs judging again only when an answer changes.
  */
 
 const [OUTWEIGHS, EVER_SERVED, SERVED_EARLIER, HAS_EARLIER] = [0, 1, 2, 3];
@@ -14,7 +14,7 @@ const NEVER = 2 ** 31 - 1;
 /** The sum of the days of one label. */
 export class SiteHistory {
   readonly #facts = new FactCounts();
-  /** By the path's id, the first day on which it was served, as its place in `days` from 1. */
+  /** By path id, the first day on which the path was served, as its index in `#days` plus one. 0 means never. */
   readonly #firstServed: Uint16Array | Uint32Array;
   readonly #days: (readonly [day: number, requests: number])[] = [];
 
@@ -28,7 +28,7 @@ export class SiteHistory {
     for (let i = 0; i < facts.length; i += 2) this.#facts.add(facts[i], facts[i + 1]);
   }
 
-  /** The history as one day sees it, and the questions that it has been asked. */
+  /** Returns the history for judging one day. It records every question, and `questions` returns them for storing. */
   seenFrom(day: number): History & { questions(): Float64Array } {
     const asked: number[] = [];
     const places = new Map<number, number>();

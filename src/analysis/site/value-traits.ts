@@ -1,4 +1,7 @@
-import { type Database, first, scalar } from '../../store/sqlite/database.js';
+import { LRUCache } from 'lru-cache';
+import { idLimit } from '../../store/columns/dictionaries.js';
+import { type StoredValues, storedValue } from '../../store/requests/rewrite.js';
+import { type Database, scalar } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
 import { NumbersById } from '../../text/growing-array.js';
 import { Judge } from '../../triage/judge.js';
@@ -7,41 +10,42 @@ import { ruleSet } from '../../triage/rule-set.js';
 import { maySeekSecret } from '../../triage/rules/files.js';
 import { type AgentKind, agentKind } from '../../triage/site/agent-traits.js';
 import { isOtherAction } from '../../triage/site/login-attempts.js';
-import { isPlainExchange, isPlainPath } from '../../triage/site/notable.js';
+import { isOrdinaryExchange, isOrdinaryPath } from '../../triage/site/notable.js';
 import { codeOfTraits, isFrontCode, sectionOfCode, traitsOfCode } from '../../triage/site/path-codes.js';
 import { NO_PATH, type PathTraits, pathTraits } from '../../triage/site/path-traits.js';
 import { type Exchange, isServed } from '../../triage/site/traffic.js';
 import { FLAGS } from './row-loops.js';
 
-const MOST_SHARED_TRAITS = 50_000;
+/** Paths with one code share one object of traits. A site has a few codes for each of its top directories. */
+const CACHED_TRAITS = 5000;
 
-/** What the site rules make of the values behind ids. Each is read and studied once, however many requests share it. */
+/**
+ * Looks up and caches the traits of paths, kinds, agents and queries by id. Each value is read once, however many
+ * requests share it.
+ */
 export class ValueTraits {
-  /** What the loop over every request needs to know, by the id of its path and of its kind. 0 until it is learned. */
+  /** The `FLAGS` of each path and each kind, by id. An entry is 0 until the value has been learned. */
   readonly pathFlags: Uint8Array;
   readonly kindFlags: Uint8Array;
-  /** By id, for the ordinary paths that are known so far. */
+  readonly clientIdLimit: number;
+  /** The codes of the ordinary paths that are known so far, by id. */
   readonly #pathCodes: NumbersById;
   readonly #otherPaths = new Map<number, PathTraits>();
-  readonly #traitsByCode = new Map<number, PathTraits>();
+  readonly #traitsByCode = new LRUCache<number, PathTraits>({ max: CACHED_TRAITS, memoMethod: traitsOfCode });
   readonly #db: Database;
   readonly #secrets = new Judge(ruleSet(), { applies: ({ needsSite }) => needsSite === true });
   readonly #exchanges: (Exchange | undefined)[];
   readonly #agents = new Map<number, AgentKind>([[0, 'other']]);
 
-  /** `pathCodes` are any that an import has worked out already. More are added to them. */
+  /** `pathCodes` holds the codes that an import has already computed. This object adds to it. */
   constructor(db: Database, pathCodes = new NumbersById()) {
     this.#db = db;
-    this.#exchanges = new Array(this.idsIn('kinds'));
-    this.pathFlags = new Uint8Array(this.idsIn('paths'));
+    this.#exchanges = new Array(idLimit(db, 'kind'));
+    this.pathFlags = new Uint8Array(idLimit(db, 'path'));
+    this.clientIdLimit = idLimit(db, 'client');
     this.#pathCodes = pathCodes;
     this.pathFlags[0] = FLAGS.known;
     this.kindFlags = new Uint8Array(this.#exchanges.length);
-  }
-
-  /** One more than the highest id of a dictionary. */
-  idsIn(table: 'paths' | 'kinds' | 'clients'): number {
-    return scalar<number>(this.#db, `SELECT coalesce(max(id), 0) + 1 FROM ${table}`);
   }
 
   learnPaths(ids: readonly number[]): void {
@@ -53,27 +57,21 @@ export class ValueTraits {
       const traits = pathTraits(texts[i] ?? raws[i], secret);
       codes.set(id, codeOfTraits(traits));
       if (codes.get(id) === 0) this.#otherPaths.set(id, traits);
-      this.pathFlags[id] |= (isPlainPath(traits) ? 0 : FLAGS.odd) | (traits.isFront ? FLAGS.front : 0);
+      this.pathFlags[id] |= (isOrdinaryPath(traits) ? 0 : FLAGS.odd) | (traits.isFront ? FLAGS.front : 0);
     });
     for (const id of ids) if (isFrontCode(codes.get(id))) this.pathFlags[id] |= FLAGS.front;
   }
 
-  /** Of a path that was given to `learnPaths`. */
+  /** The id must have been given to `learnPaths`. */
   path(id: number): PathTraits {
     const code = this.#pathCodes.get(id);
-    if (code === 0) return this.#otherPaths.get(id) ?? NO_PATH;
-    const known = this.#traitsByCode.get(code);
-    if (known) return known;
-    if (this.#traitsByCode.size >= MOST_SHARED_TRAITS) this.#traitsByCode.clear();
-    const traits = traitsOfCode(code);
-    this.#traitsByCode.set(code, traits);
-    return traits;
+    return code === 0 ? (this.#otherPaths.get(id) ?? NO_PATH) : this.#traitsByCode.memo(code);
   }
 
-  /** The sections that some paths are in, other than probes. */
+  /** Returns the sections that these paths are in, leaving out probes and secret files. */
   sectionsOf(ids: Uint32Array): Set<number> {
     const sections = new Set<number>();
-    // Nearly all are repeats, which this small table catches faster than the set.
+    // Nearly every section is a repeat, and this small table filters those out faster than the set would.
     const recent = new Int32Array(256);
     for (let i = 0; i < ids.length; i++) {
       const code = this.#pathCodes.get(ids[i]);
@@ -90,11 +88,11 @@ export class ValueTraits {
     for (const id of ids) {
       const exchange = this.exchange(id);
       this.kindFlags[id] |=
-        (isPlainExchange(exchange) ? 0 : FLAGS.odd) | (isServed(exchange.status) ? FLAGS.served : 0);
+        (isOrdinaryExchange(exchange) ? 0 : FLAGS.odd) | (isServed(exchange.status) ? FLAGS.served : 0);
     }
   }
 
-  /** Adds those of some queries that are probes to `probes`. */
+  /** Adds each of these queries that is a probe to `probes`. */
   findQueryProbes(ids: readonly number[], probes: Map<number, Probe>): void {
     const [raws, texts] = this.#columns<string>('queries', ids);
     ids.forEach((id, i) => {
@@ -129,14 +127,7 @@ export class ValueTraits {
   }
 
   #readExchange(id: number): Exchange {
-    type Row = {
-      method: string | null;
-      protocol: string | null;
-      status: number | null;
-      host: string | null;
-      foreign_target: number;
-    };
-    const kind = first<Row>(this.#db, 'SELECT * FROM kinds WHERE id = ?', id);
+    const kind: StoredValues['kind'] | undefined = storedValue(this.#db, 'kind', id);
     return {
       method: kind?.method ?? '',
       status: kind?.status ?? 0,
@@ -146,7 +137,9 @@ export class ValueTraits {
     };
   }
 
-  /** The raw and decoded values of some ids. One JSON text crosses from SQLite far faster than many rows. */
+  /**
+   * Returns the raw and the decoded values of some ids. Fetching one JSON text is far faster than fetching many rows.
+   */
   #columns<Raw extends string>(table: string, ids: readonly number[]): [Raw[], (string | null)[]] {
     if (ids.length === 0) return [[], []];
     const sql = `SELECT '[' || json_group_array(raw) || ',' || json_group_array(text) || ']'

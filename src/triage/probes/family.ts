@@ -29,9 +29,12 @@ export interface ProbeFamily {
   readonly guesses?: string;
   /** Matches the query of a request for a front page. */
   readonly query?: RegExp;
-  /** Files that pages of this software load. Once a site serves any path of such a family, all are its own. */
+  /**
+   * Files that pages of this software load. If a family has `assets`, a site that serves one of its paths is taken to
+   * run the whole software.
+   */
   readonly assets?: string;
-  /** No visitor is led to these, so asking is a probe even where the site serves them. */
+  /** No page links to these paths, so a request is a probe even if the site serves them. */
   readonly neverLinked?: true;
   /** Its `paths` are files that hold secrets, so serving one is a breach. */
   readonly isSecret?: true;

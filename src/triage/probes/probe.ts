@@ -16,18 +16,21 @@ export const PROBE_FAMILIES: readonly ProbeFamily[] = [
 export interface Probe {
   readonly family: ProbeFamily;
   readonly isGuess: boolean;
-  /** What the site must be seen to serve for the request to be its own: the software, or else this very pattern. */
+  /**
+   * What the site must be known to serve for the request to be innocent. It is the software's name, or for a family
+   * without `assets` the pattern itself.
+   */
   readonly software: string;
 }
 
-/** Text that every path which a pattern matches must hold. */
-interface Clue {
+/** A word that occurs in every path that a pattern matches. */
+interface Keyword {
   readonly word: string;
-  /** A segment starts with it, and has the same first three letters. */
+  /** True if the word starts a segment, and fixes that segment's `prefixCode`. */
   readonly startsSegment: boolean;
 }
 
-interface Entry extends Probe, Clue {
+interface Entry extends Probe, Keyword {
   readonly pattern: string;
   /** Lower is better: `paths` before `guesses`, and then the order of the table. */
   readonly rank: number;
@@ -45,46 +48,46 @@ function sourceOf(pattern: string): string {
   return `${pattern.startsWith('/') ? '^' : '/'}${body}(?:/|$)`;
 }
 
-/** The longest word is the rarest: many of a site's own paths start with `api`, and few go on as a probe does. */
-function clueOf(pattern: string): Clue {
+/** Picks a pattern's longest word, which is usually its rarest. Many ordinary paths start with `api`, for example. */
+function keywordOf(pattern: string): Keyword {
   const longest = (words: string[]): string => words.reduce((a, b) => (b.length > a.length ? b : a), '');
   const starts = pattern.match(/(?<![^/])(?:[^/*?#$]{3,}|[^/*?#$]+(?![^/$]))/g);
   return { word: longest(starts ?? pattern.split(/[/*?#$]/)), startsSegment: starts !== null };
 }
 
 /**
- * Finds the best of many patterns for a path. Every different path of a log comes through here, so patterns are
- * filed under the first letters of one of their segments, and only the few under a path's own segments are tried.
+ * Finds the best of many patterns for a path. Every distinct path of a log comes through here. So each pattern is
+ * indexed by the first three letters of its keyword, and a path tries only the patterns indexed under its own segments.
  */
 class PatternIndex {
-  readonly #byStart = new Map<number, Entry[]>();
-  /** Those with a wildcard at the start of every segment. */
-  readonly #unfiled: Entry[] = [];
-  readonly #anyUnfiled: RegExp;
+  readonly #byPrefix = new Map<number, Entry[]>();
+  /** The patterns that cannot be indexed, because every segment starts with a wildcard. */
+  readonly #unindexed: Entry[] = [];
+  readonly #anyUnindexed: RegExp;
 
   constructor(entries: readonly Entry[]) {
     for (const entry of entries) {
-      const start = startOf(entry.word, 0);
-      if (!entry.startsSegment) this.#unfiled.push(entry);
-      else if (!this.#byStart.get(start)?.push(entry)) this.#byStart.set(start, [entry]);
+      const start = prefixCode(entry.word, 0);
+      if (!entry.startsSegment) this.#unindexed.push(entry);
+      else if (!this.#byPrefix.get(start)?.push(entry)) this.#byPrefix.set(start, [entry]);
     }
-    this.#anyUnfiled = new RegExp(this.#unfiled.map(({ word }) => word.replaceAll('.', '\\.')).join('|') || '$.');
+    this.#anyUnindexed = new RegExp(this.#unindexed.map(({ word }) => word.replaceAll('.', '\\.')).join('|') || '$.');
   }
 
   find(path: string): Entry | undefined {
     let best: Entry | undefined;
     for (let at = 1; at > 0 && at < path.length; at = path.indexOf('/', at) + 1) {
-      const entries = this.#byStart.get(startOf(path, at));
+      const entries = this.#byPrefix.get(prefixCode(path, at));
       if (entries) for (const entry of entries) if (path.startsWith(entry.word, at)) best = better(best, entry, path);
     }
-    if (!this.#anyUnfiled.test(path)) return best;
-    for (const entry of this.#unfiled) if (path.includes(entry.word)) best = better(best, entry, path);
+    if (!this.#anyUnindexed.test(path)) return best;
+    for (const entry of this.#unindexed) if (path.includes(entry.word)) best = better(best, entry, path);
     return best;
   }
 }
 
 /** Up to three letters of the segment that starts at `at`, as a number. */
-function startOf(path: string, at: number): number {
+function prefixCode(path: string, at: number): number {
   let start = 0;
   for (let i = at; i < at + 3 && i < path.length && path[i] !== '/'; i++) start = start * 128 + path.charCodeAt(i);
   return start;
@@ -101,7 +104,7 @@ function indexOf(...lists: ('paths' | 'guesses' | 'assets')[]): PatternIndex {
   const entriesOf = (family: ProbeFamily, list: (typeof lists)[number]): Entry[] =>
     patternsOf(family[list]).map((pattern) => {
       const software = family.assets ? family.sought : pattern;
-      return { family, isGuess: list === 'guesses', software, pattern, rank: rank++, ...clueOf(pattern) };
+      return { family, isGuess: list === 'guesses', software, pattern, rank: rank++, ...keywordOf(pattern) };
     });
   return new PatternIndex(lists.flatMap((list) => PROBE_FAMILIES.flatMap((family) => entriesOf(family, list))));
 }
@@ -109,22 +112,25 @@ function indexOf(...lists: ('paths' | 'guesses' | 'assets')[]): PatternIndex {
 let probes: PatternIndex | undefined;
 let assets: PatternIndex | undefined;
 
-/** The patterns hold wildcards that could take quadratic time on a path far longer than any probe. */
+/**
+ * Paths are cut to this length, which is more than any probe has. The wildcards could take quadratic time on a huge
+ * path.
+ */
 const LONGEST_PATH = 300;
 
 /** A decoded path as the table spells it: in lower case, with single slashes, and without `;parameters`. */
-export function plainPath(path: string): string {
+export function normalizedPath(path: string): string {
   const lower = path.slice(0, LONGEST_PATH).toLowerCase();
   return /\/[/.]|;/.test(lower) ? lower.replace(/;[^/]*/g, '').replace(/\/(?:\.?\/)+/g, '/') : lower;
 }
 
-/** The probe that a `plainPath` matches. */
+/** The probe that a `normalizedPath` matches. */
 export function pathProbe(path: string): Probe | undefined {
   probes ??= indexOf('paths', 'guesses');
   return probes.find(path);
 }
 
-/** The software whose pages load the file at a `plainPath`. */
+/** The software whose pages load the file at a `normalizedPath`. */
 export function softwareOfAsset(path: string): string | undefined {
   assets ??= indexOf('assets');
   return assets.find(path)?.software;
@@ -142,5 +148,5 @@ export function queryProbe(query: string): Probe | undefined {
 
 /** What a request was looking for, if the table knows. */
 export function soughtBy(path: string, query: string | null): string | undefined {
-  return ((query ? queryProbe(query) : undefined) ?? pathProbe(plainPath(path)))?.family.sought;
+  return ((query ? queryProbe(query) : undefined) ?? pathProbe(normalizedPath(path)))?.family.sought;
 }

@@ -12,12 +12,12 @@ const SPLIT_EMOJI = /^(?:\xed\xa0[\xbc-\xbe]\xed[\xb0-\xbf][\x80-\xbf]){1,100}$/
 /** The favourite test of a decoder's range check, and no word in any double-byte charset. */
 const LARGEST_FOUR_BYTES = '\xf7\xbf\xbf\xbf';
 const MOST_JUNK_BYTES = 1;
-/** So many faulty sequences in a row do not come by chance. */
+/** This many faulty sequences in a row do not occur by chance. */
 const SPELLS_A_WORD = 4;
 
 /**
- * Legacy CJK text holds faulty sequences by chance, but among other high bytes. A deliberate one stands in a run of
- * its own: inside an ASCII word, or spelled with bytes that no double-byte charset pairs up.
+ * Text in a legacy CJK charset holds faulty UTF-8 sequences by chance, but always among other high bytes. A deliberate
+ * sequence stands alone: it is inside an ASCII word, or has bytes that are no pair in any double-byte charset.
  */
 function matchBadSequence({ text, field }: Subject): Match | undefined {
   // A rule of the kind `bytes` is shown views that were not read as UTF-8.
@@ -32,7 +32,8 @@ function matchBadSequence({ text, field }: Subject): Match | undefined {
     const pairsUp = run.length % 2 === 0 && !/[\x80-\xa0\xff]/.test(run);
     const inWord = /[a-z]/i.test(bytes[end] ?? '') || /[a-z]/.test(bytes[start - 1] ?? '');
     const onlyJunk =
-      strays === 0 || (strays <= MOST_JUNK_BYTES && (faults.length === sequences.length || /[\xfe\xff]/.test(run)));
+      strays === 0 ||
+      (strays <= MOST_JUNK_BYTES && (faults.length === sequences.length || /[\xfe\xff]/.test(run)));
     // A lone overlong dot or slash could be one Korean or Chinese letter, but no page is named so.
     const isLone = field === 'path' && /^[ -~]*\/\xc0[\xae\xaf](?:\/[ -~]*)?$/.test(bytes);
     const deliberate = pairsUp
@@ -57,17 +58,18 @@ const SPOOFING = anyOf(
 );
 
 /** Cyrillic, Greek and Armenian letters that pass for Latin ones. */
-const TWINS = 'аеорсухіјѕԁһӏԛԝѵοαινρυκօսոАВЕКМНОРСТХІЈЅΑΒΕΖΗΙΚΜΝΟΡΤΥΧ';
-const TWINS_AND_LATIN = new RegExp(`^[a-zA-Z${TWINS}]+$`);
+const HOMOGLYPHS = 'аеорсухіјѕԁһӏԛԝѵοαινρυκօսոАВЕКМНОРСТХІЈЅΑΒΕΖΗΙΚΜΝΟΡΤΥΧ';
+const HOMOGLYPHS_AND_LATIN = new RegExp(`^[a-zA-Z${HOMOGLYPHS}]+$`);
 const OTHER_SCRIPT = /[\u0370-\u058f]/;
 const WORD = /(?<!\p{L})[a-z\u0370-\u058f]{3,64}(?!\p{L})/gu;
 
 function isLookAlike(word: string, isHostLabel: boolean): boolean {
   const latin = word.replace(/[^a-z]/gi, '').length;
-  if (latin === word.length || !TWINS_AND_LATIN.test(word)) return false;
-  // A word wholly in Cyrillic twins is an ordinary word, unless it has letters that Russian lacks and names a host.
+  if (latin === word.length || !HOMOGLYPHS_AND_LATIN.test(word)) return false;
+  // A word of only Cyrillic homoglyphs is an ordinary word, unless it names a host and has letters that Russian lacks.
   if (latin === 0) return isHostLabel && word.length >= 5 && /[ӏԁһѕјԛԝ]/.test(word);
-  // Foreign endings on Latin names, Greek symbols in science, and one Latin letter mistyped in a Russian word.
+  // Some mixtures are innocent: a foreign ending on a Latin name, a Greek symbol in science, or one Latin typo in a
+  // Russian word.
   const isOrdinary =
     (/^[a-z]+[^a-z]{1,2}$|^[αινρυκ][a-z]+$/i.test(word) && !/^[a-z]{3,}[ое]$/.test(word)) ||
     word.length < 4 ||

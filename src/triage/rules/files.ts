@@ -71,7 +71,7 @@ const PRIVATE_FILE = /^[\w./-]{0,200}(?<![^/])(?:wp-config\.php|\.env|\.htpasswd
 function matchInclusion({ text, name, field }: Subject): Match | undefined {
   const known = find(INCLUSION, text);
   if (field === 'path') return known;
-  // Someone who searches for `php://input` names it and no more.
+  // A search for the words `php://input` is no attack.
   if (known)
     return { ...known, weak: /^(?:q|s|query|search)$/.test(name) && / \w{1,30} \w|^php:\/\/\w{1,8}(?: |$)/.test(text) };
   if (!INCLUDING_NAME.test(name.slice(-32))) return find(REMOTE_SHELL, text);
@@ -79,7 +79,7 @@ function matchInclusion({ text, name, field }: Subject): Match | undefined {
   return find(REMOTE_CODE, text, ownPage) ?? find(REMOTE_SHELL, text) ?? find(PRIVATE_FILE, text);
 }
 
-const LEFTOVER = '(?:bak|backup|old|orig|save|swp|swo|tmp|copy|dist|1)';
+const BACKUP_SUFFIX = '(?:bak|backup|old|orig|save|swp|swo|tmp|copy|dist|1)';
 const ARCHIVE = r`(?:zip|rar|7z|tgz|tar|tar\.(?:gz|bz2|xz)|gz|bak)`;
 const SECRET_PATH = anyOf(
   r`/\.(?:git|svn|hg|bzr|aws|ssh|kube|docker|gnupg|azure|gcloud|idea|vscode|config|terraform|circleci)(?:/|$)`,
@@ -91,17 +91,20 @@ const SECRET_PATH = anyOf(
   r`/(?:credentials|secrets?|database|parameters|appsettings(?:\.\w{1,16})?|service-?account(?:-?key)?)\.(?:ya?ml|json|ini)$`,
   r`^/(?:(?:app|config|conf)/){0,2}(?:docker-compose[\w.-]{0,16}\.ya?ml|config\.(?:ya?ml|ini|inc|inc\.php|php)|configuration\.php|settings\.py|application(?:-\w{1,16})?\.(?:properties|ya?ml)|composer\.(?:json|lock)|dockerfile|(?:php)?info\.php|server-(?:status|info)|credentials)$`,
   r`/(?:phpinfo\.php|actuator/(?:env|heapdump|configprops)|wp-content/debug\.log|storage/logs/laravel\.log|elmah\.axd|trace\.axd)$`,
-  r`\.(?:php\d?|aspx?|jsp|py|rb|inc|ini|conf|config|ya?ml|env|sql|cgi)(?:~|[._]${LEFTOVER})$`,
+  r`\.(?:php\d?|aspx?|jsp|py|rb|inc|ini|conf|config|ya?ml|env|sql|cgi)(?:~|[._]${BACKUP_SUFFIX})$`,
   r`\.(?:html?|js|json|xml)(?:~|\.(?:bak|old|orig|swp))$|/[\w.-]{1,64}\.sw[po]$|^/[\w.-]{1,64}\.bak$`,
   r`/(?:[\w-]{0,32}[_-])?(?:backups?|dump|db|database|mysql|mysqldump|users|prod|localhost)(?:[_.-]?\d[\d_-]{0,16}|[_-](?:backup|dump|old))?\.(?:sql|sqlite3?|db|mdb|dump)(?:\.${ARCHIVE})?$`,
   r`^/(?:backups?/)?(?:(?:[\w.-]{0,32}[_-])?backups?|www|wwwroot|web|site|website|html|htdocs|public_html|db|database|dump|old|src|source)(?:[_.-]?\d[\d_-]{0,16}|[_-]old)?\.${ARCHIVE}$`,
   r`^/(?:backups?/)?[\w.-]{1,64}\.sql(?:\.${ARCHIVE})?$`,
 );
-/** Every `SECRET_PATH` has one of these, and this is far quicker to look for. Most paths that a site serves have none. */
+/**
+ * A quick filter: every path that `SECRET_PATH` can match, disguised or not, matches this too. Most ordinary paths do
+ * not.
+ */
 const SECRET_SIGN =
   /[&\\\x80-\xff]|%(?![89abd]|c[235-9a-f]|e[14-9a-e]|f[1-79ab])|\/\.|\.(?!(?:png|jpe?g|gif|svg|webp|ico|css|js|woff2?|html?|pdf)$)|cvs\/|_darcs|-inf\/|\/id_|dockerfile|\/server-|credentials|actuator/i;
 
-/** False only for a raw path that `secret-file` cannot match, since it has no such sign and no disguise. */
+/** If this returns false, `secret-file` cannot match the path. */
 export function maySeekSecret(raw: string): boolean {
   return SECRET_SIGN.test(raw);
 }

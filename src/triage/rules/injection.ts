@@ -55,7 +55,10 @@ const SHELL_ANYWHERE = anyOf(
   r`<\?(?:php\s|=)\s?@?(?:\w{1,32} ?\(|echo|\$|\x60)|(?:^|[;.@({'"])(?:system|passthru|shell_exec|exec|popen|assert|eval) ?\( ?(?:['"$]|base64_decode|gzinflate|chr\(|(?:id|ls|whoami)\))|[;.@{] ?phpinfo ?\(\)|(?:die|print|echo) ?\(@?md5\(`,
   r`\bgetruntime\(\)\.exec|__import__\(|require\(['"]child_process|\ballow_url_include ?=|\bauto_prepend_file ?=|think/?app/invokefunction|/eval-stdin\.php`,
 );
-/** Too short to trust in prose or in lists such as `name|id`, so the whole value must have the shape. */
+/**
+ * These commands also occur in prose and in lists such as `name|id`. So the whole value must have the shape of an
+ * injection.
+ */
 const SHELL_VALUE = anyOf(
   r`^[^ ]{0,200} ?${SEPARATOR}(?:${COMMAND}|${BARE}${ENDS})`,
   r`^(?:[^ ;|]{0,200}[\d'"./][^ ;|]{0,8})? ?${SEPARATOR}\|? ?${SHORT}${ENDS}(?![a-z])`,

@@ -21,7 +21,7 @@ const RULES = {
   'new-script': ['high', 'CAPEC-650', 'A script that is no known part of the site answered a POST. Look at the file.'],
 } as const satisfies Record<string, readonly [Severity, string, string]>;
 
-/** `secret-file` finds its paths by name, and the site then says whether they are meant to be read. */
+/** `secret-file` is included because the site rules decide whether a file that it matched is published on purpose. */
 export type SiteRuleId = keyof typeof RULES | 'secret-file';
 
 /** The rules that need the site's history or a client's other requests. `site/judge-day.ts` applies them. */

@@ -38,7 +38,7 @@ const SQL = anyOf(
 
 /** OData and similar filters are made of quotes and `or`, but compare with words. */
 const FILTER_LANGUAGE = /^\$?(?:filter|apply)$/;
-/** Text that starts with several plain words talks about SQL rather than speaking it. */
+/** Text that starts with several plain words is prose about SQL, and not an injection. */
 const PROSE = /^(?:[a-z]{1,20},? ){3}/;
 const STARTS_AS_SQL = /^(?:\w{1,20} )?(?:union|or|and|select|order|case) /;
 

@@ -1,4 +1,7 @@
-/** What an agent says of itself. Anyone can say it, so it excuses only requests that are weak evidence anyway. */
+/**
+ * What a user agent claims to be. The claim is easy to forge, so it only excuses requests that are weak evidence
+ * anyway.
+ */
 export type AgentKind = 'crawler' | 'cms-client' | 'tool' | 'other';
 
 const CRAWLER =
@@ -6,7 +9,7 @@ const CRAWLER =
 /** WordPress calling itself, and the apps and services that post through its XML-RPC. */
 const CMS_CLIENT = /^wordpress|jetpack|wp-(?:iphone|android|desktop|windowsphone)|live writer|marsedit|ifttt|zapier/i;
 
-/** What scripts send when nobody has told them to pass for a browser. */
+/** The default agents of scripts and HTTP libraries. */
 const TOOL = /^(?:python|go-http|curl|wget|libwww|lwp|fasthttp|grequests|mozilla\/[45]\.0(?: \(compatible\))?$)/i;
 
 export function agentKind(agent: string): AgentKind {

@@ -1,36 +1,48 @@
 import { isPrivateAddress } from '../../net/address-owner.js';
 import { type FactCounts, fact, type History } from './history.js';
 import type { Source } from './sources.js';
-import { type Actor, isPolled, isServed, isSuccess, isVisitor, type Request, seeksSecret } from './traffic.js';
+import {
+  type Actor,
+  isPolled,
+  isServed,
+  isSuccess,
+  isVisitor,
+  PAGES_OF_A_USER,
+  type Request,
+  seeksSecret,
+} from './traffic.js';
 
-/* Whether a request for a secret was one, and whether it, or a call of a script, may have worked. */
+/* Decides whether a request for a secret file was hostile, and whether it or a call of a script may have worked. */
 
 /** No page loads these, so a referer does not excuse them. */
 const NEVER_PUBLISHED = /^\/(?:\.(?:env|git|svn|hg|aws|ssh|ht)|wp-config|id_)/;
 /** Blazor apps load their settings, and e-books have a META-INF. */
 const OFTEN_PUBLISHED = /^\/(?:appsettings|meta-inf)/;
 const STATUS_PAGE = /^\/server-(?:status|info)/;
-/** Files of a few lines. An answer much longer is a page. */
+/** These files have only a few lines. An answer longer than `LONGEST_SHORT_FILE` is some page and not the file. */
 const SHORT_FILE = /\.env|^\/\.(?:aws|ssh|ht|npmrc|netrc)|^\/id_/;
 const LONGEST_SHORT_FILE = 16_000;
 const ARCHIVE_PATTERN = /\.(?:zip|rar|7z|tar|t?gz)$/;
-/** With fewer earlier requests than this, every path is new. */
+/**
+ * A script counts as new only if the log has this many requests from earlier days. In a short log, every path is new.
+ */
 const HISTORY = { fromAttacker: 20, fromAnyone: 200 };
 /** A new form or endpoint soon has several clients, and a web shell has one or two. */
 const CLIENTS_OF_A_FORM = 4;
 
 /** Whether a file with a secret's name is one that the site's pages load, or that its own monitor reads. */
-export function isMeantToBeRead(request: Request, actor: Actor, { client }: Source, history: History): boolean {
+export function isPublishedOnPurpose(request: Request, actor: Actor, { client }: Source, history: History): boolean {
   const name = request.traits.secret?.matched ?? '';
   if (NEVER_PUBLISHED.test(name)) return false;
   if (isVisitor(actor) && request.hasReferer && isServed(request.status)) return true;
-  if (OFTEN_PUBLISHED.test(name) && (isVisitor(actor) || actor.pages >= 3) && isServed(request.status)) return true;
+  if (OFTEN_PUBLISHED.test(name) && (isVisitor(actor) || actor.pages >= PAGES_OF_A_USER) && isServed(request.status))
+    return true;
   if (STATUS_PAGE.test(name) && isServed(request.status))
     return isPolled(request, actor) || (isPrivateAddress(client.address) && request.hasQuery);
   return isServed(request.status) && history.atLeast(1, fact('published', request.path));
 }
 
-/** Whether a hostile client's request, which got an answer of its own, got a secret or an archive. */
+/** Whether an unusual 2xx answer to a hostile client seems to have delivered a secret or an archive. */
 export function isExposure(request: Request, history: History): boolean {
   const { method, bytes, traits, probe, path, hasReferer } = request;
   if (method !== 'GET' || bytes === 0) return false;
@@ -40,7 +52,7 @@ export function isExposure(request: Request, history: History): boolean {
     return (isArchive || isKey === true) && !traits.secret && !history.atLeast(1, fact('published', path));
   }
   const name = traits.secret?.matched ?? '';
-  // A server runs a script and sends what it prints, which is a secret only for phpinfo.
+  // A server sends a script's output and not its source. That output is secret only for phpinfo.
   if (traits.script) return name.includes('info') && bytes > LONGEST_SHORT_FILE / 2;
   return !SHORT_FILE.test(name) || bytes <= LONGEST_SHORT_FILE;
 }
@@ -52,7 +64,7 @@ export function learnPosts({ requests }: Source, day: number, facts: FactCounts)
   for (const path of new Set(posts.map((post) => post.path))) facts.add(fact('posted to', path, day));
 }
 
-/** Whether a POST was answered by a script that has no business on the site. */
+/** Whether a POST was answered by a script that is no known part of the site. */
 export function isNewScript(request: Request, actor: Actor, isHostile: boolean, history: History): boolean {
   const { method, status, bytes, traits, probe, path } = request;
   if (method !== 'POST' || !isSuccess(status) || !traits.script || traits.login || probe?.family.assets) return false;

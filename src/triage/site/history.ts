@@ -1,4 +1,7 @@
-/** Something that a day's requests showed, as a 52-bit hash, so that what is stored holds nothing from a log. */
+/**
+ * Something that a day's requests showed, such as "this path was a dead link". It is a 52-bit hash of its parts, so the
+ * stored history holds no text from a log.
+ */
 export type Fact = number;
 
 export function fact(...parts: readonly (string | number)[]): Fact {
@@ -13,20 +16,23 @@ export function fact(...parts: readonly (string | number)[]): Fact {
   return (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
 
-/** How often facts were seen. The answers are yes or no, so that most of them stay the same as the counts grow. */
+/**
+ * Answers questions about how often facts were seen. Answers are yes or no, so most stay the same as the counts grow,
+ * and few days need judging again.
+ */
 export interface Facts {
   atLeast(least: number, seen: Fact): boolean;
-  /** Whether `seen` was seen `least` times more than `factor` times `other`. */
+  /** Whether count(seen) >= least + factor * count(other). */
   outweighs(least: number, seen: Fact, factor: number, other: Fact): boolean;
 }
 
-/** All that a site's log has shown, on the day that is being judged and on every other, earlier or later. */
+/** What a site's whole log has shown, including the days before and after the one being judged. */
 export interface History extends Facts {
   /** The day that is being judged, counted from 1970. */
   readonly day: number;
   everServed(path: number): boolean;
   servedEarlier(path: number): boolean;
-  /** Whether the log holds at least so many requests from earlier days. */
+  /** Whether the log holds at least this many requests from earlier days. */
   hasEarlier(requests: number): boolean;
 }
 

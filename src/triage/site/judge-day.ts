@@ -1,33 +1,40 @@
 import { isPrivateAddress } from '../../net/address-owner.js';
 import { ANSWERED_PLACE, CLIENT_PLACE, severityRank } from '../rule.js';
 import { SITE_RULES, type SiteRuleId } from '../rules/site.js';
-import { isExposure, isMeantToBeRead, isNewScript } from './exposure.js';
+import { isExposure, isNewScript, isPublishedOnPurpose } from './exposure.js';
 import { fact, type History } from './history.js';
 import type { Attempt } from './login-attempts.js';
 import { attemptsOf, LoginJudge } from './logins.js';
 import { isProbe, type Sender } from './probing.js';
-import { isPartOfSearch, scanning, strays } from './searches.js';
-import type { SiteDay } from './site-day.js';
 import type { Source } from './sources.js';
+import type { SiteDay } from './study-day.js';
 import {
   type Actor,
   distinctPaths,
-  type Found,
   isAttack,
   isSuccess,
   isSureProbe,
   isVisitor,
   type Request,
+  type RuleHit,
   seeksSecret,
 } from './traffic.js';
-import { isAnsweredWhatever, isUsualAnswer } from './usual-answers.js';
+import { isPartOfSearch, scanning, unknownPathRequests } from './unknown-paths.js';
+import { answersEveryProbe, isUsualAnswer } from './usual-answers.js';
 
 export type SiteFinding = readonly [requestId: number, rule: string, place: string, severity: number];
 
 const MEDIUM = severityRank('medium');
+/** Even a client that browses like a visitor counts as hostile from this many hostile requests on. */
+const HOSTILE_REQUESTS_OF_A_VISITOR = 10;
+/** A site is a forward proxy if it has relayed more than this many requests for each that it served itself. */
+const RELAYED_PER_OWN_REQUEST = 0.5;
 const SEVERITY_OF = new Map(SITE_RULES.map(({ id, severity }) => [id, severityRank(severity)]));
 
-/** Judges one source, from the strongest evidence to the weakest, as each step builds on what those before it found. */
+/**
+ * Judges one source. It goes from the strongest evidence to the weakest, because each step builds on the findings
+ * before it.
+ */
 class SourceJudge {
   readonly #source: Source;
   readonly #day: SiteDay;
@@ -35,7 +42,7 @@ class SourceJudge {
   readonly #logins: LoginJudge;
   readonly #findings: SiteFinding[];
   /** The hostile requests so far, each with what the site rules found in it. */
-  readonly #hostile = new Map<Request, readonly Found[]>();
+  readonly #hostile = new Map<Request, readonly RuleHit[]>();
 
   constructor(source: Source, day: SiteDay, history: History, findings: SiteFinding[]) {
     this.#source = source;
@@ -51,7 +58,7 @@ class SourceJudge {
     const hasPassed = attempts.some(({ outcome }) => outcome === 'passed');
     const hammering = new Set(this.#logins.hammering(attempts).map(({ request }) => request));
     const actors = source.actors.filter((actor) => this.#judgeAlone(actor, isVisitor(actor) || hasPassed, hammering));
-    const unknown = actors.flatMap((actor) => strays(actor, history));
+    const unknown = actors.flatMap((actor) => unknownPathRequests(actor, history));
     const isHostile = this.#hostile.size + unknown.length > 0;
     if (actors.length === source.actors.length)
       for (const request of scanning(source, isHostile, history)) this.#add(request, 'scanning');
@@ -62,26 +69,30 @@ class SourceJudge {
     for (const actor of actors) this.#judgeAnswers(actor);
   }
 
-  /** Judges what each request shows by itself. Returns false for the user of a forward proxy, who is not our visitor. */
+  /**
+   * Judges each request on its own evidence. Returns false if the actor uses the server as a forward proxy, and so is
+   * no visitor of the site.
+   */
   #judgeAlone(actor: Actor, isUser: boolean, hammering: ReadonlySet<Request>): boolean {
     const history = this.#history;
-    const getsAnything = !isUser && isAnsweredWhatever(actor.requests, history);
+    const answersEverything = !isUser && answersEveryProbe(actor.requests, history);
     let isRelayed = false;
     for (const request of actor.requests) {
       const { traits, probe, isForeign, status } = request;
       if (isAttack(request)) this.#hostile.set(request, []);
       const isProxyUse = isForeign && this.#isProxy();
-      const isUsersOwn = isProxyUse && (actor.pages + actor.assets > 0 || status < 400);
-      isRelayed ||= isUsersOwn;
-      if (isForeign && this.#triesToRelay(request, isProxyUse, isUsersOwn)) this.#add(request, 'open-proxy', 'request');
+      const isProxyUser = isProxyUse && (actor.pages + actor.assets > 0 || status < 400);
+      isRelayed ||= isProxyUser;
+      if (isForeign && this.#triesToRelay(request, isProxyUse, isProxyUser))
+        this.#add(request, 'open-proxy', 'request');
       if (traits.secret) {
-        const isMeant = isUsersOwn || isMeantToBeRead(request, actor, this.#source, history);
-        this.#add(request, 'secret-file', 'path', isMeant ? 1 : traits.secret.severity);
+        const isPublished = isProxyUser || isPublishedOnPurpose(request, actor, this.#source, history);
+        this.#add(request, 'secret-file', 'path', isPublished ? 1 : traits.secret.severity);
       } else if (
         probe &&
-        !isUsersOwn &&
+        !isProxyUser &&
         !hammering.has(request) &&
-        (isProbe(request, this.#sender(request, actor, isUser), history) || (getsAnything && isSureProbe(request)))
+        (isProbe(request, this.#sender(request, actor, isUser), history) || (answersEverything && isSureProbe(request)))
       ) {
         this.#add(request, probe.family.rule);
       }
@@ -89,7 +100,10 @@ class SourceJudge {
     return !isRelayed;
   }
 
-  /** At a shared address, the visit beside a request that no link led to may well be somebody else's. */
+  /**
+   * At a shared address, a request without a referer may come from someone else than the visitor with the same agent.
+   * So that visit does not excuse it.
+   */
   #sender({ hasReferer }: Request, actor: Actor, isUser: boolean): Sender {
     const isUnknown = this.#source.isShared && !hasReferer && isVisitor(actor);
     return isUnknown
@@ -98,17 +112,21 @@ class SourceJudge {
   }
 
   #isProxy(): boolean {
-    return this.#day.traffic.isRelay || this.#history.outweighs(1, fact('relayed'), 0.5, fact('not relayed'));
+    return (
+      this.#day.traffic.isRelay ||
+      this.#history.outweighs(1, fact('relayed'), RELAYED_PER_OWN_REQUEST, fact('not relayed'))
+    );
   }
 
-  #triesToRelay({ method, status, site }: Request, isProxyUse: boolean, isUsersOwn: boolean): boolean {
+  #triesToRelay({ method, status, site }: Request, isProxyUse: boolean, isProxyUser: boolean): boolean {
     if (!isProxyUse) return method === 'CONNECT' || !this.#history.atLeast(1, fact('own host', site));
-    return !isUsersOwn && method === 'CONNECT' && status === 403 && !isPrivateAddress(this.#source.client.address);
+    return !isProxyUser && method === 'CONNECT' && status === 403 && !isPrivateAddress(this.#source.client.address);
   }
 
   #judgeLogins(attempts: readonly Attempt[], isHammering: boolean, isHostile: boolean): void {
     const [source, logins] = [this.#source, this.#logins];
-    // A botnet's many clients each post to XML-RPC once. That is a guess in any case, so their history is not asked for.
+    // Each client of a botnet posts to XML-RPC once. That counts as a guess anyway, so no question to the history is
+    // stored for it.
     const isLoneCall = source.requests.length === 1 && attempts[0]?.login.kind === 'xmlrpc';
     const isGuessing = isHammering || (!isLoneCall && logins.isGuessing(source, attempts));
     for (const { request, actor, login, outcome } of attempts) {
@@ -135,7 +153,8 @@ class SourceJudge {
     if ((successes > 1 || hasPassed) && distinctPaths(hostile) < 2) return;
     if (actor.kind === 'cms-client') return;
     const refused = actor.requests.filter((request) => request.status >= 400 || this.#hostile.has(request));
-    const isMostlyHostile = refused.length > successes && (!isVisitor(actor) || hostile.length >= 10);
+    const isMostlyHostile =
+      refused.length > successes && (!isVisitor(actor) || hostile.length >= HOSTILE_REQUESTS_OF_A_VISITOR);
     for (const request of actor.requests) {
       if (this.#hostile.has(request) || request.traits.secret) continue;
       if (this.#source.isShared && request.traits.isContent && !request.probe) continue;
@@ -144,11 +163,14 @@ class SourceJudge {
     }
   }
 
-  /** Marks the findings whose request got an answer of its own, and raises those that seem to have worked. */
+  /**
+   * Adds answer marks to findings whose request got an unusual 2xx, and adds findings for attacks that seem to have
+   * worked.
+   */
   #judgeAnswers(actor: Actor): void {
     const history = this.#history;
     const answered = actor.requests.filter(({ status }) => isSuccess(status));
-    if (answered.length === 0 || isAnsweredWhatever(actor.requests, history)) return;
+    if (answered.length === 0 || answersEveryProbe(actor.requests, history)) return;
     const isHostile = this.#hostile.size > 0;
     for (const request of answered) {
       const { found, probe, method, bytes, traits } = request;

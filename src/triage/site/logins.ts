@@ -1,5 +1,5 @@
 import { MINUTE } from '../../time/calendar.js';
-import { inBursts } from '../bursts.js';
+import { inBursts } from './bursts.js';
 import { type FactCounts, fact, type History } from './history.js';
 import { type Attempt, BASIC_AUTH, isFormRedirect } from './login-attempts.js';
 import { byTime, type Source } from './sources.js';
@@ -7,14 +7,14 @@ import { type Actor, isAnonymous, isNotFound, isPolled, isSuccess, isVisitor, ty
 import { sizeStep } from './usual-answers.js';
 
 const HAMMERING = { least: 15, windowMs: 10 * MINUTE };
-/** People mistype too, so a guesser fails this many times more than five for each success. */
+/** People mistype too. So a guesser needs the given number of failures, plus `perSuccess` more for each success. */
 const FAILURES = { script: 5, browser: 15, perSuccess: 5, beforeSuccess: 8 };
 /** A guesser that gets in stops. Many successes are a user's. */
 const MOST_SUCCESSES = 3;
-/** So many addresses that do nothing but fail are working together. */
+/** This many addresses that do nothing but fail are taken to work together. */
 const ADDRESSES = { cms: 3, other: 5 };
 
-/** It has nothing to do on the site but to log in. */
+/** Whether an actor came only to log in. */
 function isBare(actor: Actor): boolean {
   return !isVisitor(actor) && actor.pages <= 1;
 }
@@ -100,7 +100,10 @@ export class LoginJudge {
     return !this.#history.atLeast(1, fact('passes', who));
   }
 
-  /** Whether a request fetched a CMS's login form unled, and came for nothing else: the step before guessing. */
+  /**
+   * Whether a client fetched a CMS's login form without following a link, and did nothing else. That is the step before
+   * guessing.
+   */
   isScouting(source: Source, { traits, hasReferer, hasQuery, isOtherAction }: Request, actor: Actor): boolean {
     const history = this.#history;
     if (traits.login?.kind === 'other' || actor.pages > 0 || !isAnonymous(actor) || isOtherAction) return false;

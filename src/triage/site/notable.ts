@@ -2,7 +2,7 @@ import { NO_PATH, type PathTraits } from './path-traits.js';
 import { type Exchange, isRedirect, isServed } from './traffic.js';
 import { sizeStep } from './usual-answers.js';
 
-/* Which requests the site rules need to see one by one. These tests run for every request of a log. */
+/* Decides which requests the site rules need to see one by one. These tests run very often, and must be quick. */
 
 /** Whether a request could earn a finding, or tell the history something, by its path and answer. */
 export function isNotable(
@@ -20,13 +20,19 @@ export function isNotable(
   return method === 'POST' ? !traits.isEndpoint || !hasReferer : !hasReferer && !hasQuery && traits.section === 0;
 }
 
-/** A missing article, or a missing page beside served ones. It matters only in a scan, or from a client that did worse. */
+/**
+ * Whether a request is for a missing article, or a missing page beside served ones. Such a request matters only as part
+ * of a scan, or from a client that is otherwise hostile.
+ */
 export function isLikeDeadLink(traits: PathTraits, { method, status }: Exchange, isSectionServed: boolean): boolean {
   if (traits.probe || traits.secret || traits.login || traits.script || status === 401) return false;
   return (traits.isContent || isSectionServed) && (method === 'GET' || method === 'HEAD' || method === 'POST');
 }
 
-/** Whether a request that is not notable could be part of its client's search. `probeSteps` are the sizes that its probes got. */
+/**
+ * Whether a request that is not notable could be part of its client's search. `probeSteps` are the `sizeStep`s of the
+ * answers to that client's probes.
+ */
 export function mayBeSearching(
   role: PathTraits['role'],
   { method, status }: Exchange,
@@ -43,16 +49,19 @@ export function mayBeSearching(
   return probeSteps.has(step) || probeSteps.has(step - 1) || probeSteps.has(step + 1);
 }
 
-/** Reading every query would be slow, so those of pages that a link led to are left out. */
+/**
+ * Whether a query is worth testing for a probe. Testing all would be slow, so successful requests with a referer are
+ * skipped.
+ */
 export function mayProbeByQuery({ isFront }: PathTraits, { status }: Exchange, hasReferer: boolean): boolean {
   return isFront && (!hasReferer || status >= 300);
 }
 
-/** A path for which no answer but a refusal is notable, and from whose answers nothing is learned but that it is served. */
-export function isPlainPath({ role, secret, login, probe, script, software }: PathTraits): boolean {
+/** Whether a path matters only if it is refused. The history learns nothing from such a path but that it is served. */
+export function isOrdinaryPath({ role, secret, login, probe, script, software }: PathTraits): boolean {
   return role !== 'root' && !secret && !login && !probe && !script && !software;
 }
 
-export function isPlainExchange({ status, isForeign }: Exchange): boolean {
+export function isOrdinaryExchange({ status, isForeign }: Exchange): boolean {
   return !isForeign && (status < 400 || status >= 500);
 }

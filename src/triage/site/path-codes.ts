@@ -2,14 +2,14 @@ import { maySeekSecret } from '../rules/files.js';
 import { NO_PATH, type PathTraits, pathTraits } from './path-traits.js';
 
 /*
- * Nearly all paths are ordinary pages and assets, whose traits fit into one number. So millions of them take little
- * memory, and the parser can work that number out while the path is in its hands.
+ * Nearly all paths are ordinary pages and assets, whose traits fit into one number, the path's code. So millions of
+ * paths take little memory, and the parser can compute each code during the import.
  */
 
 const [ORDINARY, FRONT, CONTENT, PAGE, FILE] = [1, 2, 4, 8, 16];
 const FLAG_BITS = 5;
 
-/** 0 for traits that do not fit. */
+/** Returns 0 if the traits do not fit into a code. */
 export function codeOfTraits(traits: PathTraits): number {
   const { role, section, script, isContent, isFile, isFront, software, probe, login, secret } = traits;
   if (script || software || probe || login || secret || (role !== 'page' && role !== 'asset')) return 0;
@@ -17,7 +17,7 @@ export function codeOfTraits(traits: PathTraits): number {
   return (section << FLAG_BITS) | flags | ORDINARY;
 }
 
-/** The code of a path that decodes to itself; 0 if it takes the rules to tell. */
+/** Returns the code of a path that needs no decoding, or 0 if the rules have to look at it. */
 export function codeOfPath(path: string): number {
   return maySeekSecret(path) ? 0 : codeOfTraits(pathTraits(path, undefined));
 }

@@ -1,38 +1,42 @@
 import { extensionOf, isStaticExtension } from '../../url/resource.js';
 import type { Verdict } from '../judge.js';
-import { type Probe, pathProbe, plainPath, softwareOfAsset } from '../probes/probe.js';
+import { normalizedPath, type Probe, pathProbe, softwareOfAsset } from '../probes/probe.js';
 
 /** What a path is, as far as its name tells. */
 export interface PathTraits {
-  /** `expected` is what browsers, crawlers and apps ask of any site unbidden, such as icons and robots.txt. */
+  /**
+   * `expected` paths are those that browsers, crawlers and apps request from any site, such as icons and robots.txt.
+   */
   readonly role: 'root' | 'expected' | 'asset' | 'page';
-  /** Stands for its first directory; 0 if it has none. */
+  /** A hash of the path's first directory, or 0 if it has none. */
   readonly section: number;
   /** The language of a script that the server runs, such as `php`. */
   readonly script: string | undefined;
-  /** It reads like an article or a download, so asking for it in vain suggests an old link. */
+  /** The path looks like an article or a download, so a 404 for it suggests an old link. */
   readonly isContent: boolean;
   /** It ends in an extension. */
   readonly isFile: boolean;
   readonly isRobots: boolean;
   readonly isIcon: boolean;
-  /** A script that is named like an ordinary page, as those of a site's earlier version were. */
+  /**
+   * A script with the name of an ordinary page, such as `about.php`. An earlier version of the site may have had it.
+   */
   readonly isPageScript: boolean;
   /** A front page, whose query may hold a probe. */
   readonly isFront: boolean;
-  /** Other servers are meant to call it: a webhook, a timer, a CMS's own endpoint. */
+  /** A script that other programs are meant to call, such as a webhook, a cron job or a CMS's API. */
   readonly isEndpoint: boolean;
-  /** The software whose pages load it. */
+  /** The software whose pages load this file. */
   readonly software: string | undefined;
   readonly probe: Probe | undefined;
   readonly login: Login | undefined;
-  /** What the rule `secret-file` makes of it. */
+  /** The match of the rule `secret-file`, if any. */
   readonly secret: Verdict | undefined;
 }
 
 export interface Login {
   readonly kind: 'wordpress' | 'xmlrpc' | 'joomla' | 'other';
-  /** Named `auth` or `session`, which pages also call to learn whether their user is logged in. */
+  /** The path is named `auth` or `session`. Pages also call such paths to check whether their user is logged in. */
   readonly isVague: boolean;
   readonly path: string;
 }
@@ -43,7 +47,10 @@ const LOGIN =
   /(?:^|[/_.-])(?:(?:do|user|admin|ajax)?log[_-]?[io]n(?:_?check|post)?|sign[_-]?in|xmlrpc|sessions?|auth|authenticate|j_(?:spring_)?security_check)(?:\.\w{2,6}|\/(?:new|local|index\.php))?\/?$|\/administrator\/(?:index\.php)?$|\/auth\/(?:callback\/credentials|login_flow\/\w+)$/;
 const ENDPOINT =
   /index\.\w+$|cron|ajax|hook|callback|notif|ipn|api|rpc|pay|upload\.|comment|trackback|ping|track|matomo|piwik|remote\.php|contact|mail|form|search|cart/;
-/** A language, three words or more, a date or number, a document, a listing, or a page that every site has. */
+/**
+ * Matches a language code, a slug of three words or more, a number, a listing, a page that every site has, a document,
+ * or non-ASCII text.
+ */
 const CONTENT =
   /^\/[a-z]{2}(?:-[a-z]{2})?\/?$|[a-z\d]{2}[-_+ ][a-z\d]+[-_+ ][a-z\d]{2}|\/\d{2,12}(?:\/|$)|\/(?:tags?|category|page|products?|author|wiki)\/|\/(?:about|[ck]onta[ck]t|imprint|impressum|privacy|terms|legal|team|careers|jobs|pricing|faq|help|support|blog|news|shop|services|company|home)[a-z-]{0,10}\/?$|\.(?:html?|pdf|docx?|xlsx?|pptx?|epub|jar|deb|rpm)$|[^ -~]/;
 const PAGE_SCRIPT =
@@ -77,7 +84,7 @@ function sectionOf(path: string, end: number): number {
 
 /** The traits of a decoded path. */
 export function pathTraits(decoded: string, secret: Verdict | undefined): PathTraits {
-  const path = plainPath(decoded);
+  const path = normalizedPath(decoded);
   const isRoot = path === '/' || path === '/index.html' || path === '/index.php';
   const extension = extensionOf(path);
   const role = isRoot ? 'root' : EXPECTED.test(path) ? 'expected' : isStaticExtension(extension) ? 'asset' : 'page';

@@ -14,10 +14,20 @@ import {
 } from './traffic.js';
 import { isUsualAnswer } from './usual-answers.js';
 
-/* Whether a request from the table of probes is one on this site, and what the history must learn to tell. */
+/*
+ * Decides whether a request that matches the table of probes is hostile on this site, and collects the facts for that
+ * decision.
+ */
 
-/** What a word list longer than this asks for says nothing about any one path. */
+/**
+ * The history does not learn probed paths from a client with more requests than this. A long word list contains
+ * innocent paths too.
+ */
 const LONGEST_LEARNED_LIST = 200;
+/** A client that got this many pages shows what the site runs, even if it also sent something hostile. */
+const PAGES_OF_A_WITNESS = 10;
+/** An old site leaves a few links to its CMS. A client with this many probes among its first requests is searching. */
+const CRAWLER_PROBES = { least: 3, among: 100 };
 
 export function learnProbing({ actors, requests }: Source, facts: FactCounts): void {
   const isHostile = requests.some(
@@ -36,9 +46,11 @@ export function learnProbing({ actors, requests }: Source, facts: FactCounts): v
       if (isServed(status) && (probe || traits.secret) && !isUsualAnswer(request, facts)) {
         if (isLinked) once.add(fact('published', path));
         if (probe && isLinked) once.add(fact('runs', site, probe.software));
-        // WordPress puts an empty index.php in its directories, which says nothing of their other scripts.
-        const isFiller = traits.isPageScript && !probe?.family.assets;
-        if (probe && !isFiller && (!isHostile || actor.pages >= 10)) once.add(fact('answers', site, probe.software));
+        // WordPress puts an empty index.php in its directories. An answer from that file does not show that other
+        // scripts exist.
+        const isPlaceholder = traits.isPageScript && !probe?.family.assets;
+        if (probe && !isPlaceholder && (!isHostile || actor.pages >= PAGES_OF_A_WITNESS))
+          once.add(fact('answers', site, probe.software));
       }
       if (traits.role !== 'page' || isServed(status)) continue;
       if (isNotFound(status) && ((isLinked && !isAttack(request)) || (!isHostile && actor.kind === 'crawler')))
@@ -50,38 +62,43 @@ export function learnProbing({ actors, requests }: Source, facts: FactCounts): v
   for (const seen of once) facts.add(seen);
 }
 
-/** The site has no such thing, whether or not it says so. */
+/** Whether the site lacks the path. It may say so with an error, or answer with its catch-all page. */
 function isMiss(request: Request, history: History): boolean {
   return isNotFound(request.status) || isUsualAnswer(request, history);
 }
 
-/** The site has served the path, or links to it. */
+/** Whether the site has served the path before or after, or links to it. */
 export function isKnownPath({ path, status }: Request, history: History): boolean {
   return (!isServed(status) && history.everServed(path)) || history.atLeast(1, fact('dead link', path));
 }
 
-/** The site's visitors use the software that a request is for. */
+/** Whether the site's visitors use the software that a request is for. */
 function siteRuns({ site, probe }: Request, history: History): boolean {
   return history.atLeast(1, fact('runs', site, probe?.software ?? ''));
 }
 
-/** The same, or programs that are not hostile get answers from it. */
-export function isSitesOwn(request: Request, history: History): boolean {
+/**
+ * Whether the site has the software that a request is for: visitors use it, or it answers clients that are not hostile.
+ */
+export function isSiteSoftware(request: Request, history: History): boolean {
   const { site, probe } = request;
   return (
     probe !== undefined && (siteRuns(request, history) || history.atLeast(1, fact('answers', site, probe.software)))
   );
 }
 
-/** A path that anyone might guess counts only from a stranger who was not led to it. */
-function isGuessedInVain(request: Request, actor: Actor, history: History): boolean {
+/**
+ * A path that anyone might guess, such as `/admin`, is a probe only if a stranger asks for it without a referer and
+ * does not get it.
+ */
+function isFailedGuess(request: Request, actor: Actor, history: History): boolean {
   const { status, hasReferer, hasQuery, traits } = request;
   if (actor.pages > 1 || hasReferer || !isAnonymous(actor)) return false;
   // An old link carries its parameters, and a person's browser asks for the site's icon too.
   if (actor.kind !== 'tool' && (hasQuery || actor.askedForIcon)) return false;
   // A single-page app may well have a route named /admin, but has none named /config.json.
-  const isInVain = isServed(status) ? isUsualAnswer(request, history) : status < 500;
-  if (!isNotFound(status) && !(traits.isFile && !traits.login && isInVain)) return false;
+  const hasFailed = isServed(status) ? isUsualAnswer(request, history) : status < 500;
+  if (!isNotFound(status) && !(traits.isFile && !traits.login && hasFailed)) return false;
   return !isPolled(request, actor) && !isKnownPath(request, history) && !siteRuns(request, history);
 }
 
@@ -91,7 +108,8 @@ function isCrawling(request: Request, actor: Actor, history: History): boolean {
   if (actor.pages > 0 || actor.readRobots || request.traits.isContent || !isMiss(request, history)) return true;
   const rule = request.probe?.family.rule;
   return (
-    (rule === 'cms-probe' || rule === 'user-enumeration') && actor.requests.slice(0, 100).filter(isSureProbe).length < 3
+    (rule === 'cms-probe' || rule === 'user-enumeration') &&
+    actor.requests.slice(0, CRAWLER_PROBES.among).filter(isSureProbe).length < CRAWLER_PROBES.least
   );
 }
 
@@ -106,7 +124,7 @@ export interface Sender {
 export function isProbe(request: Request, { actor, isUser, pages }: Sender, history: History): boolean {
   const { probe, status, hasReferer, hasQuery, path, traits } = request;
   if (!probe || actor.kind === 'cms-client') return false;
-  if (!isSureProbe(request)) return !isUser && isGuessedInVain(request, actor, history);
+  if (!isSureProbe(request)) return !isUser && isFailedGuess(request, actor, history);
   if (traits.role === 'asset' && (isUser || !isAnonymous(actor))) return false;
   const { rule, neverLinked } = probe.family;
   const isMissing = isMiss(request, history);
@@ -120,10 +138,12 @@ export function isProbe(request: Request, { actor, isUser, pages }: Sender, hist
   if (hasReferer && (actor.pages > 1 || history.atLeast(1, fact('dead link', path)))) return false;
   // A site that runs WordPress is still probed for the parts of it that it lacks.
   if (status === 404 && !isService && !isUser) return !history.atLeast(1, fact('published', path));
-  if (isNotFound(status)) return !isSitesOwn(request, history);
+  if (isNotFound(status)) return !isSiteSoftware(request, history);
   if (isServed(status)) return isMissing && !siteRuns(request, history) && (actor.pages <= 1 || !isService);
-  // Sent elsewhere or refused, as the users of a real console are until they log in.
+  // The request was redirected or refused. A real console treats its own users that way until they log in.
   return (
-    actor.pages <= 1 && !(traits.isContent && !traits.isFile && rule === 'app-probe') && !isSitesOwn(request, history)
+    actor.pages <= 1 &&
+    !(traits.isContent && !traits.isFile && rule === 'app-probe') &&
+    !isSiteSoftware(request, history)
   );
 }

@@ -1,7 +1,10 @@
 import { cdnOf } from '../../net/address-owner.js';
-import { type Actor, type Client, isVisitor, type Request } from './traffic.js';
+import { type Actor, type Client, isVisitor, PAGES_OF_A_USER, type Request } from './traffic.js';
 
-/** Those who answer for each other's requests: a whole client, or one agent at an address that many people share. */
+/**
+ * The unit that is judged as a whole. It is a client with all its agents, or one agent at an address that many people
+ * share.
+ */
 export interface Source {
   readonly client: Client;
   readonly isShared: boolean;
@@ -10,15 +13,21 @@ export interface Source {
   readonly requests: readonly Request[];
 }
 
-/** An attacker may change agents with every request, but does not then use the site under each of them. */
+/**
+ * An address is shared if this many agents really use the site from it. An attacker may vary its agent, but does not
+ * browse under each.
+ */
 const USERS_OF_A_SHARED_ADDRESS = 3;
 
 function isShared({ address, actors }: Client): boolean {
-  const users = actors.filter((actor) => isVisitor(actor) || actor.pages >= 3);
+  const users = actors.filter((actor) => isVisitor(actor) || actor.pages >= PAGES_OF_A_USER);
   return users.length >= USERS_OF_A_SHARED_ADDRESS || address === '' || cdnOf(address) !== undefined;
 }
 
-/** Logs count in seconds. Within one, refusals are put first and redirects last, as in a login that works at last. */
+/**
+ * Orders requests by time. Logs count whole seconds, so within a second refusals come first and redirects last, as in a
+ * login that finally works.
+ */
 export function byTime(a: Request, b: Request): number {
   return a.time - b.time || (a.status % 400) - (b.status % 400) || a.bytes - b.bytes;
 }

@@ -3,8 +3,8 @@ import type { AgentKind } from './agent-traits.js';
 import type { PathTraits } from './path-traits.js';
 
 /*
- * One day of a log, as the site rules see it. Most requests are plain successes and are only counted. The rest are
- * here one by one, under the client and agent that sent them. Numbers for paths, agents and clients are their ids.
+ * One day of a log, as the site rules see it. Most requests are ordinary successes, which are only counted. The others
+ * are listed under the client and agent that sent them. Paths, agents and clients are given by their ids.
  */
 
 /** What the method, protocol, status and host of a request say. */
@@ -14,14 +14,14 @@ export interface Exchange {
   readonly status: number;
   /** The host without `www.`, or `''`. */
   readonly site: string;
-  /** It asks the server to relay it to another host. */
+  /** The request names another host, and so asks the server to relay it. */
   readonly isForeign: boolean;
 }
 
 export interface Request extends Exchange {
   readonly id: number;
   readonly time: number;
-  /** Otherwise it is from just before or after the day, and is here only to explain its neighbours. */
+  /** False for a request from just before or after the day. Such a request gives context, and gets no findings. */
   readonly isToday: boolean;
   readonly bytes: number;
   readonly path: number;
@@ -29,34 +29,34 @@ export interface Request extends Exchange {
   /** What its path or its query matched. */
   readonly probe: Probe | undefined;
   readonly hasQuery: boolean;
-  /** Its query says that it is no login, though it goes to a login's path. */
+  /** The request goes to a login's path, but its query asks for something else, such as logging out. */
   readonly isOtherAction: boolean;
   hasReferer: boolean;
   /** The logged user name. It is looked up only for logins and for answers of 401. */
   readonly user: string | undefined;
-  /** What the rules about single values found in it, from `medium` up. */
-  readonly found: readonly Found[];
+  /** The findings of `medium` or above from the rules about single values. */
+  readonly found: readonly RuleHit[];
 }
 
-export interface Found {
+export interface RuleHit {
   readonly rule: string;
   readonly place: string;
   readonly severity: number;
   readonly isBuiltIn: boolean;
 }
 
-/** One agent at one address: as near as a log comes to one program. */
+/** One agent at one address. This is the closest that a log comes to identifying one program. */
 export interface Actor {
   readonly agent: number;
   kind: AgentKind;
   /** In the order of time. */
   readonly requests: Request[];
-  /** Its plain successes: pages, and the styles, scripts and pictures that it loaded as a browser does. */
+  /** The numbers of pages, and of styles, scripts and pictures, that it loaded successfully. */
   pages: number;
   assets: number;
   readRobots: boolean;
   askedForIcon: boolean;
-  /** When it got those pages, in order, if its client tried a login. */
+  /** The times of those pages, in order. They are complete only if its client tried a login. */
   readonly pageTimes: number[];
 }
 
@@ -70,12 +70,15 @@ export interface Client {
 export interface DayTraffic {
   readonly requests: number;
   readonly logsReferers: boolean;
-  /** Most of it was relayed to other hosts: this is a forward proxy. */
+  /** Much of the day's traffic was relayed to other hosts, so the server is a forward proxy. */
   readonly isRelay: boolean;
   readonly foreignRequests: number;
-  /** Those with at least one request that is not a plain success. */
+  /** The clients with at least one notable request. */
   readonly clients: readonly Client[];
-  /** The paths that were answered with 2xx or 304, and the sections and script languages of the plain ones. */
+  /**
+   * The paths that were answered with 2xx or 304. `sections` and `scripts` give their directories and script languages,
+   * without probes.
+   */
   readonly served: Uint32Array;
   readonly sections: ReadonlySet<number>;
   readonly scripts: ReadonlySet<string>;
@@ -87,6 +90,9 @@ export interface DayTraffic {
   readonly rootSteps: readonly number[];
   readonly sharedSteps: readonly number[];
 }
+
+/** A client that gets this many pages is using the site, even if it loads no assets. */
+export const PAGES_OF_A_USER = 3;
 
 export function isSuccess(status: number): boolean {
   return status >= 200 && status < 300;
@@ -105,7 +111,7 @@ export function isNotFound(status: number): boolean {
   return status === 404 || status === 405 || status === 410 || status === 400 || status === 444 || status === 501;
 }
 
-/** It behaves as a browser does. */
+/** Whether an actor loads assets as a browser does. */
 export function isVisitor({ assets }: Actor): boolean {
   return assets > 0;
 }
@@ -130,7 +136,7 @@ export function distinctPaths(requests: readonly Request[]): number {
 
 const askedPaths = new WeakMap<Actor, Map<number, number>>();
 
-/** A monitor, or any program at its work, asks for the same thing all day. */
+/** This many requests for one path are the routine of a monitor or another program, and not a search. */
 const REPEATS = 10;
 
 export function isRepeated({ path }: Request, actor: Actor): boolean {
@@ -148,7 +154,7 @@ export function isPolled(request: Request, actor: Actor): boolean {
   return (request.method === 'GET' || request.method === 'HEAD') && isRepeated(request, actor);
 }
 
-/** It does not claim to be a crawler, a monitor or a CMS's own client. */
+/** Whether an actor does not claim to be a crawler, a monitor or a CMS's own client. */
 export function isAnonymous({ kind }: Actor): boolean {
   return kind === 'tool' || kind === 'other';
 }

@@ -2,8 +2,8 @@ import { type FactCounts, type Facts, fact } from './history.js';
 import { type DayTraffic, isSuccess, isSureProbe, isVisitor, type Request, seeksSecret } from './traffic.js';
 
 /*
- * Many sites answer 200 to anything, with their home page or an error page. Such an answer is known by its size:
- * that of the home page, or of the answers to several unrelated probes.
+ * Many sites answer 200 to any path, with their home page or an error page. Such a catch-all answer is recognised by
+ * its size, which is that of the home page or of the answers to several unrelated probes.
  */
 
 /** Sizes in steps of 2%, since tokens, echoed paths and compression make one page differ a little. */
@@ -11,9 +11,15 @@ export function sizeStep(bytes: number): number {
   return Math.round(Math.log1p(bytes) * 50);
 }
 
+/** A size is the site's answer to anything once probes for this many unrelated things have got it. */
 const UNRELATED_PROBES = 2;
+/** No site really has this many of the unrelated things that probes look for. */
+const TOO_MANY_HITS = 5;
 
-/** Related probes may well be answered alike by a site that has them, as the files of one repository are. */
+/**
+ * Returns what a probe looks for. Probes for the same thing count once, because a site that really has it may answer
+ * them alike.
+ */
 function soughtIn(request: Request): string | undefined {
   if (seeksSecret(request)) return request.traits.secret?.matched;
   return isSureProbe(request) ? request.probe?.family.sought : undefined;
@@ -51,12 +57,12 @@ export function isHomePage({ status, bytes }: Request, facts: Facts): boolean {
 }
 
 /**
- * Whether a client's probes for many unrelated things were nearly all answered with 2xx, each with a size of its own.
- * No site has them all, so this one makes up a page for any path.
+ * Whether most of a client's probes for many unrelated things got a 2xx of an unusual size. No site has all those
+ * things, so this site generates a page for any path.
  */
-export function isAnsweredWhatever(requests: readonly Request[], facts: Facts): boolean {
-  if (requests.length < 5) return false;
+export function answersEveryProbe(requests: readonly Request[], facts: Facts): boolean {
+  if (requests.length < TOO_MANY_HITS) return false;
   const probes = requests.filter((request) => soughtIn(request) !== undefined);
   const odd = probes.filter((request) => isSuccess(request.status) && !isUsualAnswer(request, facts));
-  return new Set(odd.map(soughtIn)).size >= 5 && odd.length > probes.length / 2 && odd.some(isSureProbe);
+  return new Set(odd.map(soughtIn)).size >= TOO_MANY_HITS && odd.length > probes.length / 2 && odd.some(isSureProbe);
 }

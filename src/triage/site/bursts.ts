@@ -1,10 +1,12 @@
-/** One request that a burst rule counts. `key` is what must differ for requests to count separately. */
+/** One request in a possible burst. Requests with the same `key` count as one. */
 export interface BurstEvent {
   readonly time: number;
   readonly key: number | string;
 }
 
-/** The events, given in time order, that lie in some window holding at least `least` different keys. */
+/**
+ * Returns the events that lie in some window with at least `least` different keys. The events must be sorted by time.
+ */
 export function inBursts<Event extends BurstEvent>(events: readonly Event[], least: number, windowMs: number): Event[] {
   const inWindow = new Map<number | string, number>();
   const found: Event[] = [];

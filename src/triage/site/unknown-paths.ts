@@ -1,7 +1,7 @@
 import { MINUTE } from '../../time/calendar.js';
-import { inBursts } from '../bursts.js';
+import { inBursts } from './bursts.js';
 import { fact, type History } from './history.js';
-import { isKnownPath, isSitesOwn } from './probing.js';
+import { isKnownPath, isSiteSoftware } from './probing.js';
 import type { Source } from './sources.js';
 import {
   type Actor,
@@ -18,11 +18,18 @@ import {
 } from './traffic.js';
 import { isHomePage, isUsualAnswer } from './usual-answers.js';
 
-/* Searches for what no table lists, told from dead links by what the site serves and by what else the client did. */
+/*
+ * Finds searches for paths that are not in the table of probes. They are told from dead links by what the site serves,
+ * and by what else the client did.
+ */
 
 export const SCANNING = { least: 20, windowMs: 10 * MINUTE };
-/** So many different unknown paths, from a client that came for nothing else, are no dead links. */
-const STRAY_PATHS = 3;
+/** This many different unknown paths, from a client that did nothing else, are a search and not dead links. */
+const LEAST_UNKNOWN_PATHS = 3;
+/** A hostile client's burst of misses is a scan unless the client has more than this many successes for each miss. */
+const SUCCESSES_PER_MISS = 10;
+/** With this many successes, a client is walking the site, and its misses beside served pages are dead links. */
+const SUCCESSES_OF_A_MIRROR = 5;
 const KNOWN_METHODS =
   /^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|CONNECT|PROP\w+|MK\w+|COPY|MOVE|(?:UN)?LOCK|REPORT|SEARCH|PURGE|BAN|QUERY|)$/;
 
@@ -35,38 +42,46 @@ function isForeignScript({ traits }: Request, history: History): boolean {
   return traits.script !== undefined && !history.atLeast(1, fact('script', traits.script));
 }
 
-/** Whether a request went unled to a path that the site never had. A referer means little on a script: tools forge it. */
-function isStray(request: Request, history: History): boolean {
+/**
+ * Whether a request asks for a path that the site never had, without following a link. A referer does not excuse a
+ * request for a script, because tools forge it.
+ */
+function isUnknownPath(request: Request, history: History): boolean {
   const { traits, status, hasReferer, probe, hasQuery } = request;
   if (traits.role !== 'page' || traits.isContent || traits.secret || (hasReferer && !traits.script) || status >= 500)
     return false;
-  // A site that redirects or refuses everyone does so for its real pages too, so there the name must be telling.
-  const isTelling =
+  // A redirect or a refusal does not show that a path is missing. In that case the name itself must be suspicious.
+  const hasSuspiciousName =
     probe !== undefined || (traits.script !== undefined && traits.section === 0 && !hasQuery && !hasReferer);
-  if (isServed(status) ? !(isTelling && isUsualAnswer(request, history)) : !isNotFound(status) && !isTelling)
+  if (
+    isServed(status)
+      ? !(hasSuspiciousName && isUsualAnswer(request, history))
+      : !isNotFound(status) && !hasSuspiciousName
+  )
     return false;
-  return !isKnownPath(request, history) && !isSitesOwn(request, history);
+  return !isKnownPath(request, history) && !isSiteSoftware(request, history);
 }
 
-/** The requests of an actor that asked only for things that the site never had. */
-export function strays(actor: Actor, history: History): Request[] {
+/** Returns the requests for unknown paths that count as probing. The actor must have done almost nothing else. */
+export function unknownPathRequests(actor: Actor, history: History): Request[] {
   if (isVisitor(actor) || actor.pages > 1 || !isAnonymous(actor)) return [];
   const odd = actor.requests.filter(({ method, status }) => isNotFound(status) && !KNOWN_METHODS.test(method));
-  const unknown = actor.requests.filter((request) => isStray(request, history) && !isPolled(request, actor));
+  const unknown = actor.requests.filter((request) => isUnknownPath(request, history) && !isPolled(request, actor));
   const far = unknown.filter((request) => !isInServedSection(request, history) || isForeignScript(request, history));
-  // Old addresses of a script carry its parameters.
-  const telling = unknown.filter(({ traits, probe, hasQuery }) => probe || (traits.script && !hasQuery));
-  // That a path was never served says little until the log shows something that was.
-  const mayBeOld = actor.readRobots || (far.length >= STRAY_PATHS && !history.atLeast(2, fact('served')));
+  // An old link to a script would have a query.
+  const suspiciouslyNamed = unknown.filter(({ traits, probe, hasQuery }) => probe || (traits.script && !hasQuery));
+  // "Never served" means little until the log shows that some paths are served.
+  const mayBeOld = actor.readRobots || (far.length >= LEAST_UNKNOWN_PATHS && !history.atLeast(2, fact('served')));
   const bare = mayBeOld ? [] : far.filter(({ traits, hasQuery }) => !(traits.script && hasQuery));
-  if (Math.max(distinctPaths(telling), distinctPaths(bare)) >= STRAY_PATHS) return [...odd, ...unknown];
+  if (Math.max(distinctPaths(suspiciouslyNamed), distinctPaths(bare)) >= LEAST_UNKNOWN_PATHS)
+    return [...odd, ...unknown];
   const isEnough = (request: Request): boolean => {
     const { traits, hasReferer, hasQuery, method, path, status } = request;
     if (!hasReferer && (traits.script || isNotFound(status)) && history.atLeast(1, fact('probed', path))) return true;
-    const isBlind = actor.kind === 'tool' || method === 'POST';
-    if (isBlind && isNotFound(status) && !hasReferer && !actor.readRobots && history.atLeast(2, fact('served')))
+    const isScripted = actor.kind === 'tool' || method === 'POST';
+    if (isScripted && isNotFound(status) && !hasReferer && !actor.readRobots && history.atLeast(2, fact('served')))
       return true;
-    if (!traits.script || (traits.isPageScript && !isBlind)) return false;
+    if (!traits.script || (traits.isPageScript && !isScripted)) return false;
     // Where a log holds nothing but redirects, every language seems foreign.
     const isForeign = isForeignScript(request, history) && history.atLeast(1, fact('served'));
     if (!isNotFound(status) && status !== 403 && !isForeign) return false;
@@ -83,21 +98,25 @@ function burstsOf(requests: readonly Request[]): Request[] {
   return inBursts(events, SCANNING.least, SCANNING.windowMs).map(({ request }) => request);
 }
 
-/** The missing pages that a source asked for faster than anyone follows links. */
+/** Returns the requests for missing pages that came faster than anyone follows links. */
 export function scanning({ requests, actors }: Source, isHostile: boolean, history: History): Request[] {
   if (requests.length < SCANNING.least) return [];
   const fast = burstsOf(requests.filter(({ status, traits }) => status === 404 && traits.role !== 'asset'));
   if (fast.length === 0) return [];
   const successes = actors.reduce((sum, { pages, assets }) => sum + pages + assets, 0);
-  // An API's client, a mirror or a proxy misses many things among its successes.
-  if (isHostile && fast.length >= successes / 10) return fast;
+  // An API client, a mirror or a proxy has many misses too, but far more successes.
+  if (isHostile && fast.length >= successes / SUCCESSES_PER_MISS) return fast;
   if (fast.length < successes || actors.every(({ kind }) => kind === 'crawler')) return [];
   const mayFollowOldLinks = successes > 0 || actors.some(({ readRobots }) => readRobots);
   const isOldLink = (request: Request): boolean =>
     mayFollowOldLinks &&
-    (request.traits.isContent || request.hasReferer || (successes >= 5 && isInServedSection(request, history)));
+    (request.traits.isContent ||
+      request.hasReferer ||
+      (successes >= SUCCESSES_OF_A_MIRROR && isInServedSection(request, history)));
   return burstsOf(
-    fast.filter((request) => !isOldLink(request) && !isKnownPath(request, history) && !isSitesOwn(request, history)),
+    fast.filter(
+      (request) => !isOldLink(request) && !isKnownPath(request, history) && !isSiteSoftware(request, history),
+    ),
   );
 }
 
@@ -107,15 +126,17 @@ export function isPartOfSearch(request: Request, actor: Actor, isMostlyHostile: 
   if (traits.role === 'expected' || (isVisitor(actor) && traits.isContent) || (isVisitor(actor) && !isMostlyHostile))
     return false;
   if (traits.role === 'root' && !probe) return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS';
-  // A search asks for each thing once. What is asked for again and again is some program's work.
+  // A search asks for each path once. A path that is requested again and again is some program's routine.
   if ((traits.role === 'asset' && hasReferer) || isRepeated(request, actor)) return false;
   const isWork = traits.isEndpoint || method === 'POST' || !isMostlyHostile;
-  if (isWork && !probe?.family.neverLinked && status !== 404 && isSitesOwn(request, history)) return false;
+  if (isWork && !probe?.family.neverLinked && status !== 404 && isSiteSoftware(request, history)) return false;
   if (isSureProbe(request)) return !isServed(status) || !(isVisitor(actor) || (hasReferer && request.hasQuery));
-  const isTelling = probe !== undefined || isForeignScript(request, history) || (isMostlyHostile && !!traits.script);
-  if (isServed(status)) return !isVisitor(actor) && (isTelling || !traits.isContent) && isHomePage(request, history);
+  const hasSuspiciousName =
+    probe !== undefined || isForeignScript(request, history) || (isMostlyHostile && !!traits.script);
+  if (isServed(status))
+    return !isVisitor(actor) && (hasSuspiciousName || !traits.isContent) && isHomePage(request, history);
   if (isKnownPath(request, history)) return false;
   if (isRedirect(status))
-    return !isVisitor(actor) && (isTelling || (actor.pages <= 1 && !traits.isContent && !hasReferer));
-  return status < 500 && (isMostlyHostile || isTelling || !isInServedSection(request, history));
+    return !isVisitor(actor) && (hasSuspiciousName || (actor.pages <= 1 && !traits.isContent && !hasReferer));
+  return status < 500 && (isMostlyHostile || hasSuspiciousName || !isInServedSection(request, history));
 }

@@ -7,7 +7,10 @@ import { type Source, sourcesOf } from './sources.js';
 import { type Actor, type DayTraffic, isAttack, isRedirect, isServed, seeksSecret } from './traffic.js';
 import { isUsualAnswer, learnUsualAnswers } from './usual-answers.js';
 
-/** A day's traffic with all that follows from it alone. Other days play no part, so their order cannot matter. */
+/**
+ * A day's traffic and everything that follows from that day alone. No other day affects it, so days can be studied in
+ * any order.
+ */
 export interface SiteDay {
   readonly traffic: DayTraffic;
   readonly sources: readonly Source[];
@@ -16,7 +19,7 @@ export interface SiteDay {
   readonly facts: FactCounts;
 }
 
-/** Some requests that were kept for a closer look turn out to be pages like any other. */
+/** Counts as pages those notable requests that turn out to be ordinary page views. */
 function addPages(actor: Actor, facts: FactCounts): void {
   for (const request of actor.requests) {
     const { status, traits, hasReferer, time, method } = request;
@@ -32,8 +35,11 @@ function addPages(actor: Actor, facts: FactCounts): void {
   actor.pageTimes.sort((a, b) => a - b);
 }
 
-/** Some tools send the address that redirected them as the referer. No link led them there. */
-function dropOwnReferers({ requests, pages, assets }: Actor): void {
+/**
+ * Some tools follow a redirect and send the redirecting URL as the referer. Such a referer is no sign of a link, so it
+ * is ignored.
+ */
+function dropRedirectReferers({ requests, pages, assets }: Actor): void {
   if (pages + assets > 0) return;
   const redirected = new Set(
     requests.flatMap(({ path, status, hasReferer }) => (isRedirect(status) && !hasReferer ? path : [])),
@@ -46,7 +52,7 @@ export function studyDay(day: number, traffic: DayTraffic): SiteDay {
   learnUsualAnswers(traffic, facts);
   for (const actor of traffic.clients.flatMap(({ actors }) => actors)) {
     addPages(actor, facts);
-    dropOwnReferers(actor);
+    dropRedirectReferers(actor);
   }
   facts.add(fact('served'), traffic.served.length);
   for (const section of traffic.sections) facts.add(fact('section', section));

@@ -11,12 +11,14 @@ import type { ByteString } from '../text/bytes.js';
 import { type Charset, charsetFor } from '../url/charset.js';
 import type { FlagSet } from '../url/flags.js';
 
-/* What redecoding and redacting share: giving stored requests new values, and the flags that follow from those. */
+/*
+ * Gives stored requests new values, and updates the flags that follow from them. `redecode` and `redact` both use this.
+ */
 
 export type TextName = 'path' | 'query' | 'referer' | 'agent';
 export type ValueName = Exclude<DictionaryName, 'kind'>;
 
-/** What becomes of the values of some requests. Each function returns undefined for a value that stays as it is. */
+/** How to rewrite each kind of value. A function returns undefined for a value that stays as it is. */
 export type Revision = {
   readonly [Name in ValueName]?: (value: StoredValues[Name]) => ValueRow | undefined;
 } & { readonly host?: (host: string) => string };
@@ -30,13 +32,18 @@ export interface StoredRequest {
 
 const charsets = new Map<string, Charset>();
 
-/** The charset that a stored value was read in. Any will do for a value that depends on none. */
+/**
+ * Returns the charset that a stored value was read in. It returns the default for a value that depends on no charset.
+ */
 export function charsetOf(reading: string): Charset {
   const name = reading.replace(SERVER_DECODED, '');
   return remembered(charsets, name, () => charsetFor(name || undefined));
 }
 
-/** The row of a value's bytes in a charset. `reading` is the one that it had. */
+/**
+ * Builds the dictionary row for a value in a charset. `reading` is the value's old one, which says if the server
+ * decoded the path.
+ */
 export function textRow(name: TextName, raw: ByteString, reading: string, charset: Charset): ValueRow {
   if (name === 'path') return pathPart(raw, reading.startsWith(SERVER_DECODED), charset).row;
   if (name === 'query') return queryPart(raw, charset).row;
@@ -48,7 +55,7 @@ function remembered<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Va
   return known.get(key) as Value;
 }
 
-/** Works out each new value once for a chunk, which bounds the memory that it takes. */
+/** Computes and caches the new values for one chunk. Each chunk gets a new reviser, which bounds the memory. */
 class ChunkReviser {
   readonly #db: Database;
   readonly #writers: Record<DictionaryName, DictionaryWriter>;
@@ -76,7 +83,7 @@ class ChunkReviser {
     });
   }
 
-  /** The kind of a request that had the kind `id`, and now has this path and query. */
+  /** Returns the new kind for a request that had the kind `id`, and now has this path and query. */
   kindId(revision: Revision, id: number, path: number, query: number): number {
     const flags = this.#flagsOf('path', path) | this.#flagsOf('query', query);
     return remembered(this.#idsUnder(revision).kind, `${id} ${flags} ${path === 0}`, () => {
@@ -135,7 +142,10 @@ function reviseChunk(
   return count;
 }
 
-/** Revises the requests that have a marked value and get a revision, and returns how many those were. */
+/**
+ * Revises each request that has a marked value and for which `revisionOf` returns a revision. Returns the number of
+ * such requests.
+ */
 export function reviseRequests(
   db: Database,
   marks: Marks,
