@@ -156,13 +156,13 @@ test('clients that do the same are one campaign, and every request is in exactly
   const sieve = await after('blog', []);
   const records = SITES.blog(2);
   const clientsOf = (keep) => [...new Set(records.filter(keep).map(({ client }) => client))].sort();
-  const { campaigns, requests, totalClients } = await sieve.campaigns();
+  const { campaigns, requests, total_clients } = await sieve.campaigns();
   const addressesWith = (path) =>
     campaigns.filter(({ paths }) => paths.includes(path)).map(({ addresses }) => addresses.toSorted());
   expect(addressesWith('/xmlrpc.php')).toEqual([clientsOf(({ target }) => target === '/xmlrpc.php')]);
   expect(addressesWith('/wp-json/wp/v2/users')).toEqual([clientsOf(({ kind }) => kind === 'users')]);
   expect(campaigns.find(({ paths }) => paths.includes('/HNAP1/')).sought).toEqual(['a router']);
-  expect(totalClients).toBe(clientsOf(({ kind }) => kind).length);
+  expect(total_clients).toBe(clientsOf(({ kind }) => kind).length);
   expect([campaigns.reduce((sum, each) => sum + each.requests, 0), requests]).toEqual(
     Array(2).fill(records.filter(({ kind }) => kind).length),
   );

@@ -6,7 +6,7 @@ import type { PathTraits } from '../../triage/site/path-traits.js';
 import { type Exchange, isServed, isSuccess, type RuleHit } from '../../triage/site/traffic.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
 import type { ChunkColumns, DayPart } from './day-rows.js';
-import { addServed, unknownIds, oddRows } from './row-loops.js';
+import { addServed, oddRows, unknownIds } from './row-loops.js';
 import type { ValueTraits } from './value-traits.js';
 
 /** A server that is no proxy answers every absolute target with its own home page. This many different paths show more. */

@@ -32,8 +32,7 @@ function matchBadSequence({ text, field }: Subject): Match | undefined {
     const pairsUp = run.length % 2 === 0 && !/[\x80-\xa0\xff]/.test(run);
     const inWord = /[a-z]/i.test(bytes[end] ?? '') || /[a-z]/.test(bytes[start - 1] ?? '');
     const onlyJunk =
-      strays === 0 ||
-      (strays <= MOST_JUNK_BYTES && (faults.length === sequences.length || /[\xfe\xff]/.test(run)));
+      strays === 0 || (strays <= MOST_JUNK_BYTES && (faults.length === sequences.length || /[\xfe\xff]/.test(run)));
     // A lone overlong dot or slash could be one Korean or Chinese letter, but no page is named so.
     const isLone = field === 'path' && /^[ -~]*\/\xc0[\xae\xaf](?:\/[ -~]*)?$/.test(bytes);
     const deliberate = pairsUp
