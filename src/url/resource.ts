@@ -5,7 +5,7 @@ const STATIC_EXTENSIONS = new Set(
   ).split(' '),
 );
 
-export const LONGEST_EXTENSION = 12;
+const LONGEST_EXTENSION = 12;
 const EXTENSION = new RegExp(`[^/]\\.([a-z\\d]{1,${LONGEST_EXTENSION}})$`, 'i');
 
 /** The file extension of a decoded path, in lower case and without its dot. */
