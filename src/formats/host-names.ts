@@ -15,6 +15,9 @@ const EVIDENT_ENDING =
 /** In a log, these end the name of a file more often than that of a host. */
 const FILE_ENDING = /^(?:js|py|go|rb|ts|cs|gz|java|zip|mov|map)$/;
 
+/** Top-level domains that many sites use and that are nobody's last name. */
+const NO_LAST_NAME = /^(?:edu|gov|info|biz|app|dev|xyz|site|online|shop|store|cloud|tech|blog)$/;
+
 let tldts: typeof Tldts | undefined;
 
 function isTopLevelDomain(ending: string): boolean {
@@ -41,5 +44,6 @@ export function isSiteName(name: string, referers: readonly string[]): boolean {
  */
 export function mayBePersonName(value: string, referers: readonly string[]): boolean {
   const lastName = /^[A-Za-z-]+\.([a-z]+)$/.exec(value)?.[1];
-  return lastName !== undefined && !EVIDENT_ENDING.test(lastName) && !isSiteName(value, referers);
+  if (lastName === undefined || EVIDENT_ENDING.test(lastName) || NO_LAST_NAME.test(lastName)) return false;
+  return !isSiteName(value, referers);
 }

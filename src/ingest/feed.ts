@@ -4,7 +4,7 @@ import { isatty } from 'node:tty';
 import { fileProblem, LogsieveError, UsageError } from '../errors.js';
 import { isStream, STDIN } from '../input/sources.js';
 import { Remote, type SendPiece } from '../threads/remote.js';
-import type { ImportOptions } from './import-options.js';
+import type { RunOptions } from './import-options.js';
 
 /** How long the process gets to finish before it is killed. Killing it loses nothing: the next import catches up. */
 const FINISH_MS = 10_000;
@@ -12,7 +12,7 @@ const DIED = 'Reading the logs was ended by the system, perhaps for want of memo
 
 export interface BackgroundJob {
   readonly paths: readonly string[];
-  readonly options: ImportOptions;
+  readonly options: RunOptions;
 }
 
 /** A message for the user, or word that what the logs held at the start has been stored. */

@@ -6,7 +6,7 @@ import { lastImportsOfFiles } from '../store/chunks/runs.js';
 import { type WriteSession, writing } from '../store/sessions/session.js';
 import { FollowedFiles } from './follow/followed-files.js';
 import { checkImportOptions } from './import-logs.js';
-import type { ImportOptions } from './import-options.js';
+import type { RunOptions } from './import-options.js';
 import { ImportRun } from './run/import-run.js';
 import type { ImportSummary } from './summary.js';
 
@@ -15,7 +15,7 @@ export const POLL_MS = 200;
 /** A follower waits this long for another writer, because nobody may be there to restart it. */
 const LONGEST_WAIT_MS = 6 * 3_600_000;
 
-export interface FollowOptions extends ImportOptions {
+export interface FollowerOptions extends RunOptions {
   /** Aborting it stops the follower, after a last pass. */
   readonly signal: AbortSignal;
   /** Called once for each file that cannot be read, and once for each warning. */
@@ -25,12 +25,12 @@ export interface FollowOptions extends ImportOptions {
 /** An import run that reads what its files have gained at each poll. Other programs may write between two polls. */
 export class Follower {
   readonly #session: WriteSession;
-  readonly #options: Omit<FollowOptions, 'signal'>;
+  readonly #options: Omit<FollowerOptions, 'signal'>;
   readonly #run: ImportRun;
   readonly #files: FollowedFiles;
   readonly #reported = new Set<string>();
 
-  constructor(session: WriteSession, paths: readonly string[], options: Omit<FollowOptions, 'signal'>) {
+  constructor(session: WriteSession, paths: readonly string[], options: Omit<FollowerOptions, 'signal'>) {
     this.#session = session;
     this.#options = options;
     this.#files = new FollowedFiles(paths, options.db, lastImportsOfFiles(session.db, options.label ?? ''));
@@ -79,7 +79,7 @@ export class Follower {
 }
 
 /** Imports, and goes on importing what is written, across rotations, until the signal says to stop. */
-export async function followLogs(paths: readonly string[], options: FollowOptions): Promise<ImportSummary> {
+export async function followLogs(paths: readonly string[], options: FollowerOptions): Promise<ImportSummary> {
   checkImportOptions(paths, options);
   if (paths.includes(STDIN) || options.dryRun)
     throw new UsageError('--follow needs files to watch, and cannot be a --dry-run.');

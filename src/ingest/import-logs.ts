@@ -8,11 +8,11 @@ import { WriteSession, writing } from '../store/sessions/session.js';
 import { databaseFiles } from '../store/sqlite/files.js';
 import { keptMs } from '../time/moment.js';
 import { ruleSet } from '../triage/rule-set.js';
-import type { ImportOptions } from './import-options.js';
+import type { RunOptions } from './import-options.js';
 import { ImportRun } from './run/import-run.js';
 import { emptyFileSummary, emptySummary, type ImportSummary } from './summary.js';
 
-export function checkImportOptions(paths: readonly string[], options: ImportOptions): void {
+export function checkImportOptions(paths: readonly string[], options: RunOptions): void {
   if (paths.length === 0) throw new UsageError('Name the logs to import: files, directories, or - for standard input.');
   checkedParseOptions(options);
   ruleSet(options.rules);
@@ -38,7 +38,7 @@ export function withoutDatabase(sources: readonly Source[], db: string): Source[
 export async function importSources(
   session: WriteSession,
   sources: readonly Source[],
-  options: ImportOptions,
+  options: RunOptions,
 ): Promise<ImportSummary> {
   const run = new ImportRun(session, options);
   await run
@@ -66,7 +66,7 @@ async function dryRun(db: string, work: (session: WriteSession) => Promise<Impor
  * Imports files, directories, globs or `-`, adding only the lines that the database does not have yet.
  * A file that cannot be read is reported in the summary, with `state: 'failed'`, and does not stop the others.
  */
-export async function importLogs(paths: readonly string[], options: ImportOptions): Promise<ImportSummary> {
+export async function importLogs(paths: readonly string[], options: RunOptions): Promise<ImportSummary> {
   checkImportOptions(paths, options);
   const sources = withoutDatabase(await findSources(paths), options.db);
   if (sources.every(({ problem }) => problem)) {

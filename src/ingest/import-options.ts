@@ -1,4 +1,5 @@
-import type { ParseOptions } from '../parse/options.js';
+import { abortSignal, boolean, type Checked, callback, text } from '../options.js';
+import { PARSE } from '../parse/option-schemas.js';
 import type { WaitOptions } from '../store/sqlite/waiting.js';
 import type { CustomRule } from '../triage/rule-set.js';
 import type { LineCounts } from './summary.js';
@@ -6,24 +7,27 @@ import type { LineCounts } from './summary.js';
 export interface ImportProgress extends Readonly<LineCounts> {
   readonly file: string;
   /** Bytes of input read so far, and in all; the total is 0 when it is unknown. */
-  readonly bytesRead: number;
-  readonly bytesTotal: number;
+  readonly bytes_read: number;
+  readonly bytes_total: number;
 }
 
-export interface ImportOptions extends ParseOptions, WaitOptions {
-  /** The database's path. It is created if need be. */
-  readonly db: string;
+export const IMPORT = {
+  ...PARSE,
   /** Keeps these logs apart from those of other servers. */
-  readonly label?: string;
-  /** Your own triage rules. The default is the rules that the database was last judged with; `[]` drops those. */
-  readonly rules?: readonly CustomRule[];
+  label: text,
   /** Reads known lines again with these options, and replaces their requests: all of them, or none if it fails. */
-  readonly reread?: boolean;
+  reread: boolean,
   /** Prunes requests older than this, such as `90d`, during the import. */
-  readonly keep?: string;
+  keep: text,
   /** Counts what would be imported, and writes nothing. */
-  readonly dryRun?: boolean;
+  dryRun: boolean,
   /** Stops the import between chunks. What was read is kept, and the summary says `stopped`. */
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: ImportProgress) => void;
+  signal: abortSignal,
+  onProgress: callback<(progress: ImportProgress) => void>(),
+};
+
+/** The options of one import run, with the database and the rules of the `Logsieve`. */
+export interface RunOptions extends Checked<typeof IMPORT>, WaitOptions {
+  readonly db: string;
+  readonly rules?: readonly CustomRule[];
 }

@@ -3,13 +3,13 @@ import { findSources } from '../input/sources.js';
 import { WriteSession } from '../store/sessions/session.js';
 import { type Database, explainDatabaseError } from '../store/sqlite/database.js';
 import { checkImportOptions, importSources } from './import-logs.js';
-import type { ImportOptions } from './import-options.js';
+import type { RunOptions } from './import-options.js';
 import type { ImportSummary } from './summary.js';
 
 /** Imports into a temporary database, which is deleted when it is closed. */
 export async function importToScratch(
   paths: readonly string[],
-  options: ImportOptions,
+  options: RunOptions,
 ): Promise<{ db: Database; summary: ImportSummary }> {
   checkImportOptions(paths, options);
   const sources = await findSources(paths);

@@ -44,7 +44,7 @@ function fit(natural: readonly number[], least: readonly number[], available: nu
 }
 
 /** A table whose column widths come from its first rows. */
-export class TableLayout {
+class TableLayout {
   readonly #columns: readonly string[];
   readonly #show: (cell: Cell, column: string) => string;
   readonly #sink: Pick<Sink, 'width' | 'colour'>;

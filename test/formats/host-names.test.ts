@@ -50,7 +50,8 @@ test.each([
 
 test.each([
   ['shop.acme.berlin', '-', 'host'],
-  ['acme.shop', 'https://acme.shop/', 'host'],
+  ['acme.shop', '-', 'host'],
+  ['acme.berlin', 'https://acme.berlin/', 'host'],
   ['john.smith', '-', 'user'],
   ['mei.wang', 'https://acme.shop/', 'user'],
 ])("%s in the user's place, with the referer %s, is the %s", async (name, referer, column) => {

@@ -31,7 +31,9 @@ function countsText({ new: added, known, rejected, flagged }: LineCounts): strin
 
 function progressText(progress: ImportProgress): string {
   const share =
-    progress.bytesTotal > 0 ? `${Math.min(100, Math.floor((progress.bytesRead / progress.bytesTotal) * 100))}%  ` : '';
+    progress.bytes_total > 0
+      ? `${Math.min(100, Math.floor((progress.bytes_read / progress.bytes_total) * 100))}%  `
+      : '';
   return `${share}${countsText(progress)}  ${progress.file}`;
 }
 

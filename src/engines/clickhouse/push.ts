@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { renewFindings, rulesFor } from '../../analysis/freshness.js';
+import { boolean, type Checked, callback, text, texts } from '../../options.js';
 import { chunksToPush, forgetPushes, type PendingChunk, recordSending, recordSent } from '../../store/pushes/pushes.js';
 import { pendingWithdrawals, recordPurge, recordWithdrawals } from '../../store/pushes/withdrawals.js';
 import { type WriteOptions, type WriteSession, writing } from '../../store/sessions/session.js';
@@ -23,14 +24,18 @@ import { SCHEMA_VERSION } from './schema/migrations.js';
 import { setUp, writableLayout } from './schema/set-up.js';
 import { judgedBy } from './schema/tables.js';
 
-export interface PushOptions extends ClickHouseOptions, WriteOptions {
-  readonly cluster?: string;
-  /** The HTTP addresses of the other shards, for creating their tables and erasing rows where ON CLUSTER does not work. */
-  readonly shards?: readonly string[];
+export const PUSH = {
+  /** Spreads the table over the shards and replicas of this cluster. */
+  cluster: text,
+  /** The HTTP addresses of the other shards, for where ON CLUSTER does not work. */
+  shards: texts,
   /** Sends everything, whatever was sent before. */
-  readonly all?: boolean;
+  all: boolean,
+  onProgress: callback<(sent: number, total: number) => void>(),
+};
+
+export interface PushJob extends Checked<typeof PUSH>, ClickHouseOptions, WriteOptions {
   readonly rules?: readonly CustomRule[];
-  readonly onProgress?: (sent: number, total: number) => void;
 }
 
 export type PushResult = { readonly destination: string; readonly sent: number; readonly withdrawn: number };
@@ -72,7 +77,7 @@ async function sendChunks(
   connection: Connection,
   layout: Layout,
   origin: string,
-  onProgress: PushOptions['onProgress'],
+  onProgress: PushJob['onProgress'],
 ): Promise<number> {
   const pending = chunksToPush(db, connection.name);
   const total = pending.reduce((sum, { requests }) => sum + requests, 0);
@@ -143,11 +148,7 @@ async function withdrawFromPredecessors(
   return withdrawn;
 }
 
-async function pushFrom(
-  session: WriteSession,
-  servers: readonly Connection[],
-  options: PushOptions,
-): Promise<PushResult> {
+async function pushFrom(session: WriteSession, servers: readonly Connection[], options: PushJob): Promise<PushResult> {
   const { db } = session;
   const [connection] = servers;
   const inTurn: WithWriteLock = (write) => session.inTurn(options, write);
@@ -187,7 +188,7 @@ async function pushFrom(
 }
 
 /** Makes ClickHouse hold this database's requests. It may be killed or repeated at any point. */
-export async function push(path: string, options: PushOptions): Promise<PushResult> {
+export async function push(path: string, options: PushJob): Promise<PushResult> {
   const { signal, waitMs = Infinity } = options;
   // Each wait is about as long as all earlier waits together, so this keeps their sum within `waitMs`.
   const backOffMs = BACK_OFF_MS.filter((ms) => 2 * ms <= waitMs);

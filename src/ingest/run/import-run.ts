@@ -11,7 +11,7 @@ import { countSuspiciousAmong } from '../../store/findings/findings.js';
 import { requestPurge } from '../../store/pushes/pushes.js';
 import type { WriteSession } from '../../store/sessions/session.js';
 import { StoredLines } from '../identity/stored-lines.js';
-import type { ImportOptions } from '../import-options.js';
+import type { RunOptions } from '../import-options.js';
 import type { RunContext } from '../storing/context.js';
 import { LogZones } from '../storing/log-zones.js';
 import { OptionMismatches } from '../storing/option-mismatches.js';
@@ -38,7 +38,7 @@ export class ImportRun {
   readonly summary = emptySummary();
   readonly #session: WriteSession;
   /** The given options, plus the privacy options that are remembered for the label. */
-  #options: ImportOptions;
+  #options: RunOptions;
   /** Whether the label's last lines were read without trusting the default proxies, and no warning was given yet. */
   #changesTrust: boolean;
   readonly #id: number;
@@ -54,9 +54,9 @@ export class ImportRun {
   #caches: Pick<RunContext, 'stored' | 'zones'> | undefined;
   #removedRows = false;
   readonly #warned = new Set<FileSummary>();
-  #progress = { file: '', bytesRead: 0, bytesTotal: 0 };
+  #progress = { file: '', bytes_read: 0, bytes_total: 0 };
 
-  constructor(session: WriteSession, options: ImportOptions, following = false) {
+  constructor(session: WriteSession, options: RunOptions, following = false) {
     const { label = '', reread = false, dryRun } = options;
     this.#session = session;
     this.#options = { ...options, ...checkedParseOptions(options) };
@@ -132,7 +132,7 @@ export class ImportRun {
 
   async #pipelineFor(inputs: readonly Input[]): Promise<Pipeline> {
     const sources = inputs.map(({ source }) => source);
-    this.#progress = { file: '', bytesRead: 0, bytesTotal: sources.reduce((sum, { size }) => sum + size, 0) };
+    this.#progress = { file: '', bytes_read: 0, bytes_total: sources.reduce((sum, { size }) => sum + size, 0) };
     if (!this.#pipeline?.isValidFor(sources)) {
       await this.close();
       this.#addRememberedPrivacy();
@@ -230,7 +230,7 @@ export class ImportRun {
 
   async *#countingBytes(bytes: Bytes): Bytes {
     for await (const piece of bytes) {
-      this.#progress.bytesRead += piece.length;
+      this.#progress.bytes_read += piece.length;
       yield piece;
     }
   }

@@ -10,7 +10,7 @@ import { counted } from '../../text/numbers.js';
 import { HOUR } from '../../time/calendar.js';
 import { keptMs } from '../../time/moment.js';
 import { proxyNote } from '../../triage/proxy-signs.js';
-import type { ImportOptions } from '../import-options.js';
+import type { RunOptions } from '../import-options.js';
 import type { ImportSummary } from '../summary.js';
 import type { Pipeline } from './pipeline.js';
 import { Throttle } from './throttle.js';
@@ -50,7 +50,7 @@ export class Maintenance {
   #hasPrunedSinceErasing = false;
   #needsRewrite = false;
 
-  constructor(session: WriteSession, { keep, dryRun = false }: ImportOptions, summary: ImportSummary) {
+  constructor(session: WriteSession, { keep, dryRun = false }: RunOptions, summary: ImportSummary) {
     this.#session = session;
     this.#summary = summary;
     this.#isDryRun = dryRun;

@@ -10,7 +10,7 @@ import type { RuleSet } from '../../triage/rule-set.js';
 import type { ParserSetup } from '../encode/parsed-chunk.js';
 import { inlineParser, type Parser, workerParser } from '../encode/parser-thread.js';
 import { WORKER_WORTHWHILE } from '../encode/worker-start.js';
-import type { ImportOptions } from '../import-options.js';
+import type { RunOptions } from '../import-options.js';
 
 /** Small files do not count, because handing one to a worker takes longer than parsing it. */
 function needsWorker(sources: readonly Source[]): boolean {
@@ -32,7 +32,7 @@ export class Pipeline {
   readonly #dataVersion: unknown;
   readonly #hasWorker: boolean;
 
-  constructor(session: WriteSession, options: ImportOptions, sources: readonly Source[]) {
+  constructor(session: WriteSession, options: RunOptions, sources: readonly Source[]) {
     const { db } = session;
     this.#session = session;
     this.#dataVersion = dataVersion(session);

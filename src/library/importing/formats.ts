@@ -4,8 +4,8 @@ import { InputError } from '../../input/input-error.js';
 import { findSources, readSource } from '../../input/sources.js';
 import { checked, checkedArgument, texts } from '../../options.js';
 import { inspectLog, type LogInspection } from '../../parse/inspect-log.js';
+import { PARSE } from '../../parse/option-schemas.js';
 import { checkedParseOptions, type ParseOptions } from '../../parse/options.js';
-import { PARSE } from '../source/settings.js';
 
 export type FormatRow = {
   readonly name: string;

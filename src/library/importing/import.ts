@@ -1,33 +1,19 @@
 import { UsageError } from '../../errors.js';
 import { importLogs } from '../../ingest/import-logs.js';
-import type { ImportProgress } from '../../ingest/import-options.js';
+import { IMPORT } from '../../ingest/import-options.js';
 import type { ImportSummary } from '../../ingest/summary.js';
-import { abortSignal, boolean, callback, checked, checkedArgument, type Given, text, texts } from '../../options.js';
-import { databasePath, PARSE, type Settings, WAIT } from '../source/settings.js';
+import { callback, checked, checkedArgument, type Given, texts } from '../../options.js';
+import { databasePath, type Settings, WAIT } from '../source/settings.js';
 
-const IMPORT = {
-  ...PARSE,
-  /** Keeps these logs apart from those of other servers. */
-  label: text,
-  /** Replaces the stored requests of these logs with a reading under the options now given: all of them, or none. */
-  reread: boolean,
-  /** Prunes requests older than this as it goes, such as `90d`. */
-  keep: text,
-  /** Counts what would be imported, and writes nothing. */
-  dryRun: boolean,
-  onProgress: callback<(progress: ImportProgress) => void>(),
-  ...WAIT,
-  /** Stops the import between chunks. What was read is kept, and the summary says `stopped`. */
-  signal: abortSignal,
-};
+const IMPORT_ONCE = { ...WAIT, ...IMPORT };
 
 const FOLLOW = {
-  ...IMPORT,
-  /** Is told of a log that cannot be read. The other logs are still followed. */
+  ...IMPORT_ONCE,
+  /** Is told of each warning, and of each log that cannot be read. The other logs are still followed. */
   onProblem: callback<(message: string) => void>(),
 };
 
-export type ImportOptions = Given<typeof IMPORT>;
+export type ImportOptions = Given<typeof IMPORT_ONCE>;
 export type FollowOptions = Given<typeof FOLLOW> & { readonly signal: AbortSignal };
 
 export function runImport(
@@ -35,7 +21,7 @@ export function runImport(
   paths: string | readonly string[],
   given?: ImportOptions,
 ): Promise<ImportSummary> {
-  const options = { ...checked(IMPORT, given), db: databasePath(settings), rules: settings.rules };
+  const options = { ...checked(IMPORT_ONCE, given), db: databasePath(settings), rules: settings.rules };
   return importLogs(checkedArgument(texts, paths, 'paths'), options);
 }
 

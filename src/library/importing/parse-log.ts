@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { checked, checkedArgument } from '../../options.js';
+import { PARSE } from '../../parse/option-schemas.js';
 import type { ParseOptions } from '../../parse/options.js';
 import { type ParsedLine, parseLog as parseStream } from '../../parse/parse-stream.js';
-import { PARSE } from '../source/settings.js';
 
 type Pieces = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

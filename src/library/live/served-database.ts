@@ -3,7 +3,7 @@ import { openUpgraded } from '../../analysis/upgraded-reader.js';
 import { UsageError } from '../../errors.js';
 import { Feed } from '../../ingest/feed.js';
 import { importLogs } from '../../ingest/import-logs.js';
-import type { ImportOptions } from '../../ingest/import-options.js';
+import type { RunOptions } from '../../ingest/import-options.js';
 import { isStream } from '../../input/sources.js';
 import type { Filters } from '../../query/filters.js';
 import { closeReader } from '../../store/sessions/reader.js';
@@ -24,7 +24,7 @@ export interface ServingOptions {
   /** Logs whose new lines are imported all the while. */
   readonly follow: readonly string[];
   /** How logs are imported. The signal ends everything. */
-  readonly importing: Omit<ImportOptions, 'db' | 'rules'> & { readonly signal: AbortSignal };
+  readonly importing: Omit<RunOptions, 'db' | 'rules'> & { readonly signal: AbortSignal };
 }
 
 export interface ServedDatabase {

@@ -4,13 +4,14 @@ import type { Redecoding } from '../../analysis/redecode.js';
 import { UsageError } from '../../errors.js';
 import { checked, count, type Given, texts } from '../../options.js';
 import { checkSiteFallback } from '../../parse/fallbacks.js';
+import { PARSE } from '../../parse/option-schemas.js';
 import type { Filters } from '../../query/filters.js';
 import { CHUNK_SPAN } from '../../store/columns/batch.js';
 import { writing } from '../../store/sessions/session.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { charsetFor, DEFAULT_FALLBACK } from '../../url/charset.js';
 import { checkFilters, FILTERED } from '../source/filter-options.js';
-import { databasePath, PARSE, type Settings, WAIT } from '../source/settings.js';
+import { databasePath, type Settings, WAIT } from '../source/settings.js';
 import { type Snapshot, withSnapshot } from '../source/snapshot.js';
 
 const REDECODE = { fallback: PARSE.fallback, fallbacks: PARSE.fallbacks, ...FILTERED, ...WAIT };

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import * as v from 'valibot';
 import type { ClickHouseOptions } from '../../engines/clickhouse/connection.js';
 import { UsageError } from '../../errors.js';
 import {
@@ -20,26 +19,11 @@ import {
   texts,
   withShorthand,
 } from '../../options.js';
-import type { SiteFallback } from '../../parse/fallbacks.js';
-import type { ParseOptions } from '../../parse/options.js';
+import { PARSE } from '../../parse/option-schemas.js';
 import type { WaitOptions } from '../../store/sqlite/waiting.js';
 import type { CustomRule } from '../../triage/rule-set.js';
 
 export const DEFAULT_DATABASE = './logsieve.db';
-
-export const PARSE = {
-  logFormat: text,
-  dateFormat: text,
-  timeFormat: text,
-  datetimeFormat: text,
-  logTimezone: text,
-  fallback: text,
-  fallbacks: listOf(record<SiteFallback>()),
-  trustedProxies: texts,
-  anonymize: boolean,
-  redactParams: v.union([v.literal(false), texts], 'text or false'),
-  keepSecrets: boolean,
-} satisfies Schemas<ParseOptions>;
 
 export const WAIT = {
   signal: abortSignal,
