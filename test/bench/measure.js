@@ -35,8 +35,8 @@ export function measure(cases, runs) {
   );
 }
 
-export function ratio(name, value, target) {
-  if (!Number.isNaN(value)) console.log(`  ${name.padEnd(40)}${value.toFixed(2).padStart(6)}  target ${target}`);
+export function ratio(name, value) {
+  if (!Number.isNaN(value)) console.log(`  ${name.padEnd(40)}${value.toFixed(2).padStart(6)}`);
 }
 
 /** The seconds that each thread of a process spent on a core, as Linux counts them. The main thread comes first. */

@@ -73,16 +73,11 @@ function benchImports() {
     },
     RUNS,
   );
-  ratio('GoAccess / import', t.GoAccess / t.import, 'at least 7');
-  ratio('DuckDB / import', t.DuckDB / t.import, 'at least 1.5');
-  for (const [name, target] of Object.entries({
-    gzip: 1.3,
-    'JSON lines': 2.5,
-    'custom format': 1.5,
-    're-import': 0.25,
-  }))
-    ratio(`${name} / import`, t[name] / t.import, `at most ${target}`);
-  ratio('database / log', sizeOf('base.db') / sizeOf(base), 'under 0.5');
+  ratio('GoAccess / import', t.GoAccess / t.import);
+  ratio('DuckDB / import', t.DuckDB / t.import);
+  for (const name of ['gzip', 'JSON lines', 'custom format', 're-import'])
+    ratio(`${name} / import`, t[name] / t.import);
+  ratio('database / log', sizeOf('base.db') / sizeOf(base));
 }
 
 function benchApi() {
@@ -99,9 +94,9 @@ function benchApi() {
     },
     RUNS,
   );
-  ratio('import / DuckDB', t['import of the API log'] / t['DuckDB read_json'], 'at most 2');
-  ratio('database / log', sizeOf('api.db') / sizeOf(api), 'at most 0.4');
-  ratio('p95 / DuckDB', t['top path --sort p95'] / t['DuckDB p95'], 'at most 1.5');
+  ratio('import / DuckDB', t['import of the API log'] / t['DuckDB read_json']);
+  ratio('database / log', sizeOf('api.db') / sizeOf(api));
+  ratio('p95 / DuckDB', t['top path --sort p95'] / t['DuckDB p95']);
 }
 
 /** With a core for each thread, a command would take little longer than its busiest. */
@@ -147,7 +142,7 @@ function benchLarge() {
     { 'import 10x': () => importInto('large.db', large, lines), 'DuckDB 10x': duckImport('combined', large, lines) },
     1,
   );
-  ratio('database / log', sizeOf('large.db') / sizeOf(large), 'under 0.5');
+  ratio('database / log', sizeOf('large.db') / sizeOf(large));
   const asked = Object.entries(QUESTIONS).flatMap(([line, sql]) => [
     [line, ask(line, 'large.db')],
     [`DuckDB ${line}`, duckQuery(sql)],
@@ -165,11 +160,10 @@ function benchLarge() {
     },
     RUNS,
   );
-  ratio('import 10x / import', once['import 10x'] / t.import, 'at most 12');
-  for (const line of Object.keys(QUESTIONS)) ratio(`${line} / DuckDB`, t[line] / t[`DuckDB ${line}`], 'at most 1');
-  for (const [name, target] of Object.entries({ report: 0.5, triage: 0.5, page: 0.75 }))
-    ratio(`${name} on 10x / import`, t[name] / t.import, `at most ${target}`);
-  ratio('append to 10x / to empty', t['append to 10x'] / t['append to empty'], 'at most 2');
+  ratio('import 10x / import', once['import 10x'] / t.import);
+  for (const line of Object.keys(QUESTIONS)) ratio(`${line} / DuckDB`, t[line] / t[`DuckDB ${line}`]);
+  for (const name of ['report', 'triage', 'page']) ratio(`${name} on 10x / import`, t[name] / t.import);
+  ratio('append to 10x / to empty', t['append to 10x'] / t['append to empty']);
   for (const file of [large, 'large.db', 'copy.db']) rmSync(space.path(file));
 }
 
@@ -186,7 +180,7 @@ function benchDistinct() {
     },
     1,
   );
-  ratio('all distinct / import', t['import 10x, all distinct'] / usual, 'at most 15');
+  ratio('all distinct / import', t['import 10x, all distinct'] / usual);
 }
 
 const PARTS = {

@@ -14,7 +14,7 @@ export type Cause = (typeof CAUSES)[number];
 export type LineRange = readonly [first: number, last: number];
 
 /** Merges ranges that overlap or touch, and sorts them. */
-export function joinRanges(ranges: readonly LineRange[]): LineRange[] {
+function joinRanges(ranges: readonly LineRange[]): LineRange[] {
   const joined: [number, number][] = [];
   for (const [first, last] of ranges.toSorted((a, b) => a[0] - b[0])) {
     const previous = joined.at(-1);

@@ -13,7 +13,7 @@ export type Marks = Uint8Array | boolean;
 export type RowTest = (rows: SelectedRows) => Marks;
 
 /** The packed columns of numbers, by attribute. Each holds its value plus `shift`, and 0 for an absent value. */
-export const PACKED_NUMBERS = [
+const PACKED_NUMBERS = [
   { attribute: 'bytes', column: 'bytes', shift: 0 },
   { attribute: 'duration_us', column: 'duration', shift: 1 },
 ] as const;
