@@ -49,3 +49,10 @@ export function gatherIds(into: Int32Array, rows: RowList, values: PackedColumn)
 export function gatherNumbers(into: Float64Array, rows: RowList, values: PackedColumn): void {
   for (let i = 0; i < rows.length; i++) into[i] = values[rows[i]];
 }
+
+/** Returns a new column that has only these rows. */
+export function extracted(values: PackedColumn, rows: RowList): PackedColumn {
+  const column = values instanceof Float64Array ? new Float64Array(rows.length) : new Uint32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) column[i] = values[rows[i]];
+  return column;
+}

@@ -4,6 +4,7 @@ import { ColumnCache } from './column-cache.js';
 import type { ChunkExtent, ColumnName, PackedColumn } from './columns.js';
 import { type DictionaryName, idsFit } from './dictionaries.js';
 import {
+  extracted,
   findAllowed,
   findBetween,
   gatherIds,
@@ -13,24 +14,39 @@ import {
   type RowList,
 } from './row-lists.js';
 
+/**
+ * A few rows of a chunk, with a cache of their columns. Further questions about these requests then read nothing from
+ * the database, which speeds up the explorer under a narrow filter.
+ */
+interface Extract {
+  readonly rows: RowList;
+  readonly columns: Map<ColumnName, PackedColumn>;
+}
+
 /** Some of a chunk's requests. */
 export interface ChunkPart {
   readonly chunk: ChunkExtent;
   readonly count: number;
-  /** Their row numbers in the chunk. Undefined means all rows. */
+  readonly extract?: Extract;
+  /** Their row numbers in the extract if there is one, and otherwise in the chunk. Undefined means all rows. */
   readonly rows?: RowList;
 }
 
 /** A rough size of the objects that make up a part. */
 const PART_OVERHEAD_BYTES = 400;
+/** A rough size of an extract once a report has read its columns. */
+const EXTRACT_BYTES = { fixed: 1100, perRow: 24 };
+/** A part becomes an extract if it has at most one in this many of its chunk's requests. */
+const SPARSE = 16;
 
 export function wholeChunk(chunk: ChunkExtent): ChunkPart {
   return { chunk, count: chunk.requests };
 }
 
 /** Estimates the memory that a part takes. */
-export function bytesOfPart({ rows }: ChunkPart): number {
-  return PART_OVERHEAD_BYTES + (rows?.byteLength ?? 0);
+export function bytesOfPart({ count, extract, rows }: ChunkPart): number {
+  if (rows) return PART_OVERHEAD_BYTES + rows.byteLength;
+  return PART_OVERHEAD_BYTES + (extract ? EXTRACT_BYTES.fixed + EXTRACT_BYTES.perRow * count : 0);
 }
 
 /**
@@ -100,12 +116,13 @@ export class SelectedRows {
   }
 
   #partOfFound(count: number): ChunkPart {
-    const { chunk } = this.#part;
+    const { chunk, extract } = this.#part;
     if (count === this.count) return this.#part;
     if (count === 0) return { chunk, count };
     const found = this.#found.subarray(0, count);
     const rows = chunk.requests <= 2 ** 16 ? new Uint16Array(found) : found.slice();
-    return { chunk, count, rows };
+    if (extract || count * SPARSE > chunk.requests) return { chunk, count, extract, rows };
+    return { chunk, count, extract: { rows, columns: new Map() } };
   }
 
   #selected<Column extends Int32Array | Float64Array>(
@@ -123,7 +140,12 @@ export class SelectedRows {
     return column;
   }
 
+  /** Returns a column of the current part's extract, or of its chunk if it has no extract. */
   #column(name: ColumnName): PackedColumn {
-    return this.#cache.read(this.chunk, name);
+    const { extract } = this.#part;
+    if (!extract) return this.#cache.read(this.chunk, name);
+    const column = extract.columns.get(name) ?? extracted(this.#cache.read(this.chunk, name), extract.rows);
+    extract.columns.set(name, column);
+    return column;
   }
 }
