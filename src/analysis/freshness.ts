@@ -3,7 +3,7 @@ import { hasDueDays } from '../store/findings/site-days.js';
 import type { WriteSession } from '../store/sessions/session.js';
 import type { Database } from '../store/sqlite/database.js';
 import { saveSetting, setting } from '../store/sqlite/settings.js';
-import type { NumbersById } from '../text/growing-array.js';
+import type { NumbersById } from '../text/typed-arrays.js';
 import { type CustomRule, type RuleSet, ruleSet } from '../triage/rule-set.js';
 import { charsetFor } from '../url/charset.js';
 import { type Redecoding, redecode } from './redecode.js';

@@ -7,8 +7,8 @@ import type { WriteSession } from '../store/sessions/session.js';
 import type { Database } from '../store/sqlite/database.js';
 import type { ByteString } from '../text/bytes.js';
 import { Judge, type Verdict } from '../triage/judge.js';
-import type { Field } from '../triage/rule.js';
 import type { RuleSet } from '../triage/rule-set.js';
+import type { Field } from '../triage/rules/rule.js';
 import { detailsWithoutTarget, judgeExtra, judgeKind } from './value-findings.js';
 
 type Row = {

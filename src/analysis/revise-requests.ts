@@ -1,4 +1,4 @@
-import { type Kind, kindRow } from '../parse/kind.js';
+import { kindRow, type RequestKind } from '../parse/request-kind.js';
 import { agentRow, pathPart, queryPart, refererRow, SERVER_DECODED, type ValueRow } from '../parse/value-rows.js';
 import { allExtents, chunkById } from '../store/chunks/chunks.js';
 import { type ChunkExtent, packedColumn } from '../store/columns/columns.js';
@@ -6,7 +6,7 @@ import { DICTIONARY_NAMES, type DictionaryName, perDictionary } from '../store/c
 import { removeUnusedValues } from '../store/removal/removal.js';
 import { type Repointed, repointRequests, type StoredValues, storedValue } from '../store/requests/rewrite.js';
 import type { Database } from '../store/sqlite/database.js';
-import { DictionaryWriter } from '../store/values/dictionary.js';
+import { DictionaryWriter } from '../store/values/dictionary-writer.js';
 import type { ByteString } from '../text/bytes.js';
 import { type Charset, charsetFor } from '../url/charset.js';
 import type { FlagSet } from '../url/flags.js';
@@ -59,7 +59,7 @@ function remembered<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Va
 class ChunkReviser {
   readonly #db: Database;
   readonly #writers: Record<DictionaryName, DictionaryWriter>;
-  readonly #kinds = new Map<number, Kind>();
+  readonly #kinds = new Map<number, RequestKind>();
   readonly #flags = { path: new Map<number, FlagSet>(), query: new Map<number, FlagSet>() };
   readonly #ids = new Map<Revision, Record<DictionaryName, Map<number | string, number>>>();
 
@@ -68,7 +68,7 @@ class ChunkReviser {
     this.#writers = writers;
   }
 
-  kind(id: number): Kind {
+  kind(id: number): RequestKind {
     return remembered(this.#kinds, id, () => {
       const { foreign_target, ...kind } = storedValue(this.#db, 'kind', id);
       return { ...kind, foreignTarget: foreign_target === 1 };

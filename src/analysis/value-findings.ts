@@ -1,11 +1,11 @@
-import type { Kind } from '../parse/kind.js';
+import type { RequestKind } from '../parse/request-kind.js';
 import { toByteString } from '../text/bytes.js';
 import { type Judge, NO_VERDICTS, type Verdict } from '../triage/judge.js';
 
 /* Importing and judging again both use these functions, so that they give the same findings. */
 
 /** The findings that follow from a request's host. */
-export function judgeKind(judge: Judge, { host }: Pick<Kind, 'host'>): readonly Verdict[] {
+export function judgeKind(judge: Judge, { host }: Pick<RequestKind, 'host'>): readonly Verdict[] {
   return host ? judge.field('host', toByteString(host)) : NO_VERDICTS;
 }
 

@@ -65,7 +65,9 @@ export class ParseContext {
   state: StreamState = {};
   /** The time that a wrapper gives for the line. */
   wrapperTime: ByteString | undefined;
-  /** Where the text being parsed lies in `bytes`, or -1 if it does not. Bytes are much quicker to scan than a string. */
+  /**
+   * Where the text being parsed lies in `bytes`, or -1 if it does not. Bytes are much quicker to scan than a string.
+   */
   offset = -1;
   bytes: DataView = new DataView(new ArrayBuffer(0));
 

@@ -56,7 +56,9 @@ function matches(pattern: RegExp): (value: string) => boolean {
   return (value) => pattern.test(value);
 }
 
-/** A product with its version, unless it is a protocol, a media type, or one of Squid's pairs such as `TCP_MISS/200`. */
+/**
+ * A product with its version, unless it is a protocol, a media type, or one of Squid's pairs such as `TCP_MISS/200`.
+ */
 export const PRODUCT =
   /^(?!HTTP\/|TLS|[A-Z_]+\/\d{3}$|[A-Z]+_[A-Z_]+\/|(?:DIRECT|NONE)\/|(?:video|audio|app|net)\/)[A-Za-z][\w .!+-]{0,40}\/[vV]?\d+(?:\.|$|[ +(%])/;
 

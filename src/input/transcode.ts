@@ -4,7 +4,7 @@ import { InputError } from './input-error.js';
 import { type Bytes, peek } from './peek.js';
 
 /** Files that are often mistaken for logs: how each starts, and what to tell the user. */
-const OTHER_FILES: readonly (readonly [look: RegExp, what: string])[] = [
+const OTHER_FILES: readonly (readonly [start: RegExp, what: string])[] = [
   [/^PK\x03\x04/, 'a zip archive. Unpack it first, or use: unzip -p FILE | logsieve import -'],
   [/^(?:7z\xbc\xaf|Rar!\x1a)/, 'a 7z or RAR archive. Unpack it first.'],
   [
@@ -43,7 +43,7 @@ export async function* transcoded(bytes: Bytes): AsyncGenerator<Uint8Array> {
     return;
   }
   const first = readBytes(start, 0, 512);
-  const other = OTHER_FILES.find(([look]) => look.test(first))?.[1];
+  const other = OTHER_FILES.find(([start]) => start.test(first))?.[1];
   for await (const piece of whole) {
     if (other) throw new InputError('not-a-log', `it is ${other}`);
     yield piece;

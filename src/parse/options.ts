@@ -1,4 +1,4 @@
-import { chooseFormats } from '../formats/custom.js';
+import { chooseFormats } from '../formats/catalog/choose-formats.js';
 import { withTimeFormats } from '../formats/goaccess/dialect.js';
 import { TrustedProxies } from '../net/forwarding.js';
 import type { Checked } from '../options.js';

@@ -1,7 +1,7 @@
 import { isCredential } from '../formats/credentials.js';
 import { maskAddress } from '../net/address.js';
 import { asBytes, type ByteString, NO_BYTES } from '../text/bytes.js';
-import type { Field } from '../triage/rule.js';
+import type { Field } from '../triage/rules/rule.js';
 import type { ParseOptions } from './options.js';
 import { addressEdits } from './privacy/addresses.js';
 import { sparingAttacks } from './privacy/attacks.js';

@@ -1,8 +1,8 @@
-import { OR } from '../formats/custom.js';
-import { Leftovers } from '../formats/leftovers.js';
-import type { LineReader } from '../formats/line-reader.js';
+import { OR } from '../formats/catalog/choose-formats.js';
+import type { LineReader } from '../formats/reader/line-reader.js';
+import { MissedColumns } from '../formats/reader/missed-columns.js';
 import { charsetFor } from '../url/charset.js';
-import { requestOf } from './parse-stream.js';
+import { requestOf } from './parse-log.js';
 import type { Privacy } from './privacy.js';
 
 /** The values of one line, by column. A value in `extra` has the key `extra.NAME`. */
@@ -47,7 +47,7 @@ export class ReadingReporter {
   #format = '';
   readonly #examples: ExampleLine[] = [];
   readonly #alwaysHasExample: boolean;
-  readonly #leftovers: Leftovers | undefined;
+  readonly #missedColumns: MissedColumns | undefined;
   #requests = 0;
 
   /** The report has an example only for an inferred layout, unless `alwaysHasExample`. */
@@ -55,13 +55,13 @@ export class ReadingReporter {
     this.#alwaysHasExample = alwaysHasExample;
     this.#reader = reader;
     this.#privacy = privacy;
-    this.#leftovers = reader.isEarly ? new Leftovers() : undefined;
+    this.#missedColumns = reader.isEarly ? new MissedColumns() : undefined;
   }
 
   /** Adds the request that the reader has just read. This runs for every line. */
   add(index = 0): void {
     const reader = this.#reader;
-    const { fields } = reader.reading;
+    const { fields } = reader.context;
     if (this.#format !== reader.formatName) this.#formats.add(reader.formatName);
     this.#format = reader.formatName;
     for (let i = 0; i < fields.notes.length; i++) {
@@ -72,20 +72,20 @@ export class ReadingReporter {
     if (!fields.client.present) this.#missing.client++;
     if (!fields.target.present) this.#missing.target++;
     if (Number.isNaN(fields.status)) this.#missing.status++;
-    if (this.#leftovers && this.#isSampled()) this.#leftovers.add(fields);
+    if (this.#missedColumns && this.#isSampled()) this.#missedColumns.add(fields);
     if ((reader.isInferred || this.#alwaysHasExample) && this.#examples.length < EXAMPLE_LINES)
       this.#examples.push(this.#example());
   }
 
   finish(): ReadingReport {
-    const { layouts = [], format } = this.#reader.reading.state;
+    const { layouts = [], format } = this.#reader.context.state;
     const [example] = this.#examples.sort((a, b) => Object.keys(b).length - Object.keys(a).length);
     const isInferred = [...this.#formats].some((name) => name.startsWith('inferred'));
     const strings = [...layouts.map((layout) => layout.format), ...(format && format !== 'json' ? [format] : [])];
     const notes = [...new Set([...this.#notes.keys(), ...(isInferred ? layouts.flatMap(({ notes }) => notes) : [])])];
     return {
       formats: [...this.#formats],
-      notes: [...notes, ...(this.#leftovers?.notes(notes) ?? [])],
+      notes: [...notes, ...(this.#missedColumns?.notes(notes) ?? [])],
       notedLines: this.#notes,
       warnings: this.#reader.takeWarnings(),
       missing: this.#missing,
@@ -101,7 +101,7 @@ export class ReadingReporter {
   }
 
   #example(): ExampleLine {
-    const request = requestOf(this.#reader.reading.fields, this.#privacy, charsetFor(undefined));
+    const request = requestOf(this.#reader.context.fields, this.#privacy, charsetFor(undefined));
     const columns = EXAMPLE_COLUMNS.flatMap((name) => (request[name] === null ? [] : [[name, request[name]]]));
     return Object.fromEntries([
       ...columns,

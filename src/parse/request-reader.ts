@@ -1,4 +1,4 @@
-import { LineReader, type Outcome } from '../formats/line-reader.js';
+import { LineReader, type Outcome } from '../formats/reader/line-reader.js';
 import { LONGEST_LINE } from '../input/blocks.js';
 import { TrustedProxies } from '../net/forwarding.js';
 import type { ByteString } from '../text/bytes.js';
@@ -17,7 +17,7 @@ export class RequestReader extends LineReader {
   override readAt(line: ByteString, bytes: DataView, offset: number): Outcome {
     if (line.length > LONGEST_LINE) return { reason: 'longer than 1 MiB', text: line, at: 0 };
     const outcome = super.readAt(line, bytes, offset);
-    if (outcome === 'request') takeRealClient(this.reading.fields, this.#trusted);
+    if (outcome === 'request') takeRealClient(this.context.fields, this.#trusted);
     return outcome;
   }
 }

@@ -1,11 +1,11 @@
-import type { DictionaryName } from '../store/columns/batch.js';
+import type { DictionaryName } from '../store/columns/dictionaries.js';
 
 /** Where an attribute comes from: the request's own row, its chunk, a dictionary, or one of its findings. */
 export type Source = 'hit' | 'chunk' | 'finding' | DictionaryName;
 
 export interface Attribute {
   readonly sources: readonly Source[];
-  /** SQL over the aliases of `sqlite/statement.ts`, with the functions of `sqlite/functions.ts`. */
+  /** SQL over the aliases of `sqlite/sql/statement.ts`, with the functions of `sqlite/sql/functions.ts`. */
   readonly sqlite: string;
   readonly type: 'text' | 'integer';
 }

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { createContext, Script } from 'node:vm';
 import type * as Re2 from 're2js';
 import { errorMessage, LogsieveError, UsageError } from '../errors.js';
-import { find, type Match } from './rule.js';
+import { find, type Match } from './rules/rule.js';
 
 /*
  * Attackers choose the text that a custom pattern reads, and JavaScript's backtracking can take years over some texts.

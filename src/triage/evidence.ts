@@ -2,8 +2,8 @@ import { type ByteString, NO_BYTES, printableBytes } from '../text/bytes.js';
 import { printable } from '../text/printable.js';
 import { cutQuery, hostAndPort, originOf } from '../url/split.js';
 import { Judge, type Verdict } from './judge.js';
-import { type Field, SEVERITIES, type Severity } from './rule.js';
 import type { RuleSet } from './rule-set.js';
+import { type Field, SEVERITIES, type Severity } from './rules/rule.js';
 
 /** A finding with what a person needs to check it. */
 export interface Finding {

@@ -1,5 +1,5 @@
 import type { ByteString } from '../text/bytes.js';
-import type { Field } from './rule.js';
+import type { Field } from './rules/rule.js';
 import { SCANNER_AGENT } from './rules/scanner-agents.js';
 
 /*

@@ -2,6 +2,7 @@ import { asBytes, type ByteString, NO_BYTES } from '../text/bytes.js';
 import { originOf } from '../url/split.js';
 import { bytesView, foldedViews, innermostBytes, plainView, rewrite, type Step, type View } from './fold.js';
 import { isHarmless, isWordsOnlyPath } from './harmless.js';
+import type { RuleSet } from './rule-set.js';
 import {
   FIELDS,
   type Field,
@@ -10,8 +11,7 @@ import {
   type RequestFacts,
   type Subject,
   severityRank,
-} from './rule.js';
-import type { RuleSet } from './rule-set.js';
+} from './rules/rule.js';
 
 /** What a rule found in one place of a request. */
 export interface Verdict {

@@ -2,11 +2,19 @@ import { UsageError } from '../errors.js';
 import { PACKAGE_VERSION } from '../package-files.js';
 import { oneOf } from '../text/names.js';
 import { customPattern } from './custom-pattern.js';
-import { FIELDS, type Field, type FieldRule, type Rule, SEVERITIES, type Severity, unusedRuleId } from './rule.js';
 import { DECEPTION_RULES } from './rules/deception.js';
 import { FILE_RULES } from './rules/files.js';
 import { INJECTION_RULES } from './rules/injection.js';
 import { NOT_HTTP_RULE } from './rules/not-http.js';
+import {
+  FIELDS,
+  type Field,
+  type FieldRule,
+  type Rule,
+  SEVERITIES,
+  type Severity,
+  unusedRuleId,
+} from './rules/rule.js';
 import { SCANNER_RULE } from './rules/scanner-agents.js';
 import { SITE_RULES } from './rules/site.js';
 import { SQL_RULE } from './rules/sql.js';

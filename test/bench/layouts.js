@@ -4,7 +4,7 @@
  */
 import { readFileSync } from 'node:fs';
 import { inspectLog } from '../../dist/parse/inspect-log.js';
-import { parseLog } from '../../dist/parse/parse-stream.js';
+import { parseLog } from '../../dist/parse/parse-log.js';
 import { judge, layoutsIn, makeRequests, seeded } from '../support/layouts.js';
 import { randomLayout } from '../support/random-layouts.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { LineReader } from '../../src/formats/line-reader.js';
-import { FORMATS } from '../../src/formats/servers/catalog.js';
+import { FORMATS } from '../../src/formats/catalog/built-in.js';
+import { LineReader } from '../../src/formats/reader/line-reader.js';
 import { WRAPPERS } from '../../src/formats/wrappers/wrappers.js';
 import { parseLog } from '../../src/index.js';
 import { collect } from '../support/fixtures.js';
@@ -10,7 +10,7 @@ import { logLine } from '../support/logs.js';
 const parse = (text, options) => collect(parseLog([Buffer.from(text, 'latin1')], { logTimezone: 'UTC', ...options }));
 const last = async (text, options) => (await parse(text, options)).map((line) => line.request ?? line).at(-1);
 const bytesOf = (text) => new DataView(Uint8Array.from(Buffer.from(text, 'latin1')).buffer);
-const valuesOf = ({ reading: { fields } }) =>
+const valuesOf = ({ context: { fields } }) =>
   Object.entries(fields).map(([key, value]) => [
     key,
     typeof value === 'object' && 'source' in value ? value.value : value,
@@ -30,8 +30,8 @@ describe.each(FORMATS)('$name', ({ name, sample }) => {
     reader.preview(sample.join('\n'));
     for (const line of sample) reader.read(line);
     const claimants = FORMATS.filter(({ parse: read, claims }) => {
-      reader.reading.fields.clear(sample.at(-1));
-      return !read(sample.at(-1), reader.reading) && !reader.reading.fields.cut && (claims?.(reader.reading) ?? true);
+      reader.context.fields.clear(sample.at(-1));
+      return !read(sample.at(-1), reader.context) && !reader.context.fields.cut && (claims?.(reader.context) ?? true);
     });
     expect(claimants.map((format) => format.name)).toEqual([name]);
   });
@@ -214,7 +214,7 @@ test('a clock is read the same from bytes as from a string', () => {
       const line = logLine().trim().replace('01/Mar/2026:10:00:00', `${day}/2026:${a}${b}:${c}${d}:${e}${f}`);
       const outcome = plain.read(line);
       expect(fromBytes.readAt(line, bytesOf(line), 0)).toEqual(outcome);
-      if (outcome === 'request') expect(fromBytes.reading.fields.time).toBe(plain.reading.fields.time);
+      if (outcome === 'request') expect(fromBytes.context.fields.time).toBe(plain.context.fields.time);
     }),
     { seed: 5, numRuns: 5000 },
   );
@@ -272,5 +272,5 @@ test('a JSON line is read the same by a learned template as by the scanner', () 
     { seed: 6, numRuns: 1500 },
   );
   fromBytes.read(lineOf(usual));
-  expect(fromBytes.reading.fields).toMatchObject({ status: 200, bytes: 612, duration: 250_000 });
+  expect(fromBytes.context.fields).toMatchObject({ status: 200, bytes: 612, duration: 250_000 });
 });

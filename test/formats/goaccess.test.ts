@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { columnsOf } from '../../src/formats/check/dry-run.js';
-import { LineReader } from '../../src/formats/line-reader.js';
+import { LineReader } from '../../src/formats/reader/line-reader.js';
 import { Logsieve, parseLog } from '../../src/index.js';
 import { inspectLog } from '../../src/parse/inspect-log.js';
 import { checkedParseOptions } from '../../src/parse/options.js';
@@ -35,7 +35,7 @@ test.each(GOACCESS_CASES)('%s is read the same from bytes as from a string', (la
   const lines = makeRequests(8, seeded(2))
     .map((request) => writeLine(layout, request))
     .flatMap((line) => [line, line.replace(' ', '  '), line.slice(0, -9), line.replace('GET /', 'GET /a b')]);
-  const shown = (outcome, { reading }) => (outcome === 'request' ? columnsOf(reading.fields) : outcome.reason);
+  const shown = (outcome, { context }) => (outcome === 'request' ? columnsOf(context.fields) : outcome.reason);
   for (const [outcome, line] of fromBytes.readBlock(`${lines.join('\n')}\n`))
     expect(shown(outcome, fromBytes), line).toEqual(shown(plain.read(line), plain));
 });

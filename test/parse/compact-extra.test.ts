@@ -6,7 +6,7 @@ import { ExtraCompactor } from '../../src/parse/compact-extra.js';
 import { Privacy } from '../../src/parse/privacy.js';
 import { detailRow, scrubDetails } from '../../src/parse/value-rows.js';
 import { WriteSession } from '../../src/store/sessions/session.js';
-import { DictionaryWriter } from '../../src/store/values/dictionary.js';
+import { DictionaryWriter } from '../../src/store/values/dictionary-writer.js';
 import { charsetFor } from '../../src/url/charset.js';
 import { workspace } from '../support/fixtures.js';
 import { describeWith } from '../support/programs.js';

@@ -2,7 +2,7 @@ import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync,
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BOT_KINDS } from '../../src/agents/bot-kinds.js';
-import { FORMATS } from '../../src/formats/servers/catalog.js';
+import { FORMATS } from '../../src/formats/catalog/built-in.js';
 import { DIMENSIONS } from '../../src/query/dimensions.js';
 import { FILTER_NAMES } from '../../src/query/filters.js';
 import { MEASURE_NAMES } from '../../src/query/measures.js';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
 import { WriteSession } from '../../src/store/sessions/session.js';
 import { connect } from '../../src/store/sqlite/database.js';
-import { DictionaryWriter } from '../../src/store/values/dictionary.js';
+import { DictionaryWriter } from '../../src/store/values/dictionary-writer.js';
 import { IndexPages } from '../../src/store/values/index-pages.js';
 import { dropValueIndex, ValueIndex } from '../../src/store/values/value-index.js';
 import { workspace } from '../support/fixtures.js';

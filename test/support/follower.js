@@ -1,4 +1,4 @@
-import { Follower } from '../../dist/ingest/follow.js';
+import { Follower } from '../../dist/ingest/follow/follower.js';
 import { WriteSession } from '../../dist/store/sessions/session.js';
 
 /** The follower of `import --follow`, which here looks at its files when it is told to instead of by the clock. */

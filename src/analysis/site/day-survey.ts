@@ -9,9 +9,13 @@ import type { ChunkColumns, DayPart } from './day-rows.js';
 import { addServed, oddRows, unknownIds } from './row-loops.js';
 import type { ValueTraits } from './value-traits.js';
 
-/** A server that is no proxy answers every absolute target with its own home page. This many different paths show more. */
+/**
+ * A server that is no proxy answers every absolute target with its own home page. This many different paths show more.
+ */
 const VARIED_PATHS = 3;
-/** What it takes for a day to look like that of a forward proxy. Attackers get far fewer requests through a web server. */
+/**
+ * What it takes for a day to look like that of a forward proxy. Attackers get far fewer requests through a web server.
+ */
 const RELAY = { leastRequests: 5, relayedShare: 0.4, requestsPerTunnel: 20, servedPaths: 10 };
 /** A size of the home page is usual if at least one in this many answers had it. Rarer ones were probably cut short. */
 const ANSWERS_PER_USUAL_SIZE = 10;

@@ -19,7 +19,7 @@ import {
   settledDays,
 } from '../../store/findings/site-days.js';
 import type { WriteSession } from '../../store/sessions/session.js';
-import type { NumbersById } from '../../text/growing-array.js';
+import type { NumbersById } from '../../text/typed-arrays.js';
 import { DAY } from '../../time/calendar.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { judgeDay } from '../../triage/site/judge-day.js';

@@ -7,8 +7,8 @@ import { findBetween } from '../../store/columns/row-lists.js';
  */
 
 /**
- * Flags of a path or a kind of request: it has been looked at, it is odd (so the site rules may need it), it is a front page, its status is 2xx or
- * 304.
+ * Flags of a path or a kind of request: it has been looked at, it is odd (so the site rules may need it), it is a front
+ * page, its status is 2xx or 304.
  */
 export const FLAGS = { known: 1, odd: 2, front: 4, served: 8 } as const;
 const { known, odd, front, served } = FLAGS;

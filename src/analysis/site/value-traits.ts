@@ -3,7 +3,7 @@ import { idLimit } from '../../store/columns/dictionaries.js';
 import { type StoredValues, storedValue } from '../../store/requests/rewrite.js';
 import { type Database, scalar } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
-import { NumbersById } from '../../text/growing-array.js';
+import { NumbersById } from '../../text/typed-arrays.js';
 import { Judge } from '../../triage/judge.js';
 import { type Probe, queryProbe } from '../../triage/probes/probe.js';
 import { ruleSet } from '../../triage/rule-set.js';

@@ -50,13 +50,13 @@ export function RequestList({ latest, url }: { latest: AnswerOf<'requests'>; url
   const { about, address } = useScreen();
   const scroller = useRef<HTMLDivElement>(null);
   const [sight, setSight] = useState({ top: 0, height: 1000, rowHeight: 28 });
-  const look = (): void => {
+  const measure = (): void => {
     const { scrollTop: top, clientHeight: height } = scroller.current as HTMLElement;
     const rowHeight = Number.parseFloat(getComputedStyle(scroller.current as HTMLElement).getPropertyValue('--row'));
     setSight({ top, height, rowHeight });
   };
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(look);
+    const observer = new ResizeObserver(measure);
     observer.observe(scroller.current as HTMLElement);
     return () => observer.disconnect();
   }, []);
@@ -102,7 +102,7 @@ export function RequestList({ latest, url }: { latest: AnswerOf<'requests'>; url
         </button>
       )}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys are those pressed on the buttons within. */}
-      <div class="scroller" ref={scroller} onScroll={look} onKeyDown={moveAmongRows}>
+      <div class="scroller" ref={scroller} onScroll={measure} onKeyDown={moveAmongRows}>
         <div style={{ height: `${rows.length * sight.rowHeight}px`, paddingTop: `${start * sight.rowHeight}px` }}>
           {rows.slice(start, bottom + DRAWN_AHEAD).map((row, i) => (
             <RequestRow key={row.key} row={row} isStop={start + i === top} />

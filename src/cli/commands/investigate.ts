@@ -2,7 +2,7 @@ import { UsageError } from '../../errors.js';
 import { jsonCell } from '../../output/cells.js';
 import { STEP_COLUMNS } from '../../output/finding-rows.js';
 import { writeRecords } from '../../output/rows.js';
-import { SEVERITIES } from '../../triage/rule.js';
+import { SEVERITIES } from '../../triage/rules/rule.js';
 import type { Command } from '../invocation/command.js';
 import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
 import { writeInvestigation } from '../printing/investigation.js';

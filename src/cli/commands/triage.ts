@@ -2,7 +2,7 @@ import type { FindingsView } from '../../library/triage/findings-view.js';
 import { BLOCK_LIST_FORMATS } from '../../output/firewall.js';
 import { TRIAGE_GROUPINGS } from '../../reports/triage/groups.js';
 import { proxyNote } from '../../triage/proxy-signs.js';
-import { SEVERITIES } from '../../triage/rule.js';
+import { SEVERITIES } from '../../triage/rules/rule.js';
 import { type Command, EXIT } from '../invocation/command.js';
 import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';

@@ -6,7 +6,7 @@ import { lineText } from '../../output/watch/line.js';
 import { filterArguments } from '../../query/filters.js';
 import type { Activity } from '../../reports/monitoring/activity.js';
 import { shellCommand } from '../../text/shell.js';
-import { SEVERITIES } from '../../triage/rule.js';
+import { SEVERITIES } from '../../triage/rules/rule.js';
 import type { Command } from '../invocation/command.js';
 import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';

@@ -4,7 +4,7 @@ import { OUTPUT_FORMATS } from '../../output/format.js';
 import type { Fields } from '../../output/rows.js';
 import type { FindingDetail } from '../../reports/triage/finding-details.js';
 import type { FindingFilters } from '../../reports/triage/finding-filters.js';
-import { type Severity, severityRank } from '../../triage/rule.js';
+import { type Severity, severityRank } from '../../triage/rules/rule.js';
 import { EXIT } from '../invocation/command.js';
 import type { Invocation } from '../invocation/invocation.js';
 import { following, writeFollowed } from './following.js';

@@ -13,7 +13,7 @@ import type { GroupOptions, TriageGroup } from '../../reports/triage/groups.js';
 import { ANSWERED_CAVEAT, type LeftOut, leftOutNotes, type TriageTotals } from '../../reports/triage/totals.js';
 import { counted, groupDigits } from '../../text/numbers.js';
 import { printable } from '../../text/printable.js';
-import { CLIENT_PLACE } from '../../triage/rule.js';
+import { CLIENT_PLACE } from '../../triage/rules/rule.js';
 import type { Invocation } from '../invocation/invocation.js';
 import { tell } from '../terminal/messages.js';
 

@@ -13,11 +13,11 @@ import {
 } from '../../query/question.js';
 import { checkReadOnly, type QueryResult } from '../../query/user-sql.js';
 import { counted } from '../../text/numbers.js';
-import { type ClickHouseOptions, Connection } from './connection.js';
 import { clickHouseSql } from './dialect.js';
 import { type Layout, readableLayout } from './schema/layout.js';
 import { versionThatAdded } from './schema/migrations.js';
 import { judgedBy } from './schema/tables.js';
+import { type ClickHouseOptions, Connection } from './server/connection.js';
 
 /** Answers the report model's questions in ClickHouse. */
 export class ClickHouseEngine implements Engine {

@@ -9,8 +9,7 @@ import { WriteLock } from '../../store/sessions/write-lock.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { saveSetting, setting } from '../../store/sqlite/settings.js';
 import type { CustomRule } from '../../triage/rule-set.js';
-import { addReportFunctions } from '../sqlite/functions.js';
-import { type ClickHouseOptions, Connection } from './connection.js';
+import { addReportFunctions } from '../sqlite/sql/functions.js';
 import { backfill } from './pushing/backfill.js';
 import { compare, showsSameLogs, withdrawDuplicates } from './pushing/duplicates.js';
 import { BATCH_ROWS, Inserter } from './pushing/inserter.js';
@@ -23,6 +22,7 @@ import { migrate } from './schema/migrate.js';
 import { SCHEMA_VERSION } from './schema/migrations.js';
 import { setUp, writableLayout } from './schema/set-up.js';
 import { judgedBy } from './schema/tables.js';
+import { type ClickHouseOptions, Connection } from './server/connection.js';
 
 export const PUSH = {
   /** Spreads the table over the shards and replicas of this cluster. */

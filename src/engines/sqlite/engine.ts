@@ -16,15 +16,15 @@ import { DICTIONARY_NAMES, idsFit } from '../../store/columns/dictionaries.js';
 import { Snapshot } from '../../store/sessions/snapshot.js';
 import { type Database, explainDatabaseError, first, scalar } from '../../store/sqlite/database.js';
 import type { WaitOptions } from '../../store/sqlite/waiting.js';
-import { batches } from './batches.js';
-import { addReportFunctions } from './functions.js';
 import { PackedCounter } from './packed/counter.js';
 import { PackedScanner } from './packed/scanner.js';
+import { batches } from './row-batches.js';
 import { FindingsById } from './rows/findings-by-id.js';
 import { listingParts } from './rows/listing-parts.js';
 import { listingByIds, overSelectedRows } from './rows/rows-by-id.js';
+import { addReportFunctions } from './sql/functions.js';
 import { type GeoLookUp, openGeoip } from './sql/geoip.js';
-import { type Compiled, overStoredRows } from './statement.js';
+import { type Compiled, overStoredRows } from './sql/statement.js';
 
 export interface SqliteOptions extends WaitOptions {
   readonly geoip?: readonly string[];

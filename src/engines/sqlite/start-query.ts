@@ -4,8 +4,8 @@ import { copyInMemory, isPrivate, withCopy } from '../../store/sessions/private-
 import { closeReader } from '../../store/sessions/reader.js';
 import { Snapshot } from '../../store/sessions/snapshot.js';
 import { type Database, explainDatabaseError, fileBytes } from '../../store/sqlite/database.js';
-import { BATCH_ROWS } from './batches.js';
 import { QueryRunner } from './query-runner.js';
+import { BATCH_ROWS } from './row-batches.js';
 import type { OpenQuery, QueryJob } from './user-query.js';
 
 /*

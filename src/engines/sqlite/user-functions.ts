@@ -11,7 +11,7 @@ import { decodeParameters, decodeUrl } from '../../url/decode.js';
 import { explainTarget } from '../../url/explain.js';
 import { foldIdentifiers, type RoutePattern } from '../../url/route.js';
 import { cutQuery } from '../../url/split.js';
-import { cached } from './functions.js';
+import { cached } from './sql/functions.js';
 import { storedCharsets } from './stored-charsets.js';
 
 function bytesOf(value: Value): ByteString {

@@ -5,7 +5,7 @@ import { checkReadOnly, type QueryResult } from '../../query/user-sql.js';
 import { beginReading, type Database, explainDatabaseError } from '../../store/sqlite/database.js';
 import { nearestName } from '../../text/names.js';
 import type { RoutePattern } from '../../url/route.js';
-import { batches } from './batches.js';
+import { batches } from './row-batches.js';
 import { addUserFunctions } from './user-functions.js';
 
 function explainQueryError(error: unknown, path: string): unknown {

@@ -1,9 +1,9 @@
 import { UsageError } from '../../errors.js';
 import type { ByteString } from '../../text/bytes.js';
 import { memoize } from '../../text/memoize.js';
+import { chooseFormats } from '../catalog/choose-formats.js';
 import { anomalyOf } from '../check/anomalies.js';
 import { commonAnomaly, coverageScore, tryLine } from '../check/dry-run.js';
-import { chooseFormats } from '../custom.js';
 import { type ChosenFormat, FIRM_SAMPLE, type Layout, type StreamState } from '../format.js';
 import { WRAPPER_TIME } from '../match/format-string.js';
 import { RUN_TOGETHER } from '../match/template.js';

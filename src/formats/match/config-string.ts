@@ -34,7 +34,10 @@ const DIRECTIVES: Readonly<Record<string, string>> = {
   X: 'connection_status',
 };
 
-/** Where Tomcat's AccessLogValve differs. Its %D changed from milliseconds to microseconds in 10.0, so it has no unit here. */
+/**
+ * Where Tomcat's AccessLogValve differs. Its %D changed from milliseconds to microseconds in 10.0, so it has no unit
+ * here.
+ */
 const TOMCAT_DIRECTIVES: Readonly<Record<string, string>> = {
   ...DIRECTIVES,
   D: 'time_taken',

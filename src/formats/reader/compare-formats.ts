@@ -1,9 +1,9 @@
+import { FORMATS } from '../catalog/built-in.js';
 import { anomalyOf } from '../check/anomalies.js';
 import { columnsOf, commonAnomaly, coverageScore, MIN_EVIDENCE_LINES, tryLine } from '../check/dry-run.js';
 import type { ChosenFormat, StreamState } from '../format.js';
 import { formatOf, type Inferred, looksLikeRequest, sampleLike } from '../infer/infer.js';
 import { certainReason } from '../not-requests.js';
-import { FORMATS } from '../servers/catalog.js';
 import type { Layer } from '../wrappers/layers.js';
 import type { Choice } from './layout-learner.js';
 import type { Lookahead } from './lookahead.js';

@@ -1,6 +1,6 @@
 import type { Chunk } from '../../store/chunks/chunks.js';
-import { markTwin } from '../../store/chunks/logs.js';
-import { type Copied, copyRepeats } from '../../store/requests/copies.js';
+import { markSharedStart } from '../../store/chunks/logs.js';
+import { type Copied, copyRepeats } from '../../store/requests/repeat-copies.js';
 import type { WriteSession } from '../../store/sessions/session.js';
 import { liesWithin } from '../identity/time-spans.js';
 import { FingerprintCounts } from './fingerprint-counts.js';
@@ -89,7 +89,7 @@ function copyRows(
   // ClickHouse keys come from running hashes. Where two logs start alike, the copies need keys of their own.
   const startsAlikeUpTo = (line: number): boolean => others.some((other) => other.hashAt(line) === log.hashAt(line));
   const last = indexes.sort((a, b) => a - b).findLast((index) => startsAlikeUpTo(chunk.first_line + index));
-  if (last !== undefined) markTwin(session.db, log.chunks, chunk.id, last + 1);
+  if (last !== undefined) markSharedStart(session.db, log.chunks, chunk.id, last + 1);
   return { ...copyRepeats(session, chunk, indexes), chunk };
 }
 

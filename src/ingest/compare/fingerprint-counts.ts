@@ -1,4 +1,4 @@
-import { joinArrays } from '../../text/growing-array.js';
+import { joinArrays } from '../../text/typed-arrays.js';
 
 /** Counts how often each fingerprint occurs among some lines, in about five bytes a line. */
 export class FingerprintCounts {

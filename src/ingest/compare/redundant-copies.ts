@@ -1,4 +1,4 @@
-import { dropCopies } from '../../store/requests/copies.js';
+import { dropCopies } from '../../store/requests/repeat-copies.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { isPartOf, relationOf } from './relation.js';
 import type { StoredLog } from './stored-log.js';

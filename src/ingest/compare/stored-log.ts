@@ -3,7 +3,7 @@ import { type Chunk, requestColumn, type TimeSpan } from '../../store/chunks/chu
 import { lineFingerprints, lineHashes } from '../../store/chunks/line-arrays.js';
 import { chunksOfLog, fileOfChunk } from '../../store/chunks/logs.js';
 import type { Database } from '../../store/sqlite/database.js';
-import { joinArrays } from '../../text/growing-array.js';
+import { joinArrays } from '../../text/typed-arrays.js';
 import { joinSpans, overlap } from '../identity/time-spans.js';
 import { FingerprintCounts } from './fingerprint-counts.js';
 

@@ -36,7 +36,7 @@ export class LineScanner {
 
   constructor(setup: ParserSetup) {
     this.#reader = new RequestReader(setup);
-    this.#reader.knowOf(setup.recentStates);
+    this.#reader.inheritLayouts(setup.recentStates);
     this.#privacy = new Privacy(setup);
     this.#forgotten = setup.forgotten?.people.length ? new ForgottenPeople(setup.forgotten) : undefined;
     this.#details = new DetailValues(analyzerFor(setup), this.#privacy);
@@ -65,7 +65,7 @@ export class LineScanner {
       fingerprints: Uint32Array.from(found.fingerprints),
       digest: new Uint8Array(checksum(bytes)),
       provisional: bytes.at(-1) !== 0x0a,
-      state: { ...this.#reader.reading.state },
+      state: { ...this.#reader.context.state },
       report: reporter.finish(),
     };
     return { facts, details: this.#details.take(), rows: this.#rows.take() };
@@ -92,7 +92,7 @@ export class LineScanner {
       if (this.#forgotten && isComplete && this.#isForgotten(this.#forgotten, line, outcome === 'request'))
         found.forgotten.push(index);
       if (outcome === 'request') {
-        const { fields } = reader.reading;
+        const { fields } = reader.context;
         this.#rows.add(index, fields, reader.textOffset < 0 ? -1 : base + start + reader.textOffset);
         reporter.add(index);
       } else if (outcome !== 'skipped') {
@@ -105,7 +105,7 @@ export class LineScanner {
   }
 
   #isForgotten(people: ForgottenPeople, line: ByteString, isRequest: boolean): boolean {
-    const { fields } = this.#reader.reading;
+    const { fields } = this.#reader.context;
     if (isRequest) this.#lastTime = fields.time;
     return isRequest ? people.madeRequest(fields) : people.areNamedIn(line.slice(0, KEPT_OF_REJECT), this.#lastTime);
   }

@@ -1,6 +1,6 @@
 import type { Fields, Span } from '../../formats/fields.js';
-import { type Kind, kindOf } from '../../parse/kind.js';
 import type { Privacy } from '../../parse/privacy.js';
+import { kindOf, type RequestKind } from '../../parse/request-kind.js';
 import { asBytes, NO_BYTES } from '../../text/bytes.js';
 import { originOf } from '../../url/split.js';
 import { Interner } from './interner.js';
@@ -10,7 +10,7 @@ import { KeyBuffer } from './key-buffer.js';
  * A request's kind without the flags of its target. The flags are known only once its path and query have been decoded.
  */
 export interface PartialKind {
-  readonly kind: Kind;
+  readonly kind: RequestKind;
   readonly hasTarget: boolean;
 }
 

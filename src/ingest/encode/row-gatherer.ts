@@ -1,9 +1,10 @@
 import type { Fields, Span } from '../../formats/fields.js';
 import type { Fallbacks } from '../../parse/fallbacks.js';
 import type { Privacy } from '../../parse/privacy.js';
-import { DICTIONARY_NAMES, type HitColumns } from '../../store/columns/batch.js';
+import type { HitColumns } from '../../store/columns/batch.js';
+import { DICTIONARY_NAMES } from '../../store/columns/dictionaries.js';
 import { asBytes, type ByteString, NO_BYTES } from '../../text/bytes.js';
-import { withRoomFor } from '../../text/growing-array.js';
+import { withRoomFor } from '../../text/typed-arrays.js';
 import type { Charset } from '../../url/charset.js';
 import { cutQuery } from '../../url/split.js';
 import type { DetailValues } from './detail-values.js';

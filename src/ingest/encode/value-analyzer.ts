@@ -1,8 +1,8 @@
 import { judgeExtra, judgeKind } from '../../analysis/value-findings.js';
 import { Fallbacks } from '../../parse/fallbacks.js';
-import { type Kind, kindRow } from '../../parse/kind.js';
 import type { ParseOptions } from '../../parse/options.js';
 import { Privacy } from '../../parse/privacy.js';
+import { kindRow, type RequestKind } from '../../parse/request-kind.js';
 import {
   agentRow,
   clientText,
@@ -85,7 +85,7 @@ export class ValueAnalyzer {
     return { row: [extra, row[1], row[2], null], names, flags: 0, verdicts: NO_VERDICTS };
   }
 
-  kind(kind: Kind, flags: FlagSet, hasTarget: boolean): AnalyzedValue {
+  kind(kind: RequestKind, flags: FlagSet, hasTarget: boolean): AnalyzedValue {
     return { row: kindRow(kind, flags, hasTarget), flags: 0, verdicts: judgeKind(this.#judge, kind) };
   }
 }

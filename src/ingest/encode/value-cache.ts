@@ -1,7 +1,8 @@
 import type { ValueRow } from '../../parse/value-rows.js';
-import type { DictionaryName, FindingRow, NewValues } from '../../store/columns/batch.js';
+import type { FindingRow, NewValues } from '../../store/columns/batch.js';
+import type { DictionaryName } from '../../store/columns/dictionaries.js';
 import { type ByteString, readBytes, viewOf } from '../../text/bytes.js';
-import { withRoomFor } from '../../text/growing-array.js';
+import { withRoomFor } from '../../text/typed-arrays.js';
 import { Interner } from './interner.js';
 import { KeyBuffer } from './key-buffer.js';
 import type { AnalyzedValue } from './value-analyzer.js';

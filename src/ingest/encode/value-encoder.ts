@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { DictionaryName, FindingRow, HitColumns, NewValues } from '../../store/columns/batch.js';
+import type { FindingRow, HitColumns, NewValues } from '../../store/columns/batch.js';
+import type { DictionaryName } from '../../store/columns/dictionaries.js';
 import { asBytes, toByteString } from '../../text/bytes.js';
 import { codeOfPath } from '../../triage/site/path-codes.js';
 import { charsetFor } from '../../url/charset.js';

@@ -4,11 +4,11 @@ import { STDIN } from '../../input/sources.js';
 import { writing } from '../../store/sessions/session.js';
 import { answerCalls } from '../../threads/answer-calls.js';
 import type { SendPiece } from '../../threads/remote.js';
-import type { BackgroundJob, BackgroundMethods, ImportEvent } from '../feed.js';
-import { Follower, POLL_MS } from '../follow.js';
-import { importLogs } from '../import-logs.js';
-import { choiceNotes, rejectedNote, withoutAdviceForDatabase } from '../reading-notes.js';
+import { importPaths } from '../run/import-paths.js';
 import type { ImportSummary } from '../summary.js';
+import { guessNotes, rejectedNote, withoutAdviceForDatabase } from '../summary-notes.js';
+import type { BackgroundJob, BackgroundMethods, ImportEvent } from './background-import.js';
+import { Follower, POLL_MS } from './follower.js';
 
 /* The child process of a background import. It never waits for its parent, which may be stalled. */
 
@@ -35,14 +35,14 @@ function noteRejected(counts: Pick<ImportSummary, 'files' | 'rejected'>): void {
 async function readStream({ options }: BackgroundJob): Promise<void> {
   await writing(options.db, { create: true }, () => {});
   const timer = setTimeout(() => void send({ kind: 'ready' }), FIRST_LINES_MS);
-  const summary = await importLogs([STDIN], {
+  const summary = await importPaths([STDIN], {
     ...options,
     signal: finishing.signal,
     onProgress: ({ rejected }) => noteRejected({ files: [], rejected }),
   }).finally(() => clearTimeout(timer));
   const failed = summary.files.find(({ problem }) => problem);
   if (summary.rejected > 0) note(rejectedNote(summary));
-  [...choiceNotes(summary), ...summary.warnings].forEach(note);
+  [...guessNotes(summary), ...summary.warnings].forEach(note);
   if (failed) throw new LogsieveError(`${failed.file}: ${failed.problem}`);
 }
 
@@ -59,7 +59,7 @@ function followFiles({ paths, options }: BackgroundJob): Promise<void> {
     onProblem = note;
     firstProblems.forEach(note);
     for (let isFirst = true; !finishing.signal.aborted; isFirst = false) {
-      choiceNotes(summary).forEach(note);
+      guessNotes(summary).forEach(note);
       noteRejected(summary);
       if (isFirst) void send({ kind: 'ready' });
       await sleep(POLL_MS);

@@ -6,7 +6,7 @@ import { InputError } from '../../input/input-error.js';
 import { mayBeCopyOf, nameBeforeRotation } from '../../input/rotation.js';
 import { fileKey, readSource, type Source } from '../../input/sources.js';
 import { MINUTE } from '../../time/calendar.js';
-import { withoutDatabase } from '../import-logs.js';
+import { withoutDatabase } from '../run/import-paths.js';
 import type { Sample } from './followed-file.js';
 
 /*

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { fileKey, findSources } from '../../input/sources.js';
 import type { LastImport } from '../../store/chunks/runs.js';
 import { DAY, MINUTE } from '../../time/calendar.js';
-import { withoutDatabase } from '../import-logs.js';
+import { withoutDatabase } from '../run/import-paths.js';
 import { CopySearch, type FoundFile, pathsAround, rotationsSince, statsOf } from './copy-search.js';
 import { FollowedFile } from './followed-file.js';
 

@@ -4,7 +4,7 @@ import { STDIN } from '../../input/sources.js';
 import { type Chunk, chunkById } from '../../store/chunks/chunks.js';
 import { chunkOfLine, lineFingerprints, lineHashes } from '../../store/chunks/line-arrays.js';
 import { fileOfChunk } from '../../store/chunks/logs.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { lineEnd, toBuffer, viewOf } from '../../text/bytes.js';
 import { fingerprintOf, hashRange } from '../line-hashes.js';

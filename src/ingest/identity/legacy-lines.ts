@@ -1,6 +1,6 @@
 import { lineTimes } from '../../store/chunks/chunks.js';
 import { chunkOfLine } from '../../store/chunks/line-arrays.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { LineIndex } from './line-index.js';
 import type { ParsedLines } from './parsed-lines.js';

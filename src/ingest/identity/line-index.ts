@@ -1,4 +1,4 @@
-import { NumbersById } from '../../text/growing-array.js';
+import { NumbersById } from '../../text/typed-arrays.js';
 
 /**
  * A chained hash table from a 32-bit key to the ids of stored lines. Keys may repeat. It takes about 11 bytes a line.

@@ -2,7 +2,7 @@ import { type ChunkSpan, chunkStartingWith } from '../../store/chunks/chunk-sear
 import type { Chunk } from '../../store/chunks/chunks.js';
 import { chunkOfLine, lineHashes, lineSources } from '../../store/chunks/line-arrays.js';
 import { chunksFromLine } from '../../store/chunks/logs.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import type { Database } from '../../store/sqlite/database.js';
 import type { ParsedLines } from './parsed-lines.js';
 import type { Position } from './position.js';

@@ -1,10 +1,10 @@
 import type { StreamState } from '../../formats/format.js';
-import type { LoggedRequest } from '../../parse/parse-stream.js';
+import type { LoggedRequest } from '../../parse/parse-log.js';
 import { type ChunkOptions, optionsOf } from '../../store/chunks/chunk-options.js';
 import { firstRequests, someChunksAt } from '../../store/chunks/chunk-search.js';
 import { type Chunk, chunkById, rejectedLines } from '../../store/chunks/chunks.js';
 import { chunkOfLine, lineSources } from '../../store/chunks/line-arrays.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import type { Database } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
 import { ZONE_STEP_MS } from '../../time/zone.js';

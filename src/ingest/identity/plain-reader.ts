@@ -1,9 +1,9 @@
 import type { StreamState } from '../../formats/format.js';
 import type { ParseOptions } from '../../parse/options.js';
-import { type LoggedRequest, requestOf } from '../../parse/parse-stream.js';
+import { type LoggedRequest, requestOf } from '../../parse/parse-log.js';
 import { Privacy } from '../../parse/privacy.js';
 import { RequestReader } from '../../parse/request-reader.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import { type Database, first } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
 import { charsetFor } from '../../url/charset.js';
@@ -49,9 +49,9 @@ export class PlainReader {
     for (const [outcome] of reader.readBlock(text)) {
       index++;
       if (outcome !== 'request' || !isWanted(index)) continue;
-      const { reading } = reader;
-      const request = requestOf(reading.fields, privacy, fallback);
-      const { layouts, lastLocalTime } = reading.state;
+      const { context } = reader;
+      const request = requestOf(context.fields, privacy, fallback);
+      const { layouts, lastLocalTime } = context.state;
       lines.push({ index, request, layout: layouts?.[0]?.format, isLocalTime: lastLocalTime !== undefined });
     }
     return lines;

@@ -1,7 +1,7 @@
 import { type ChunkSpan, chunkSpan, chunkSpans } from '../../store/chunks/chunk-search.js';
 import { chunkById } from '../../store/chunks/chunks.js';
 import { chunkOfLine, lineFingerprints } from '../../store/chunks/line-arrays.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import type { Database } from '../../store/sqlite/database.js';
 import type { ByteString } from '../../text/bytes.js';
 import { LegacyLines } from './legacy-lines.js';

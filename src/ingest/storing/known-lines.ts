@@ -6,7 +6,7 @@ import {
   replaceLineHashes,
   saveFingerprints,
 } from '../../store/chunks/line-arrays.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import { forgottenAmong } from '../identity/forgotten-lines.js';
 import { ParsedLines } from '../identity/parsed-lines.js';
 import { checksum, fingerprintsOf, runningHashes } from '../line-hashes.js';

@@ -5,7 +5,8 @@ import { lostPrivacy, mixedOptions, optionsOf, optionsText, withPrivacy } from '
 import { type Chunk, rejectedLines, updateReading } from '../../store/chunks/chunks.js';
 import { addGoneLines, rangesOf } from '../../store/chunks/gone-lines.js';
 import { finishInput } from '../../store/chunks/runs.js';
-import { CHUNK_SPAN, pickRows, type Rows } from '../../store/columns/batch.js';
+import { pickRows, type Rows } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import { readBytes } from '../../text/bytes.js';
 import type { ParsedLines } from '../identity/parsed-lines.js';
 import type { InputState, RereadState, RunContext } from './context.js';

@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import { FORMATS } from '../../formats/servers/catalog.js';
+import { FORMATS } from '../../formats/catalog/built-in.js';
 import { InputError } from '../../input/input-error.js';
 import { findSources, readSource } from '../../input/sources.js';
 import { checked, checkedArgument, texts } from '../../options.js';

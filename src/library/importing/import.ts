@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
-import { importLogs } from '../../ingest/import-logs.js';
 import { IMPORT } from '../../ingest/import-options.js';
+import { importPaths } from '../../ingest/run/import-paths.js';
 import type { ImportSummary } from '../../ingest/summary.js';
 import { callback, checked, checkedArgument, type Given, texts } from '../../options.js';
 import { databasePath, type Settings, WAIT } from '../source/settings.js';
@@ -22,7 +22,7 @@ export function runImport(
   given?: ImportOptions,
 ): Promise<ImportSummary> {
   const options = { ...checked(IMPORT_ONCE, given), db: databasePath(settings), rules: settings.rules };
-  return importLogs(checkedArgument(texts, paths, 'paths'), options);
+  return importPaths(checkedArgument(texts, paths, 'paths'), options);
 }
 
 export async function runFollow(
@@ -33,6 +33,6 @@ export async function runFollow(
   const { signal, ...others } = checked(FOLLOW, given);
   if (!signal) throw new UsageError('follow needs a "signal" that tells it when to stop.');
   const options = { ...others, signal, db: databasePath(settings), rules: settings.rules };
-  const { followLogs } = await import('../../ingest/follow.js');
+  const { followLogs } = await import('../../ingest/follow/follower.js');
   return followLogs(checkedArgument(texts, paths, 'paths'), options);
 }

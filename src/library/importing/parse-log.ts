@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { checked, checkedArgument } from '../../options.js';
 import { PARSE } from '../../parse/option-schemas.js';
 import type { ParseOptions } from '../../parse/options.js';
-import { type ParsedLine, parseLog as parseStream } from '../../parse/parse-stream.js';
+import { type ParsedLine, parseLog as parseStream } from '../../parse/parse-log.js';
 
 type Pieces = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogsieveError } from '../../errors.js';
-import type { Feed } from '../../ingest/feed.js';
+import type { BackgroundImport } from '../../ingest/follow/background-import.js';
 import { abortSignal } from '../../options.js';
 import type { Filters } from '../../query/filters.js';
 import { besideDatabase } from '../../store/sqlite/files.js';
@@ -70,25 +70,29 @@ class ChangeDetector {
   }
 }
 
-async function pause(ms: number, signal: AbortSignal | undefined, feed?: Feed): Promise<void> {
+async function pause(ms: number, signal: AbortSignal | undefined, backgroundImport?: BackgroundImport): Promise<void> {
   const end = performance.now() + ms;
   // The wait is split up, so that the end of a pipe is noticed at once.
-  while (performance.now() < end && !signal?.aborted && !feed?.hasEnded)
+  while (performance.now() < end && !signal?.aborted && !backgroundImport?.hasEnded)
     await sleep(Math.min(end - performance.now(), 250), undefined, { signal }).catch(() => {});
 }
 
-async function* pollsOf(settings: Settings, { everyMs, signal }: Pacing, feed?: Feed): AsyncGenerator<Poll> {
+async function* pollsOf(
+  settings: Settings,
+  { everyMs, signal }: Pacing,
+  backgroundImport?: BackgroundImport,
+): AsyncGenerator<Poll> {
   const detector = settings.clickhouse ? undefined : new ChangeDetector(databasePath(settings));
   for (let isLast = false; !isLast && !signal?.aborted; ) {
     const start = performance.now();
-    isLast = feed?.hasEnded ?? false;
+    isLast = backgroundImport?.hasEnded ?? false;
     yield {
       settings,
-      isStream: feed?.isStream ?? false,
+      isStream: backgroundImport?.isStream ?? false,
       mayHaveChanged: (detector?.mayHaveChanged() ?? true) || isLast,
     };
     const cost = performance.now() - start;
-    await pause(Math.max(everyMs - cost, Math.min(cost, LONGEST_EXTRA_WAIT_MS), 1), signal, feed);
+    await pause(Math.max(everyMs - cost, Math.min(cost, LONGEST_EXTRA_WAIT_MS), 1), signal, backgroundImport);
   }
 }
 
@@ -97,23 +101,27 @@ export async function* polls(settings: Settings, pacing: Pacing): AsyncGenerator
   const { from, rules, onNote = () => {} } = settings;
   if (!from) return yield* pollsOf(settings, pacing);
   const { paths, onProblem: _, ...parsing } = from;
-  const { Feed } = await import('../../ingest/feed.js');
+  const { BackgroundImport } = await import('../../ingest/follow/background-import.js');
   const temporary = holdTemporaryDatabase();
-  let feed: Feed | undefined;
+  let backgroundImport: BackgroundImport | undefined;
   try {
-    feed = new Feed({ paths: [...paths], options: { ...parsing, rules, db: temporary.path } }, onNote);
-    while (!feed.isReady && !pacing.signal?.aborted) await pause(READY_POLL_MS, pacing.signal);
+    backgroundImport = new BackgroundImport(
+      { paths: [...paths], options: { ...parsing, rules, db: temporary.path } },
+      onNote,
+    );
+    while (!backgroundImport.isReady && !pacing.signal?.aborted) await pause(READY_POLL_MS, pacing.signal);
     // What a pipe gave before it failed is still shown.
-    if (!feed.isStream || !statSync(temporary.path, { throwIfNoEntry: false })) feed.throwIfFailed();
-    yield* pollsOf({ ...settings, from: undefined, db: temporary.path }, pacing, feed);
-    feed.throwIfFailed();
+    if (!backgroundImport.isStream || !statSync(temporary.path, { throwIfNoEntry: false }))
+      backgroundImport.throwIfFailed();
+    yield* pollsOf({ ...settings, from: undefined, db: temporary.path }, pacing, backgroundImport);
+    backgroundImport.throwIfFailed();
   } finally {
-    await feed?.close();
+    await backgroundImport?.close();
     temporary.remove();
   }
 }
 
-/** The filters with `1h` or `today` fixed to what they mean now, so that they do not drift from look to poll. */
+/** The filters with `1h` or `today` fixed to what they mean now, so that they do not drift from poll to poll. */
 export function withFixedTimes(settings: Settings, filters: Filters = {}): Filters {
   const zone = checkFilters(settings, filters);
   const [since, until] = [filters.since, filters.until].map((time) =>

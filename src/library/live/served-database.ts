@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openUpgraded } from '../../analysis/upgraded-reader.js';
 import { UsageError } from '../../errors.js';
-import { Feed } from '../../ingest/feed.js';
-import { importLogs } from '../../ingest/import-logs.js';
+import { BackgroundImport } from '../../ingest/follow/background-import.js';
 import type { RunOptions } from '../../ingest/import-options.js';
+import { importPaths } from '../../ingest/run/import-paths.js';
 import { isStream } from '../../input/sources.js';
 import type { Filters } from '../../query/filters.js';
 import { closeReader } from '../../store/sessions/reader.js';
@@ -47,25 +47,25 @@ async function whileFollowing(
   use: Use,
 ): Promise<void> {
   const { signal, onProgress: _, ...options } = importing;
-  const feeds: Feed[] = [];
+  const backgroundImports: BackgroundImport[] = [];
   const until = async (isDone: () => boolean): Promise<void> => {
     for (; !signal.aborted; await sleep(POLL_MS)) {
-      for (const feed of feeds) feed.throwIfFailed();
+      for (const backgroundImport of backgroundImports) backgroundImport.throwIfFailed();
       if (isDone()) return;
     }
   };
   try {
     for (const paths of lists) {
       const order = { paths, options: { ...options, db: databasePath(settings), rules: settings.rules } };
-      feeds.push(new Feed(order, settings.onNote ?? (() => {})));
+      backgroundImports.push(new BackgroundImport(order, settings.onNote ?? (() => {})));
     }
-    await until(() => feeds.every(({ isReady }) => isReady));
+    await until(() => backgroundImports.every(({ isReady }) => isReady));
     if (signal.aborted) return;
     // Judging all requests again would run past a query's time limit, so it is done before the first query.
     await renewIfDue(settings);
-    await use({ settings, isGrowing: feeds.length > 0, untilStopped: () => until(() => false) });
+    await use({ settings, isGrowing: backgroundImports.length > 0, untilStopped: () => until(() => false) });
   } finally {
-    const haveFinished = await Promise.all(feeds.map((feed) => feed.finish()));
+    const haveFinished = await Promise.all(backgroundImports.map((backgroundImport) => backgroundImport.finish()));
     // An import that had to be killed left its changes in the WAL. Opening the database for writing moves them into the
     // file.
     if (signal.aborted && haveFinished.includes(false))
@@ -106,7 +106,7 @@ export async function withServedDatabase(given: LogsieveOptions, options: Servin
   const pipes = paths.filter(isStream).map((path) => [path]);
   return withTemporaryDatabase(async (db) => {
     if (files.length > 0) {
-      const summary = await importLogs(files, { ...options.importing, db, rules: settings.rules });
+      const summary = await importPaths(files, { ...options.importing, db, rules: settings.rules });
       if (options.importing.signal.aborted) return;
       reportUnread(summary, logs, settings.onNote ?? (() => {}));
     }

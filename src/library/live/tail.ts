@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { refuseOnClickHouse } from '../../engines/clickhouse/refusal.js';
-import { batches } from '../../engines/sqlite/batches.js';
+import { batches } from '../../engines/sqlite/row-batches.js';
 import { type Checked, count } from '../../options.js';
 import type { AttributeName } from '../../query/attributes.js';
 import { attribute, expression, not } from '../../query/expression.js';

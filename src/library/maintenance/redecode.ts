@@ -6,7 +6,7 @@ import { checked, count, type Given, texts } from '../../options.js';
 import { checkSiteFallback } from '../../parse/fallbacks.js';
 import { PARSE } from '../../parse/option-schemas.js';
 import type { Filters } from '../../query/filters.js';
-import { CHUNK_SPAN } from '../../store/columns/batch.js';
+import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
 import { writing } from '../../store/sessions/session.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { charsetFor, DEFAULT_FALLBACK } from '../../url/charset.js';

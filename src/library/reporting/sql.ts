@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import type { ClickHouseOptions } from '../../engines/clickhouse/connection.js';
 import { refuseOnClickHouse } from '../../engines/clickhouse/refusal.js';
+import type { ClickHouseOptions } from '../../engines/clickhouse/server/connection.js';
 import {
   callback,
   checked,

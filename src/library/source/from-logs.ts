@@ -1,7 +1,7 @@
 import { LogsieveError } from '../../errors.js';
-import { choiceNotes, rejectedNote, withoutAdviceForDatabase } from '../../ingest/reading-notes.js';
-import { importToScratch } from '../../ingest/scratch-import.js';
+import { importToTemporaryDatabase } from '../../ingest/run/temporary-import.js';
 import type { ImportSummary } from '../../ingest/summary.js';
+import { guessNotes, rejectedNote, withoutAdviceForDatabase } from '../../ingest/summary-notes.js';
 import type { Database } from '../../store/sqlite/database.js';
 import type { Logs, Settings } from './settings.js';
 
@@ -19,7 +19,7 @@ export function reportUnread(summary: ImportSummary, { onProblem }: Logs, note: 
   for (const { file, state, problem } of files)
     if (state === 'skipped') note(`Skipped ${file}: ${problem?.split('. ')[0]}.`);
   if (summary.rejected > 0) note(rejectedNote(summary));
-  for (const message of choiceNotes(summary)) note(message);
+  for (const message of guessNotes(summary)) note(message);
   for (const warning of summary.warnings) note(`Warning: ${withoutAdviceForDatabase(warning)}`);
 }
 
@@ -28,7 +28,7 @@ export function reportUnread(summary: ImportSummary, { onProblem }: Logs, note: 
  * process ends, however it ends.
  */
 export async function importFrom(logs: Logs, { rules, onNote = () => {} }: Settings): Promise<Database> {
-  const { db, summary } = await importToScratch(logs.paths, { ...logs, db: '', rules });
+  const { db, summary } = await importToTemporaryDatabase(logs.paths, { ...logs, db: '', rules });
   try {
     logs.signal?.throwIfAborted();
     reportUnread(summary, logs, onNote);

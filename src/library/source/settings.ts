@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import type { ClickHouseOptions } from '../../engines/clickhouse/connection.js';
+import type { ClickHouseOptions } from '../../engines/clickhouse/server/connection.js';
 import { UsageError } from '../../errors.js';
 import {
   abortSignal,

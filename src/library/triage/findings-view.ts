@@ -27,7 +27,7 @@ import { GROUPS, type GroupOptions, type Triage, triage } from '../../reports/tr
 import { proxyAsClient } from '../../reports/triage/proxy-as-client.js';
 import { type LeftOut, leftOut, type TriageTotals, triageTotals } from '../../reports/triage/totals.js';
 import { storedTrustedProxies } from '../../store/chunks/chunk-options.js';
-import { clientReadings } from '../../store/chunks/readings.js';
+import { clientReadings } from '../../store/chunks/client-readings.js';
 import type { ProxySign } from '../../triage/proxy-signs.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import type { Snapshot } from '../source/snapshot.js';

@@ -1,6 +1,6 @@
-import type { Severity } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { ruleSet } from '../../triage/rule-set.js';
+import type { Severity } from '../../triage/rules/rule.js';
 import type { Settings } from '../source/settings.js';
 
 export type RuleRow = {

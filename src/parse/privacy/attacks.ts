@@ -1,7 +1,7 @@
 import type { ByteString } from '../../text/bytes.js';
 import { Judge, type Verdict } from '../../triage/judge.js';
-import { type Field, severityRank } from '../../triage/rule.js';
 import { ruleSet } from '../../triage/rule-set.js';
+import { type Field, severityRank } from '../../triage/rules/rule.js';
 import type { Edit, Unescaped } from './unescaped.js';
 
 /*

@@ -2,7 +2,7 @@ import { isAddress, parseNetwork } from '../../net/address.js';
 import { cdnOf, inAnyNetwork, isPrivateAddress, SEARCH_ENGINE_RANGES } from '../../net/address-owner.js';
 import { CDN_RANGES_DATE } from '../../net/cdn-ranges.js';
 import { type Checked, count, type Given, texts } from '../../options.js';
-import type { ClientReading } from '../../store/chunks/readings.js';
+import type { ClientReading } from '../../store/chunks/client-readings.js';
 import { counted } from '../../text/numbers.js';
 import { REAL_CLIENT_ADVICE } from '../../triage/proxy-signs.js';
 import type { RuleSet } from '../../triage/rule-set.js';

@@ -2,7 +2,7 @@ import { maskAddress } from '../../net/address.js';
 import { attribute, expression, firstOf } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import type { ClientReading } from '../../store/chunks/readings.js';
+import type { ClientReading } from '../../store/chunks/client-readings.js';
 import { sumOf } from '../grouping.js';
 import type { Scope } from '../scope.js';
 import { LABEL_AND_DAY, type ProxyChain, readingsOf } from './proxy-chain.js';

@@ -4,7 +4,7 @@ import { CLIENT_HEADERS, hopsIn, TrustedProxies } from '../../net/forwarding.js'
 import { clientHeaders } from '../../parse/real-client.js';
 import { attribute, expression, quotient } from '../../query/expression.js';
 import type { Row } from '../../query/question.js';
-import type { ClientReading } from '../../store/chunks/readings.js';
+import type { ClientReading } from '../../store/chunks/client-readings.js';
 import { DAY } from '../../time/calendar.js';
 
 export const PEER = expression('extra', { key: 'peer' });

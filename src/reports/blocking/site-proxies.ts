@@ -17,7 +17,7 @@ import {
 import { SWITCHES } from '../../query/filters.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import type { ClientReading } from '../../store/chunks/readings.js';
+import type { ClientReading } from '../../store/chunks/client-readings.js';
 import { groupBy, sumByName, sumOf } from '../grouping.js';
 import { type Scope, within } from '../scope.js';
 import { IS_SERVED, isAmong } from '../triage/proxy-as-client.js';

@@ -3,8 +3,8 @@ import { type MeasureName, measured, SUMS, sumsFor } from '../../query/measures.
 import type { Row } from '../../query/question.js';
 import { decodedUrl } from '../../query/request-columns.js';
 import { MINUTE, SECOND } from '../../time/calendar.js';
-import { SEVERITIES, type Severity } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { SEVERITIES, type Severity } from '../../triage/rules/rule.js';
 import { timeOrder } from '../requests/request-list.js';
 import { during, type Scope, selectedRange, unfiltered } from '../scope.js';
 import { withoutStrays } from '../strays.js';

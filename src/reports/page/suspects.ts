@@ -2,8 +2,8 @@ import { anyOf, attribute, binary, expression, requestsWhere, sameAs } from '../
 import { SUMS } from '../../query/measures.js';
 import type { Row, Value } from '../../query/question.js';
 import type { ProxySign } from '../../triage/proxy-signs.js';
-import { ANSWERED_PLACE, severityRank } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { ANSWERED_PLACE, severityRank } from '../../triage/rules/rule.js';
 import { BREACH_RULES } from '../../triage/rules/site.js';
 import { type Scope, unfiltered, within } from '../scope.js';
 import { type FindingDetail, findingDetails } from '../triage/finding-details.js';

@@ -1,6 +1,6 @@
 import type { Row } from '../../query/question.js';
 import { soughtBy } from '../../triage/probes/probe.js';
-import { ANSWERED_PLACE, SEVERITIES, type Severity } from '../../triage/rule.js';
+import { ANSWERED_PLACE, SEVERITIES, type Severity } from '../../triage/rules/rule.js';
 import { BREACH_RULES } from '../../triage/rules/site.js';
 import { timeOrder } from '../requests/request-list.js';
 import type { Scope } from '../scope.js';

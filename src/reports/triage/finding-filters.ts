@@ -2,8 +2,8 @@ import { type Checked, choice, type Given, listOf, optionsOf, text, texts } from
 import { clientCondition, pathCondition } from '../../query/conditions.js';
 import { allOf, anyOf, attribute, binary, type Expression, equals, matchesGlob, not } from '../../query/expression.js';
 import { oneOf } from '../../text/names.js';
-import { ANSWERED_PLACE, SEVERITIES, severityRank } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { ANSWERED_PLACE, SEVERITIES, severityRank } from '../../triage/rules/rule.js';
 import { type Scope, within } from '../scope.js';
 
 const SUPPRESSION = {

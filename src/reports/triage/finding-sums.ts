@@ -16,7 +16,7 @@ import {
 } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import { ANSWERED_PLACE } from '../../triage/rule.js';
+import { ANSWERED_PLACE } from '../../triage/rules/rule.js';
 import { BREACH_RULES } from '../../triage/rules/site.js';
 import { groupBy, sumByName } from '../grouping.js';
 import { within } from '../scope.js';

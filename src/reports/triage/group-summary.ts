@@ -1,8 +1,8 @@
 import { toByteString } from '../../text/bytes.js';
 import type { Zone } from '../../time/zone.js';
 import { EvidenceFinder } from '../../triage/evidence.js';
-import { SEVERITIES, type Severity } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { SEVERITIES, type Severity } from '../../triage/rules/rule.js';
 import { sumByName } from '../grouping.js';
 import { bestExample, type FindingSum } from './finding-sums.js';
 

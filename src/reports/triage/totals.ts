@@ -1,8 +1,8 @@
 import { attribute } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import { counted } from '../../text/numbers.js';
-import { SEVERITIES, type Severity } from '../../triage/rule.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { SEVERITIES, type Severity } from '../../triage/rules/rule.js';
 import { sumOf } from '../grouping.js';
 import type { Scope } from '../scope.js';
 import { type FindingFilters, findingScopes } from './finding-filters.js';

@@ -6,7 +6,7 @@ import { type BlockList, sparedNotes } from '../../reports/blocking/block-list.j
 import type { FindingDetail } from '../../reports/triage/finding-details.js';
 import { leftOutNotes } from '../../reports/triage/totals.js';
 import { proxyNote } from '../../triage/proxy-signs.js';
-import { SEVERITIES } from '../../triage/rule.js';
+import { SEVERITIES } from '../../triage/rules/rule.js';
 import type { Parameters } from './parameters.js';
 import { type Asked, MOST_ROWS, route } from './route.js';
 

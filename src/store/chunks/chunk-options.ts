@@ -3,7 +3,9 @@ import { checkedParseOptions, type ParseOptions } from '../../parse/options.js';
 import type { PrivacyOptions } from '../../parse/privacy.js';
 import { column, type Database, run, scalar } from '../sqlite/database.js';
 
-/** The options that a chunk's requests were read with. The fallback charset is not among them: `redecode` changes that. */
+/**
+ * The options that a chunk's requests were read with. The fallback charset is not among them: `redecode` changes that.
+ */
 export interface ChunkOptions extends ParseOptions {
   /** The options may be incomplete: release 1.0 stored the chunk, or its parts were read with different options. */
   readonly uncertain?: true;

@@ -13,7 +13,9 @@ export interface Place {
   readonly hash: number;
 }
 
-/** Any number of logs can hold equal chunks. Trying the latest few is enough, as a miss only means parsing the lines. */
+/**
+ * Any number of logs can hold equal chunks. Trying the latest few is enough, as a miss only means parsing the lines.
+ */
 const MOST_EQUAL_CHUNKS = 8;
 
 const AT_LINE = 'FROM chunks WHERE label = @label AND first_line = @line';

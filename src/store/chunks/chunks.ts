@@ -1,4 +1,4 @@
-import { joinArrays } from '../../text/growing-array.js';
+import { joinArrays } from '../../text/typed-arrays.js';
 import { type ChunkExtent, type PackedColumn, packedColumn } from '../columns/columns.js';
 import { idRange } from '../columns/line-ids.js';
 import { all, column, type Database, first, run } from '../sqlite/database.js';

@@ -87,7 +87,7 @@ export function logsDuring(db: Database, label: string, span: TimeSpan, most: nu
  * comes from its line's running hash, so the two logs' rows would replace each other. The later log therefore gets a
  * number in the column `twin`, which goes into the keys of the chunk's first `shared` lines.
  */
-export function markTwin(db: Database, [start]: readonly Chunk[], chunkId: number, shared: number): void {
+export function markSharedStart(db: Database, [start]: readonly Chunk[], chunkId: number, shared: number): void {
   const twin = scalar(
     db,
     `SELECT coalesce((SELECT nullif(twin, 0) FROM chunks WHERE id = @id),

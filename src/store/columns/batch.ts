@@ -2,9 +2,6 @@ import type { ValueRow } from '../../parse/value-rows.js';
 import type { ByteString } from '../../text/bytes.js';
 import type { DictionaryName } from './dictionaries.js';
 
-export { DICTIONARY_NAMES, type DictionaryName } from './dictionaries.js';
-export { CHUNK_SPAN, idRange } from './line-ids.js';
-
 /** Values that the parser met for the first time. It numbers them from `firstId`. */
 export interface NewValues {
   /**

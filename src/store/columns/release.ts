@@ -1,6 +1,6 @@
 /*
- * The garbage collector lets some 60 MB of arrays pile up before it frees them, and each new one then costs fresh pages.
- * An array that is sent through a closed port is freed at once. From Node 22 on, `buffer.transfer(0)` would do.
+ * The garbage collector lets some 60 MB of arrays pile up before it frees them, and each new one then costs fresh
+ * pages. An array that is sent through a closed port is freed at once. From Node 22 on, `buffer.transfer(0)` would do.
  */
 
 const { port1: nowhere } = new MessageChannel();

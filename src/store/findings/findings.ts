@@ -1,4 +1,4 @@
-import { ANSWERED_PLACE, CLIENT_PLACE } from '../../triage/rule.js';
+import { ANSWERED_PLACE, CLIENT_PLACE } from '../../triage/rules/rule.js';
 import { markChanged } from '../chunks/chunks.js';
 import { chunkOfLine } from '../chunks/line-arrays.js';
 import type { ChunkExtent } from '../columns/columns.js';

@@ -1,5 +1,5 @@
 import { NO_BYTES, toBuffer } from '../../text/bytes.js';
-import { NumbersById } from '../../text/growing-array.js';
+import { NumbersById } from '../../text/typed-arrays.js';
 import { chunkExtent, markChanged, widenSpan } from '../chunks/chunks.js';
 import type { Batch, HitColumns, RejectRow, Rows } from '../columns/batch.js';
 import { type ColumnName, ColumnReader, rebuildColumns, saveColumns } from '../columns/columns.js';
@@ -9,7 +9,7 @@ import { addFinding, IS_SITE_FINDING, replaceFindings, type StoredFinding } from
 import { noteWithdrawal } from '../removal/removal.js';
 import type { WriteSession } from '../sessions/session.js';
 import { type Database, run, scalar } from '../sqlite/database.js';
-import { DictionaryWriter } from '../values/dictionary.js';
+import { DictionaryWriter } from '../values/dictionary-writer.js';
 import { insertHits } from './hit-rows.js';
 
 /** Past this much rejected content in one run, further rejected lines keep their place and reason only. */

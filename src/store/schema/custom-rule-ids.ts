@@ -1,4 +1,4 @@
-import { ANSWERED_PLACE, CLIENT_PLACE, unusedRuleId } from '../../triage/rule.js';
+import { ANSWERED_PLACE, CLIENT_PLACE, unusedRuleId } from '../../triage/rules/rule.js';
 import { column, type Database, run } from '../sqlite/database.js';
 import { saveSetting, setting } from '../sqlite/settings.js';
 
@@ -31,7 +31,8 @@ function newIds(db: Database): Map<string, string> {
 
 /**
  * Gives `triage --new --rule NEW_ID` the mark that `--rule OLD_ID` has, so that it does not repeat old findings.
- * This must run before migration 008 hashes the readers, while each is still the JSON `[filters, severity, rule ids, format]`.
+ * This must run before migration 008 hashes the readers, while each is still the JSON `[filters, severity, rule ids,
+ * format]`.
  */
 export function copyMarksOfRenamedRules(db: Database): void {
   const renamed = newIds(db);
@@ -49,7 +50,8 @@ export function copyMarksOfRenamedRules(db: Database): void {
 
 /**
  * Findings keep their serials, so they do not become new, and `unshown_findings` follows by its foreign key. The stored
- * fingerprint still has the old ids. So all requests are judged again, and the next push sends them to ClickHouse again.
+ * fingerprint still has the old ids. So all requests are judged again, and the next push sends them to ClickHouse
+ * again.
  */
 export function renameCustomRules(db: Database): void {
   const renamed = newIds(db);

@@ -56,7 +56,9 @@ export function isCurrent(version: number): boolean {
   return version === MIGRATIONS.length;
 }
 
-/** Applies the missing migrations in one transaction, so that a kill leaves the database as its own release wrote it. */
+/**
+ * Applies the missing migrations in one transaction, so that a kill leaves the database as its own release wrote it.
+ */
 export function migrate(db: Database): void {
   const applied = schemaVersion(db);
   if (applied === 0) db.pragma(`page_size = ${PAGE_SIZE}`);

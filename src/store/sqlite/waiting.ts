@@ -8,7 +8,9 @@ export interface WaitOptions {
    * a warning.
    */
   readonly onWait?: (message: string, isLong: boolean) => void;
-  /** How long to wait for another writer, or another program's transaction, before giving up. By default ten minutes. */
+  /**
+   * How long to wait for another writer, or another program's transaction, before giving up. By default ten minutes.
+   */
   readonly waitMs?: number;
 }
 

@@ -1,7 +1,7 @@
 import { domainToUnicode } from 'node:url';
 import { asBytes, percentDecode, toBuffer } from '../../text/bytes.js';
 import { scanUtf8 } from '../../url/scan-utf8.js';
-import { anyOf, find, type Match, type Rule, type Subject } from '../rule.js';
+import { anyOf, find, type Match, type Rule, type Subject } from './rule.js';
 
 const r = String.raw;
 

@@ -1,5 +1,5 @@
 import { isStaticFile } from '../../url/resource.js';
-import { anyOf, find, type Match, type Rule, type Subject } from '../rule.js';
+import { anyOf, find, type Match, type Rule, type Subject } from './rule.js';
 
 const r = String.raw;
 

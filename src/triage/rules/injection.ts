@@ -1,4 +1,4 @@
-import { anyOf, type Field, find, type Match, type Rule, type Subject } from '../rule.js';
+import { anyOf, type Field, find, type Match, type Rule, type Subject } from './rule.js';
 
 const r = String.raw;
 const EVERYWHERE: readonly Field[] = ['path', 'query', 'user-agent', 'referer'];

@@ -1,4 +1,4 @@
-import type { Rule } from '../rule.js';
+import type { Rule } from './rule.js';
 
 export const NOT_HTTP_RULE: Rule = {
   kind: 'request',

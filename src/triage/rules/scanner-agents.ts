@@ -1,4 +1,4 @@
-import { find, type Rule } from '../rule.js';
+import { find, type Rule } from './rule.js';
 
 /** Tools that test or attack sites. */
 const TOOLS = `sqlmap nikto nmap masscan zgrab zmap nuclei wpscan joomscan droopescan dirbuster gobuster feroxbuster

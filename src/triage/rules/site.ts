@@ -1,4 +1,4 @@
-import type { Severity, SiteRule } from '../rule.js';
+import type { Severity, SiteRule } from './rule.js';
 
 const RULES = {
   'open-proxy': ['medium', 'CWE-441', 'Asks a server that is no proxy to relay a request to another host.'],

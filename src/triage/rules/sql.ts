@@ -1,4 +1,4 @@
-import { anyOf, find, type Rule } from '../rule.js';
+import { anyOf, find, type Rule } from './rule.js';
 
 const r = String.raw;
 

@@ -1,5 +1,5 @@
 import { isPrivateAddress } from '../../net/address-owner.js';
-import { ANSWERED_PLACE, CLIENT_PLACE, severityRank } from '../rule.js';
+import { ANSWERED_PLACE, CLIENT_PLACE, severityRank } from '../rules/rule.js';
 import { SITE_RULES, type SiteRuleId } from '../rules/site.js';
 import { isExposure, isNewScript, isPublishedOnPurpose } from './exposure.js';
 import { fact, type History } from './history.js';

@@ -6,7 +6,7 @@ import { routeMapper } from '../../../src/engines/sqlite/dictionary/routes.js';
 import { ValueReader } from '../../../src/engines/sqlite/dictionary/value-reader.js';
 import { SqliteEngine } from '../../../src/engines/sqlite/engine.js';
 import { globSql } from '../../../src/engines/sqlite/sql/glob.js';
-import { dictionaryOf, idColumn, Statement, tableSql } from '../../../src/engines/sqlite/statement.js';
+import { dictionaryOf, idColumn, Statement, tableSql } from '../../../src/engines/sqlite/sql/statement.js';
 import { Logsieve } from '../../../src/index.js';
 import { clientsCondition } from '../../../src/query/conditions.js';
 import { dimension } from '../../../src/query/dimensions.js';

@@ -2,7 +2,7 @@ import { afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { Batches } from '../../../src/engines/sqlite/dictionary/batches.js';
 import { Dictionaries } from '../../../src/engines/sqlite/dictionary/dictionaries.js';
 import { JobRunner } from '../../../src/engines/sqlite/dictionary/job-runner.js';
-import { stateOf } from '../../../src/engines/sqlite/dictionary/memory.js';
+import { stateOf } from '../../../src/engines/sqlite/dictionary/result-cache.js';
 import { SqliteEngine } from '../../../src/engines/sqlite/engine.js';
 import { Logsieve } from '../../../src/index.js';
 import { attribute, matchesGlob } from '../../../src/query/expression.js';

@@ -1,9 +1,9 @@
 import type { Value } from '../../../query/question.js';
 import { DAY } from '../../../time/calendar.js';
-import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
 import { MIGRATIONS, SCHEMA_VERSION } from '../schema/migrations.js';
 import { COLUMNS } from '../schema/tables.js';
+import type { Connection } from '../server/connection.js';
 import { writeField } from '../server/tab-separated.js';
 import { BATCH_ROWS, Inserter } from './inserter.js';
 import { EncodedRows } from './rows.js';

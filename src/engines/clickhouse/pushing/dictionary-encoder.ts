@@ -1,9 +1,9 @@
 import { ATTRIBUTES, type AttributeName, REQUEST_ATTRIBUTES } from '../../../query/attributes.js';
 import { attribute } from '../../../query/expression.js';
 import type { Value } from '../../../query/question.js';
-import type { DictionaryName } from '../../../store/columns/batch.js';
+import type { DictionaryName } from '../../../store/columns/dictionaries.js';
 import { DamageError, type Database, scalar } from '../../../store/sqlite/database.js';
-import { Statement } from '../../sqlite/statement.js';
+import { Statement } from '../../sqlite/sql/statement.js';
 import { RowBinary } from './row-binary.js';
 
 /*
@@ -15,7 +15,9 @@ import { RowBinary } from './row-binary.js';
 export const PIECE = { columns: 0, target: 1, targetHex: 2 } as const;
 type Piece = (typeof PIECE)[keyof typeof PIECE];
 
-/** The columns that a dictionary fills besides its attributes. The SQL uses the aliases of `sqlite/statement.ts`. */
+/**
+ * The columns that a dictionary fills besides its attributes. The SQL uses the aliases of `sqlite/sql/statement.ts`.
+ */
 export interface DictionaryColumns {
   readonly columns?: readonly string[];
   readonly from?: readonly string[];

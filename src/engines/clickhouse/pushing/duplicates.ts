@@ -1,7 +1,7 @@
 import type { Value } from '../../../query/question.js';
 import { HOUR } from '../../../time/calendar.js';
-import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
+import type { Connection } from '../server/connection.js';
 import { textLiteral } from '../server/literals.js';
 import type { Predecessor } from './predecessors.js';
 
@@ -15,7 +15,10 @@ import type { Predecessor } from './predecessors.js';
 const PATH_START = String.raw`replaceRegexpOne(extract(lower(coalesce(path, '')), '^[\\w/.~-]*'), '(\\d+[.-]){3}.*', '')`;
 /** An answer is a path with a size. A health check gets the same answer every time, on every host. */
 const ANSWER = `cityHash64(${PATH_START}, coalesce(bytes, -1))`;
-/** `--anonymize` leaves a client's network as it is. But the client of a forwarded request depends on whom the import trusted. */
+/**
+ * `--anonymize` leaves a client's network as it is. But the client of a forwarded request depends on whom the import
+ * trusted.
+ */
 const NETWORK = "if(forwarded_for IS NULL, coalesce(network, ''), '')";
 const REST = `cityHash64(${NETWORK}, coalesce(method, ''), coalesce(status, -1))`;
 

@@ -1,6 +1,6 @@
 import { DAY } from '../../../time/calendar.js';
-import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
+import type { Connection } from '../server/connection.js';
 import { ClickHouseFault } from '../server/faults.js';
 import type { EncodedRows } from './rows.js';
 

@@ -1,7 +1,7 @@
 import { type Database, scalar } from '../../../store/sqlite/database.js';
 import { saveSetting, setting } from '../../../store/sqlite/settings.js';
-import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
+import type { Connection } from '../server/connection.js';
 
 /*
  * A predecessor is a local database that this one may have been rebuilt from: any that had rows on the server before

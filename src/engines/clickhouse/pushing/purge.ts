@@ -1,9 +1,9 @@
 import { errorMessage, LogsieveError } from '../../../errors.js';
 import { counted } from '../../../text/numbers.js';
-import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
 import { awaitReplicas, replicaSets } from '../schema/replicas.js';
 import { SHARD_TABLE, TABLE } from '../schema/tables.js';
+import type { Connection } from '../server/connection.js';
 import { ClickHouseFault } from '../server/faults.js';
 
 /* The older version of a withdrawn or replaced row stays on the server's disks until its partition is merged. */

@@ -1,13 +1,14 @@
 import { hash } from 'node:crypto';
 import { ATTRIBUTES } from '../../../query/attributes.js';
 import { lineHashes } from '../../../store/chunks/line-arrays.js';
-import { type DictionaryName, idRange } from '../../../store/columns/batch.js';
 import { type ChunkExtent, type ColumnName, columnOfRows, packedColumn } from '../../../store/columns/columns.js';
+import type { DictionaryName } from '../../../store/columns/dictionaries.js';
+import { idRange } from '../../../store/columns/line-ids.js';
 import type { PendingChunk } from '../../../store/pushes/pushes.js';
 import { all, type Database, first } from '../../../store/sqlite/database.js';
 import { DAY } from '../../../time/calendar.js';
-import { storedParameters } from '../../sqlite/functions.js';
-import { CHUNKS } from '../../sqlite/statement.js';
+import { storedParameters } from '../../sqlite/sql/functions.js';
+import { CHUNKS } from '../../sqlite/sql/statement.js';
 import { SCHEMA_VERSION } from '../schema/migrations.js';
 import { LAST_DAY } from '../schema/tables.js';
 import { type DictionaryColumns, DictionaryEncoder, PIECE } from './dictionary-encoder.js';

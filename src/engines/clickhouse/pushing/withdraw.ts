@@ -1,7 +1,7 @@
 import { claimedClient, type Selector, unsealed } from '../../../parse/subject.js';
 import type { Withdrawals } from '../../../store/pushes/withdrawals.js';
-import type { Connection } from '../connection.js';
 import type { Layout } from '../schema/layout.js';
+import type { Connection } from '../server/connection.js';
 import { inGroupsOf } from './inserter.js';
 
 /*

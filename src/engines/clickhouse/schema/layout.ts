@@ -1,5 +1,5 @@
 import { LogsieveError } from '../../../errors.js';
-import type { Connection } from '../connection.js';
+import type { Connection } from '../server/connection.js';
 import { Profile } from '../server/profile.js';
 import { schemaVersionOf } from './migrations.js';
 import { caughtUpCheck } from './replicas.js';

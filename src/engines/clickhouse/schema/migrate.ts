@@ -1,5 +1,5 @@
 import { LogsieveError } from '../../../errors.js';
-import type { Connection } from '../connection.js';
+import type { Connection } from '../server/connection.js';
 import { ClickHouseFault } from '../server/faults.js';
 import { type Layout, PROBES } from './layout.js';
 import { SCHEMA_VERSION, schemaVersionOf } from './migrations.js';
@@ -14,7 +14,9 @@ import { addColumnsStatement, SHARD_TABLE, TABLE } from './tables.js';
  * ALTER is therefore an error only if the columns are still missing afterwards.
  */
 
-/** The lowest schema version of a table on this server, or on all shards of a cluster. A missing table is up to date. */
+/**
+ * The lowest schema version of a table on this server, or on all shards of a cluster. A missing table is up to date.
+ */
 async function tableVersion(server: Connection, database: string, table: string, cluster?: string): Promise<number> {
   const rows = await server.rows(
     `SELECT name, count() FROM ${cluster ? `cluster('${cluster}', 'system', 'columns')` : 'system.columns'}

@@ -13,7 +13,9 @@ import { foldIdentifiers } from '../../../url/route.js';
 
 export interface AddedColumn {
   readonly name: AttributeName | 'schema_version';
-  /** SQL for the value in rows that were written without the column. The server evaluates it, so no row is rewritten. */
+  /**
+   * SQL for the value in rows that were written without the column. The server evaluates it, so no row is rewritten.
+   */
   readonly default?: string;
   /** How `pushing/backfill.ts` computes the value for an older row, from a column that is not NULL in that row. */
   readonly backfill?: { readonly from: AttributeName; compute(source: string): Value | undefined };

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogsieveError } from '../../../errors.js';
-import type { Connection } from '../connection.js';
+import type { Connection } from '../server/connection.js';
 
 /* Replicas copy from each other in the background, and a Distributed table asks any one replica of each shard. */
 

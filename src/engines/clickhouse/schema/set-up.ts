@@ -1,5 +1,5 @@
 import { errorMessage, LogsieveError, UsageError } from '../../../errors.js';
-import type { Connection } from '../connection.js';
+import type { Connection } from '../server/connection.js';
 import { ClickHouseFault } from '../server/faults.js';
 import { inspectLayout, type Layout } from './layout.js';
 import { replicaSets } from './replicas.js';
@@ -78,7 +78,9 @@ export async function writableLayout(connection: Connection, named: string | und
   return layout;
 }
 
-/** Creates whatever is missing. The first server is the one to push to; the others are its shards, if they were named. */
+/**
+ * Creates whatever is missing. The first server is the one to push to; the others are its shards, if they were named.
+ */
 export async function setUp(servers: readonly Connection[], layout: Layout, isSendingAll: boolean): Promise<void> {
   const [connection] = servers;
   const { cluster, isReplicated, isComplete } = layout;

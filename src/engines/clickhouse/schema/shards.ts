@@ -1,5 +1,5 @@
 import { LogsieveError } from '../../../errors.js';
-import type { Connection } from '../connection.js';
+import type { Connection } from '../server/connection.js';
 import { TRUNCATES_ANSWERS } from '../server/profile.js';
 import { LAST_DAY } from './tables.js';
 

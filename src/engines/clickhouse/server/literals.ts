@@ -1,4 +1,6 @@
-/* ClickHouse 18.16 has no query parameters, so text goes into SQL in forms that cannot be read as anything but a value. */
+/*
+ * ClickHouse 18.16 has no query parameters, so text goes into SQL in forms that cannot be read as anything but a value.
+ */
 
 export function textLiteral(value: string): string {
   return `unhex('${Buffer.from(value).toString('hex')}')`;

@@ -1,5 +1,5 @@
 import { LogsieveError } from '../../../errors.js';
-import type { Connection, Settings } from '../connection.js';
+import type { Connection, Settings } from './connection.js';
 
 /*
  * Some settings in an account's profile make the server return part of an answer without saying so. The profile is

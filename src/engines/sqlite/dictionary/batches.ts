@@ -1,6 +1,6 @@
 import { idLimit, type SharedTable } from '../../../store/columns/dictionaries.js';
 import type { Database } from '../../../store/sqlite/database.js';
-import { idColumn, tableSql } from '../statement.js';
+import { idColumn, tableSql } from '../sql/statement.js';
 
 const BATCH_IDS = 2048;
 /** Looking up one value by its id costs as much as scanning this many. */

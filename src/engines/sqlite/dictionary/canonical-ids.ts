@@ -1,7 +1,7 @@
 import { areEqual, attribute, type Expression, expression } from '../../../query/expression.js';
 import type { SharedTable } from '../../../store/columns/dictionaries.js';
 import { type Database, scalar } from '../../../store/sqlite/database.js';
-import { Statement, tableSql } from '../statement.js';
+import { Statement, tableSql } from '../sql/statement.js';
 import type { Codes } from './codes.js';
 
 /*

@@ -1,12 +1,12 @@
 import type { Expression } from '../../../query/expression.js';
 import { idLimit, type SharedTable } from '../../../store/columns/dictionaries.js';
 import type { Database } from '../../../store/sqlite/database.js';
-import type { Compiled } from '../statement.js';
+import type { Compiled } from '../sql/statement.js';
 import type { WantedIds } from './batches.js';
 import { idsThatMayShareValue, offsetsToCanonical } from './canonical-ids.js';
 import { type Codes, codesOf } from './codes.js';
 import { JobRunner } from './job-runner.js';
-import { ResultCache, stateOf } from './memory.js';
+import { ResultCache, stateOf } from './result-cache.js';
 import { routeTestedBy } from './routes.js';
 import { Texts } from './texts.js';
 import { compileTogether, ValueReader } from './value-reader.js';

@@ -2,7 +2,7 @@ import { attribute, type Expression } from '../../../query/expression.js';
 import type { SharedTable } from '../../../store/columns/dictionaries.js';
 import { release } from '../../../store/columns/release.js';
 import type { Database } from '../../../store/sqlite/database.js';
-import { type Compiled, idColumn, Statement, tableSql } from '../statement.js';
+import { type Compiled, idColumn, Statement, tableSql } from '../sql/statement.js';
 import type { Batches } from './batches.js';
 import { routeMapper } from './routes.js';
 import { endsIn, NULL_MARK, SEPARATOR, Texts } from './texts.js';

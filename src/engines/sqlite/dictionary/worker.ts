@@ -1,9 +1,9 @@
 import { workerData } from 'node:worker_threads';
 import { connect } from '../../../store/sqlite/database.js';
-import { addReportFunctions } from '../functions.js';
+import { addReportFunctions } from '../sql/functions.js';
 import { prepareJob } from './jobs.js';
-import { stateOf } from './memory.js';
 import { type Assignment, type Delivery, NEXT, USED } from './progress.js';
+import { stateOf } from './result-cache.js';
 
 /*
  * The worker thread of job-runner.ts. It does batches on its own connection, if that sees the main thread's snapshot.

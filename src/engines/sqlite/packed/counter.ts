@@ -3,7 +3,7 @@ import { SUMS } from '../../../query/measures.js';
 import { expressionsOf, type Question } from '../../../query/question.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { sizedCache } from '../dictionary/sized-cache.js';
-import type { Compiled } from '../statement.js';
+import type { Compiled } from '../sql/statement.js';
 import { isAdditive, isSum, type Sum, sumsIn, type Totals } from './additive-sums.js';
 import { type GroupParts, groupParts } from './group-parts.js';
 import { Grouping } from './grouping.js';

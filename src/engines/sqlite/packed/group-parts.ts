@@ -1,7 +1,7 @@
 import { type Expression, isAttribute, leavesOf } from '../../../query/expression.js';
 import { hasKind } from '../../../query/sources.js';
 import type { SharedTable } from '../../../store/columns/dictionaries.js';
-import { sharedTableOf } from '../statement.js';
+import { sharedTableOf } from '../sql/statement.js';
 import { onTargetParts, TARGET_PATH, TARGET_QUERY } from './target-parts.js';
 import { readsOnlyTime } from './time-codes.js';
 

@@ -2,7 +2,7 @@ import { type Expression, isAttribute } from '../../../query/expression.js';
 import type { SharedTable } from '../../../store/columns/dictionaries.js';
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { Database } from '../../../store/sqlite/database.js';
-import { sharedTableOf } from '../statement.js';
+import { sharedTableOf } from '../sql/statement.js';
 import { onTargetParts } from './target-parts.js';
 import { readsOnlyTime, TimeCodes } from './time-codes.js';
 

@@ -12,7 +12,7 @@ import { all, type Database, first } from '../../../store/sqlite/database.js';
 import { LOOK_UP_COST, type WantedIds } from '../dictionary/batches.js';
 import { Dictionaries, type IdsInUse } from '../dictionary/dictionaries.js';
 import { sizedCache } from '../dictionary/sized-cache.js';
-import { dictionaryOf } from '../statement.js';
+import { dictionaryOf } from '../sql/statement.js';
 import { isTestable, type RowTest, rowTest } from './row-tests.js';
 
 /** The requests that pass those conditions of a selection that the packed columns can test. */

@@ -2,7 +2,7 @@ import type { Question } from '../../../query/question.js';
 import { CHUNK_SPAN } from '../../../store/columns/line-ids.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { questionSql } from '../../sql.js';
-import { type Compiled, Statement } from '../statement.js';
+import { type Compiled, Statement } from '../sql/statement.js';
 import { type Sum, sumKey } from './additive-sums.js';
 import type { Key } from './keys.js';
 import type { Tally } from './tally.js';

@@ -3,7 +3,7 @@ import { type Expression, isAttribute } from '../../../query/expression.js';
 import type { Question } from '../../../query/question.js';
 import { LOOK_UP_COST } from '../dictionary/batches.js';
 import type { Texts } from '../dictionary/texts.js';
-import { dictionaryOf } from '../statement.js';
+import { dictionaryOf } from '../sql/statement.js';
 import type { Grouping } from './grouping.js';
 import type { PackedScanner } from './scanner.js';
 import { TARGET_PATH } from './target-parts.js';

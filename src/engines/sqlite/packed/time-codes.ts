@@ -3,7 +3,7 @@ import type { ChunkExtent } from '../../../store/columns/columns.js';
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
 import type { Database } from '../../../store/sqlite/database.js';
 import { commonDivisor } from '../../../text/numbers.js';
-import { Statement } from '../statement.js';
+import { Statement } from '../sql/statement.js';
 
 /**
  * If a chunk spans fewer steps than this, they are checked first. Often all have one code, and its times need not be

@@ -1,6 +1,6 @@
 import type { Listing, Question } from '../../../query/question.js';
 import type { Database } from '../../../store/sqlite/database.js';
-import { type Compiled, dictionaryOf, overRowsById, overStoredRows } from '../statement.js';
+import { type Compiled, dictionaryOf, overRowsById, overStoredRows } from '../sql/statement.js';
 import { MOST_FETCHED_BY_ID } from './rows-by-id.js';
 
 /**

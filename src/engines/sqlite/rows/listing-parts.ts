@@ -2,7 +2,7 @@ import { isAttribute } from '../../../query/expression.js';
 import { type Listing, narrowed, type Selection } from '../../../query/question.js';
 import { packedNumberOf } from '../packed/row-tests.js';
 import type { PackedScanner } from '../packed/scanner.js';
-import type { Compiled } from '../statement.js';
+import type { Compiled } from '../sql/statement.js';
 import { numberBands } from './number-bands.js';
 import { overSelectedRows } from './rows-by-id.js';
 

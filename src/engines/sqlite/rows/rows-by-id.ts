@@ -2,7 +2,7 @@ import { attribute, between } from '../../../query/expression.js';
 import type { Listing, Question } from '../../../query/question.js';
 import { CHUNK_SPAN } from '../../../store/columns/line-ids.js';
 import type { PackedScanner } from '../packed/scanner.js';
-import { type Compiled, overRowsById, overStoredRows } from '../statement.js';
+import { type Compiled, overRowsById, overStoredRows } from '../sql/statement.js';
 
 /** With more requests than this, a scan is quicker than fetching each by its id. */
 export const MOST_FETCHED_BY_ID = 200_000;

@@ -1,5 +1,5 @@
 import { ATTRIBUTES } from '../../../query/attributes.js';
-import { ANSWERED_PLACE } from '../../../triage/rule.js';
+import { ANSWERED_PLACE } from '../../../triage/rules/rule.js';
 import { type Dialect, numberSql } from '../../sql.js';
 import { globSql } from './glob.js';
 

@@ -1,11 +1,11 @@
-import { addressList, canonicalAddress, isAddress } from '../net/address.js';
-import { isPrivateAddress } from '../net/address-owner.js';
-import { columnsOf } from './check/dry-run.js';
-import { isCredential } from './credentials.js';
-import { namesOtherParty, wordsOf } from './field-names.js';
-import type { Fields } from './fields.js';
-import { Column } from './infer/column.js';
-import { FIRST_CLIENT_PORT, isStatus, portOf, SERVER_PORT } from './value-types.js';
+import { addressList, canonicalAddress, isAddress } from '../../net/address.js';
+import { isPrivateAddress } from '../../net/address-owner.js';
+import { columnsOf } from '../check/dry-run.js';
+import { isCredential } from '../credentials.js';
+import { namesOtherParty, wordsOf } from '../field-names.js';
+import type { Fields } from '../fields.js';
+import { Column } from '../infer/column.js';
+import { FIRST_CLIENT_PORT, isStatus, portOf, SERVER_PORT } from '../value-types.js';
 
 /*
  * The last check on an import, whatever the format. If a column stays empty while a field in `extra` looks like it or
@@ -128,7 +128,7 @@ const MOST_NAMED = 4;
 const PRINTABLE = /^[\w .:()@-]{1,80}$/;
 
 /** Collects a sample of a log's requests, and reports the fields that may have missed their columns. */
-export class Leftovers {
+export class MissedColumns {
   readonly #filled = new Set<string>();
   readonly #extras: Map<string, string>[] = [];
   readonly #responses: Response[] = [];

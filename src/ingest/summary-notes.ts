@@ -8,7 +8,7 @@ export function withoutAdviceForDatabase(warning: string): string {
 }
 
 /** Notes on the guesses that the import made, such as an inferred layout. */
-export function choiceNotes({ files, notes }: ImportSummary): string[] {
+export function guessNotes({ files, notes }: ImportSummary): string[] {
   const inferred = files.find((file) => file.inferred);
   const layout =
     inferred && `The layout of ${inferred.file} was inferred. "logsieve formats FILE" shows how a line is read.`;

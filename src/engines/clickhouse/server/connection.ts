@@ -2,11 +2,11 @@ import { addAbortSignal, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ClickHouseClient, ClickHouseLogLevel, createClient } from '@clickhouse/client';
-import { UsageError } from '../../errors.js';
-import type { Value } from '../../query/question.js';
-import type { QueryResult } from '../../query/user-sql.js';
-import { BadAnswer, ClickHouseFault, faultOf } from './server/faults.js';
-import { readResult } from './server/tab-separated.js';
+import { UsageError } from '../../../errors.js';
+import type { Value } from '../../../query/question.js';
+import type { QueryResult } from '../../../query/user-sql.js';
+import { BadAnswer, ClickHouseFault, faultOf } from './faults.js';
+import { readResult } from './tab-separated.js';
 
 export interface ClickHouseOptions {
   /** `http://HOST:8123`, with `/DATABASE` if it is not `logsieve`. */

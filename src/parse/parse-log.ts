@@ -8,9 +8,9 @@ import { decodeField } from '../url/decode.js';
 import { type FlagName, flagNames } from '../url/flags.js';
 import { cutQuery } from '../url/split.js';
 import { Fallbacks } from './fallbacks.js';
-import { kindOf } from './kind.js';
 import { checkedParseOptions, type ParseOptions } from './options.js';
 import { Privacy } from './privacy.js';
+import { kindOf } from './request-kind.js';
 import { RequestReader } from './request-reader.js';
 import { clientText, detailRow, detailsOf, pathPart, queryPart, scrubDetails } from './value-rows.js';
 
@@ -108,7 +108,7 @@ export async function* parseLog(
           kind: 'request',
           line,
           format: reader.formatName,
-          request: requestOf(reader.reading.fields, privacy, fallbackOf(reader.reading.fields)),
+          request: requestOf(reader.context.fields, privacy, fallbackOf(reader.context.fields)),
         };
       } else if (outcome !== 'skipped') {
         yield { kind: 'rejected', line, reason: outcome.reason, content: toBuffer(privacy.line(text)) };

@@ -1,16 +1,16 @@
-import type { ByteString } from '../text/bytes.js';
-import { type Anomaly, anomalyOf } from './check/anomalies.js';
-import { commonAnomaly, MIN_EVIDENCE_LINES, tryLine } from './check/dry-run.js';
-import { chooseFormats } from './custom.js';
-import type { ChosenFormat, Mismatch, ParseContext, StreamState } from './format.js';
-import { sampleLike } from './infer/infer.js';
-import { certainReason, ERROR_ENTRY, hasErrorLevel } from './not-requests.js';
-import { CHECKED_LINES, inferredReadsBetter, isAmongBuiltIn, standsAlone } from './reader/compare-formats.js';
-import { type Choice, LayoutLearner } from './reader/layout-learner.js';
-import type { Lookahead } from './reader/lookahead.js';
-import { FORMATS } from './servers/catalog.js';
-import { valueTypeOf } from './value-types.js';
-import { type Layer, likeliestFirst } from './wrappers/layers.js';
+import type { ByteString } from '../../text/bytes.js';
+import { FORMATS } from '../catalog/built-in.js';
+import { chooseFormats } from '../catalog/choose-formats.js';
+import { type Anomaly, anomalyOf } from '../check/anomalies.js';
+import { commonAnomaly, MIN_EVIDENCE_LINES, tryLine } from '../check/dry-run.js';
+import type { ChosenFormat, Mismatch, ParseContext, StreamState } from '../format.js';
+import { sampleLike } from '../infer/infer.js';
+import { certainReason, ERROR_ENTRY, hasErrorLevel } from '../not-requests.js';
+import { valueTypeOf } from '../value-types.js';
+import { type Layer, likeliestFirst } from '../wrappers/layers.js';
+import { CHECKED_LINES, inferredReadsBetter, isAmongBuiltIn, standsAlone } from './compare-formats.js';
+import { type Choice, LayoutLearner } from './layout-learner.js';
+import type { Lookahead } from './lookahead.js';
 
 export interface Rejection {
   /** One of a few fixed sentences, so that rejected lines can be counted by reason. */

@@ -1,16 +1,16 @@
-import { botKindOf } from '../../agents/bot-kinds.js';
-import { botOf, browserOf, systemOf } from '../../agents/names.js';
-import { addressKey, networkOf } from '../../net/address.js';
-import type { Database } from '../../store/sqlite/database.js';
-import { asBytes } from '../../text/bytes.js';
-import { memoize } from '../../text/memoize.js';
-import { charsetFor } from '../../url/charset.js';
-import { decodeParameters } from '../../url/decode.js';
-import { extensionOf, isStaticFile } from '../../url/resource.js';
-import { foldIdentifiers } from '../../url/route.js';
-import { hostAndPort, originOf } from '../../url/split.js';
-import type { GeoLookUp } from './sql/geoip.js';
-import { rankIndex } from './sql/nearest-rank.js';
+import { botKindOf } from '../../../agents/bot-kinds.js';
+import { botOf, browserOf, systemOf } from '../../../agents/names.js';
+import { addressKey, networkOf } from '../../../net/address.js';
+import type { Database } from '../../../store/sqlite/database.js';
+import { asBytes } from '../../../text/bytes.js';
+import { memoize } from '../../../text/memoize.js';
+import { charsetFor } from '../../../url/charset.js';
+import { decodeParameters } from '../../../url/decode.js';
+import { extensionOf, isStaticFile } from '../../../url/resource.js';
+import { foldIdentifiers } from '../../../url/route.js';
+import { hostAndPort, originOf } from '../../../url/split.js';
+import type { GeoLookUp } from './geoip.js';
+import { rankIndex } from './nearest-rank.js';
 
 const CACHED_VALUES = 20_000;
 /** Longer values are not cached, so that the agents or paths of an attacker cannot fill the memory. */

@@ -1,15 +1,15 @@
-import { ATTRIBUTES } from '../../query/attributes.js';
-import type { Expression, List } from '../../query/expression.js';
-import type { Selection } from '../../query/question.js';
-import { expressionsOf, type Listing, type Question } from '../../query/question.js';
-import { listsOf, onlySourceOf, sourcesOf } from '../../query/sources.js';
-import type { SharedTable } from '../../store/columns/dictionaries.js';
-import { DICTIONARIES, DICTIONARY_NAMES, type DictionaryName } from '../../store/columns/dictionaries.js';
-import { CHUNK_SPAN } from '../../store/columns/line-ids.js';
-import { FLAG_NAMES } from '../../url/flags.js';
-import { type Compile, compilerFor, type Dialect, listingSql, questionSql, whereSql } from '../sql.js';
-import type { Rows } from './sql/dialect.js';
-import { sqliteDialect } from './sql/dialect.js';
+import { ATTRIBUTES } from '../../../query/attributes.js';
+import type { Expression, List } from '../../../query/expression.js';
+import type { Selection } from '../../../query/question.js';
+import { expressionsOf, type Listing, type Question } from '../../../query/question.js';
+import { listsOf, onlySourceOf, sourcesOf } from '../../../query/sources.js';
+import type { SharedTable } from '../../../store/columns/dictionaries.js';
+import { DICTIONARIES, DICTIONARY_NAMES, type DictionaryName } from '../../../store/columns/dictionaries.js';
+import { CHUNK_SPAN } from '../../../store/columns/line-ids.js';
+import { FLAG_NAMES } from '../../../url/flags.js';
+import { type Compile, compilerFor, type Dialect, listingSql, questionSql, whereSql } from '../../sql.js';
+import type { Rows } from './dialect.js';
+import { sqliteDialect } from './dialect.js';
 
 /** The aliases that attributes use. */
 const ALIASES: Readonly<Record<DictionaryName, string>> = {

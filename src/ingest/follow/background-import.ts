@@ -1,10 +1,10 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { fileProblem, LogsieveError, UsageError } from '../errors.js';
-import { isStream, STDIN } from '../input/sources.js';
-import { Remote, type SendPiece } from '../threads/remote.js';
-import type { RunOptions } from './import-options.js';
+import { fileProblem, LogsieveError, UsageError } from '../../errors.js';
+import { isStream, STDIN } from '../../input/sources.js';
+import { Remote, type SendPiece } from '../../threads/remote.js';
+import type { RunOptions } from '../import-options.js';
 
 /** How long the process gets to finish before it is killed. Killing it loses nothing: the next import catches up. */
 const FINISH_MS = 10_000;
@@ -44,7 +44,7 @@ function openStream(paths: readonly string[]): number | undefined {
  * Keeps a database up to date with growing files or a pipe. The import runs in a child process, so that it follows
  * rotations while this process is busy or stalled, and can be killed in the middle of a large log.
  */
-export class Feed {
+export class BackgroundImport {
   /** Whether the input is a pipe. Every line that comes through a pipe counts as new. */
   readonly isStream: boolean;
   readonly #child: Remote<BackgroundMethods>;

@@ -1,4 +1,4 @@
-import type { ByteString } from '../text/bytes.js';
+import type { ByteString } from '../../text/bytes.js';
 export const SEVERITIES = ['low', 'medium', 'high'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 

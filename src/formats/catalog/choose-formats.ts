@@ -1,15 +1,15 @@
-import { UsageError } from '../errors.js';
-import { toByteString } from '../text/bytes.js';
-import { oneOf, unknownName } from '../text/names.js';
-import type { ChosenFormat, Parser } from './format.js';
-import { goAccessFormatIn } from './goaccess/dialect.js';
-import { goAccessParser } from './goaccess/parser.js';
-import { stringParser } from './match/format-string.js';
-import { jsonParser } from './match/json.js';
-import { FORMATS } from './servers/catalog.js';
-import { haproxyParser } from './servers/haproxy.js';
-import { givenFieldsParser, w3cParser } from './servers/w3c.js';
-import { VARIABLE_NAMES } from './variables.js';
+import { UsageError } from '../../errors.js';
+import { toByteString } from '../../text/bytes.js';
+import { oneOf, unknownName } from '../../text/names.js';
+import type { ChosenFormat, Parser } from '../format.js';
+import { goAccessFormatIn } from '../goaccess/dialect.js';
+import { goAccessParser } from '../goaccess/parser.js';
+import { stringParser } from '../match/format-string.js';
+import { jsonParser } from '../match/json.js';
+import { haproxyParser } from '../servers/haproxy.js';
+import { givenFieldsParser, w3cParser } from '../servers/w3c.js';
+import { VARIABLE_NAMES } from '../variables.js';
+import { FORMATS } from './built-in.js';
 
 const LONGEST_FORMAT = 16_384;
 
@@ -45,7 +45,10 @@ function builtIn(name: string): ChosenFormat {
   };
 }
 
-/** The formats that a `--log-format` value allows: a name, a server's or GoAccess's format string, or a JSON field mapping. */
+/**
+ * The formats that a `--log-format` value allows: a name, a server's or GoAccess's format string, or a JSON field
+ * mapping.
+ */
 export function chooseFormats(given: string | undefined): readonly ChosenFormat[] {
   const text = given?.trim() ?? 'auto';
   if (text === 'auto') return FORMATS;

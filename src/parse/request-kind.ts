@@ -6,7 +6,7 @@ import type { Privacy } from './privacy.js';
 import { nameText, type ValueRow } from './value-rows.js';
 
 /** The fields of a request that have few distinct values. They are stored together, as one row of the table `kinds`. */
-export interface Kind {
+export interface RequestKind {
   readonly method: string | null;
   readonly protocol: string | null;
   readonly status: number | null;
@@ -16,7 +16,7 @@ export interface Kind {
 }
 
 /** The host is the logged host, or else that of an absolute target. */
-export function kindOf(fields: Fields, privacy: Privacy): Kind {
+export function kindOf(fields: Fields, privacy: Privacy): RequestKind {
   const named = originOf(fields.target.value ?? NO_BYTES);
   const [logged, asked] = [fields.host.value, named?.authority].map(
     (authority) => authority && hostAndPort(authority).host,
@@ -34,7 +34,7 @@ export function kindOf(fields: Fields, privacy: Privacy): Kind {
 
 /** A row of `kinds`. Its first column is the JSON of the others, and serves as its key. */
 export function kindRow(
-  { method, protocol, status, host, foreignTarget }: Kind,
+  { method, protocol, status, host, foreignTarget }: RequestKind,
   flags: FlagSet,
   hasTarget: boolean,
 ): ValueRow {

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { LRUCache } from 'lru-cache';
 import type { Database } from '../../../store/sqlite/database.js';
 import { lastSerial } from '../../../store/sqlite/settings.js';
-import type { Compiled } from '../statement.js';
+import type { Compiled } from '../sql/statement.js';
 import { sizedCache } from './sized-cache.js';
 
 /*

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UsageError } from '../errors.js';
-import { STDIN } from '../input/sources.js';
-import { stopGrowingInputs } from '../store/chunks/chunks.js';
-import { lastImportsOfFiles } from '../store/chunks/runs.js';
-import { type WriteSession, writing } from '../store/sessions/session.js';
-import { FollowedFiles } from './follow/followed-files.js';
-import { checkImportOptions } from './import-logs.js';
-import type { RunOptions } from './import-options.js';
-import { ImportRun } from './run/import-run.js';
-import type { ImportSummary } from './summary.js';
+import { UsageError } from '../../errors.js';
+import { STDIN } from '../../input/sources.js';
+import { stopGrowingInputs } from '../../store/chunks/chunks.js';
+import { lastImportsOfFiles } from '../../store/chunks/runs.js';
+import { type WriteSession, writing } from '../../store/sessions/session.js';
+import type { RunOptions } from '../import-options.js';
+import { checkImportOptions } from '../run/import-paths.js';
+import { ImportRun } from '../run/import-run.js';
+import type { ImportSummary } from '../summary.js';
+import { FollowedFiles } from './followed-files.js';
 
 /** Often enough that a line is stored well within a second. */
 export const POLL_MS = 200;

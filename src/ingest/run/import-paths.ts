@@ -1,16 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
-import { UsageError } from '../errors.js';
-import { fileKey, findSources, readSource, type Source } from '../input/sources.js';
-import { checkedParseOptions } from '../parse/options.js';
-import { copyIdentity } from '../store/chunks/runs.js';
-import { closeReader, openReader } from '../store/sessions/reader.js';
-import { WriteSession, writing } from '../store/sessions/session.js';
-import { databaseFiles } from '../store/sqlite/files.js';
-import { keptMs } from '../time/moment.js';
-import { ruleSet } from '../triage/rule-set.js';
-import type { RunOptions } from './import-options.js';
-import { ImportRun } from './run/import-run.js';
-import { emptyFileSummary, emptySummary, type ImportSummary } from './summary.js';
+import { UsageError } from '../../errors.js';
+import { fileKey, findSources, readSource, type Source } from '../../input/sources.js';
+import { checkedParseOptions } from '../../parse/options.js';
+import { copyIdentity } from '../../store/chunks/runs.js';
+import { closeReader, openReader } from '../../store/sessions/reader.js';
+import { WriteSession, writing } from '../../store/sessions/session.js';
+import { databaseFiles } from '../../store/sqlite/files.js';
+import { keptMs } from '../../time/moment.js';
+import { ruleSet } from '../../triage/rule-set.js';
+import type { RunOptions } from '../import-options.js';
+import { emptyFileSummary, emptySummary, type ImportSummary } from '../summary.js';
+import { ImportRun } from './import-run.js';
 
 export function checkImportOptions(paths: readonly string[], options: RunOptions): void {
   if (paths.length === 0) throw new UsageError('Name the logs to import: files, directories, or - for standard input.');
@@ -66,7 +66,7 @@ async function dryRun(db: string, work: (session: WriteSession) => Promise<Impor
  * Imports files, directories, globs or `-`, adding only the lines that the database does not have yet.
  * A file that cannot be read is reported in the summary, with `state: 'failed'`, and does not stop the others.
  */
-export async function importLogs(paths: readonly string[], options: RunOptions): Promise<ImportSummary> {
+export async function importPaths(paths: readonly string[], options: RunOptions): Promise<ImportSummary> {
   checkImportOptions(paths, options);
   const sources = withoutDatabase(await findSources(paths), options.db);
   if (sources.every(({ problem }) => problem)) {
