@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
-import { outputFile } from '../../dist/output/sink.js';
+import { outputFile } from '../../dist/output/output-file.js';
 import { workspace } from '../support/fixtures.js';
 import { numbered } from '../support/logs.js';
 import { IS_ROOT, NOBODY } from '../support/read-only-user.js';
