@@ -70,14 +70,27 @@ export function listOf<Input, Output>(
 
 export const texts = listOf(text);
 
-/** An object of options. Null counts as left out. An unknown key is refused, and called a `kind` in the message. */
-export function optionsOf<Each extends Schemas>(schemas: Each, kind = 'option'): Schema<Given<Each>, Checked<Each>> {
+/** An object whose keys may be missing, but not null. An unknown key is refused, and called a `kind` in the message. */
+export function objectOf<Each extends Schemas>(schemas: Each, kind: string): Schema<Given<Each>, Checked<Each>> {
   const knownKeys = v.transform((given: object) => {
-    const entries = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
-    for (const [key] of entries) if (!Object.hasOwn(schemas, key)) throw unknownName(kind, key, Object.keys(schemas));
-    return Object.fromEntries(entries);
+    for (const key of Object.keys(given))
+      if (!Object.hasOwn(schemas, key)) throw unknownName(kind, key, Object.keys(schemas));
+    return given;
   });
-  return v.pipe(record(), knownKeys, v.partial(v.object(schemas))) as Schema<Given<Each>, Checked<Each>>;
+  const entries = Object.entries(schemas).map(([key, schema]) => [key, v.exactOptional(schema)]);
+  return v.pipe(record(), knownKeys, v.object(Object.fromEntries(entries))) as Schema<Given<Each>, Checked<Each>>;
+}
+
+const withoutNulls = v.transform((given: object) =>
+  Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined && value !== null)),
+);
+
+/** An object of options, in which null counts as left out. */
+export function optionsOf<Each extends Schemas>(schemas: Each, kind = 'option'): Schema<Given<Each>, Checked<Each>> {
+  return v.pipe(record(), withoutNulls, objectOf(schemas, kind) as Schema<object>) as Schema<
+    Given<Each>,
+    Checked<Each>
+  >;
 }
 
 /** Checks one argument. The UsageError names the innermost key that is wrong, or else the argument's `name`. */

@@ -30,6 +30,8 @@ test.each([
   ['Unknown by "path"', () => sieve.triage({ by: 'path' })],
   ['Unknown suppression key "pth"', () => sieve.triage({ suppress: [{ rule: 'xss', pth: '/' }] })],
   ['"param" must be text, not 5', () => sieve.report({ suppress: [{ rule: 'xss', param: 5 }] })],
+  ['"path" must be text, not null', () => sieve.triage({ suppress: [{ rule: 'xss', path: null }] })],
+  ['"client" must be text, not undefined', () => sieve.triage({ suppress: [{ rule: 'xss', client: undefined }] })],
   ['Unknown option of "from" "format"', () => new Logsieve({ from: { paths: log, format: 'common' } })],
   ['"error_rate" must be text', () => sieve.check({ max: { error_rate: true } })],
   ['Unknown dimension', () => new Logsieve({ from: 'never-opened.log' }).top('pth')],

@@ -1,4 +1,4 @@
-import { type Checked, choice, type Given, listOf, optionsOf, text, texts } from '../../options.js';
+import { type Checked, choice, type Given, listOf, objectOf, text, texts } from '../../options.js';
 import { clientCondition, pathCondition } from '../../query/conditions.js';
 import { allOf, anyOf, attribute, binary, type Expression, equals, matchesGlob, not } from '../../query/expression.js';
 import { oneOf } from '../../text/names.js';
@@ -25,7 +25,8 @@ export const FINDING_FILTERS = {
   minSeverity: choice('minSeverity', SEVERITIES),
   /** The ids of the rules to show. By default all. */
   ruleIds: texts,
-  suppress: listOf(optionsOf(SUPPRESSION, 'suppression key')),
+  // A null key is refused here: if it counted as left out, the suppression would hide more than was meant.
+  suppress: listOf(objectOf(SUPPRESSION, 'suppression key')),
 };
 
 export type FindingFilters = Checked<typeof FINDING_FILTERS>;
