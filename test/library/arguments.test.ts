@@ -78,6 +78,11 @@ test('one value stands for a list of it, a number for a time, and null for nothi
   expect(rows).toMatchObject([{ target: '/?email=&t=1', visitors: 1 }]);
 });
 
+test('a target may be any kind of bytes', () => {
+  const bytes = new TextEncoder().encode('/caf%C3%A9');
+  for (const target of [bytes, bytes.buffer, Buffer.from(bytes)]) expect(decodeTarget(target).path).toBe('/café');
+});
+
 test('it follows, exports to a stream, makes the page, and leaves nothing open', async () => {
   const own = workspace();
   const core = new Logsieve({ db: own.db });

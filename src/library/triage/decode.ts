@@ -31,7 +31,15 @@ export interface Explained extends DecodedTarget {
 }
 
 const textOrBytes = v.union(
-  [v.string(), v.pipe(v.instance(URL), v.transform(String)), v.custom<Uint8Array>(types.isUint8Array)],
+  [
+    v.string(),
+    v.pipe(v.instance(URL), v.transform(String)),
+    v.custom<Uint8Array>(types.isUint8Array),
+    v.pipe(
+      v.custom<ArrayBufferLike>(types.isAnyArrayBuffer),
+      v.transform((buffer) => new Uint8Array(buffer)),
+    ),
+  ],
   'text or bytes',
 );
 
