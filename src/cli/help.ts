@@ -63,7 +63,7 @@ async function complete(args: readonly string[]): Promise<number> {
 
 /** Answers a command line that names none of our commands: with help, the version, shell completion or an error. */
 export async function answerAboutProgram(args: readonly string[]): Promise<number> {
-  if (args[0] === COMPLETING || args.join(' ') === 'completion') return complete(args);
+  if (args[0] === COMPLETING) return complete(args);
   const parser = parserOf(args).help(false).version(false).boolean(['help', 'h', 'version', 'all']);
   const given = await parser.strictOptions(false).parse();
   if (given.help || given.h || given.version) {
@@ -71,6 +71,7 @@ export async function answerAboutProgram(args: readonly string[]): Promise<numbe
     return 0;
   }
   const [name] = given._.map(String);
+  if (name === 'completion') return complete([name]);
   if (name !== undefined) throw unknownName('command', name, Object.keys(COMMANDS));
   throw new UsageError(args.length > 0 ? 'Name a command. "logsieve --help" lists them.' : programHelp());
 }

@@ -33,6 +33,7 @@ test('every command has examples, help shows them, and completion knows the opti
     expect((await loadCommand(name)).examples[0][0]).toMatch(new RegExp(`^${name}\\b`));
   expect(space.ok(['top', '--help'])).toContain('logsieve top param:q');
   expect(space.ok(['completion'])).toContain('--get-yargs-completions');
+  expect(space.ok(['completion', 'bash'])).toContain('--get-yargs-completions');
   expect(space.ok(['--get-yargs-completions', 'logsieve', 'triage', '--'])).toContain('--fail-on');
 });
 
