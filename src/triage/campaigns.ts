@@ -1,3 +1,4 @@
+import { groupBy } from '../text/group-by.js';
 import { MINUTE } from '../time/calendar.js';
 
 /** A summary of one client's hostile requests. */
@@ -20,15 +21,6 @@ const CLIENTS_OF_AN_AGENT = 3;
 const HANDOVER_GAP = 2 * MINUTE;
 /** Each client is compared with only this many earlier clients of its agent, which keeps the time linear. */
 const MOST_COMPARED = 30;
-
-function grouped(indexes: Iterable<number>, keyOf: (index: number) => string | null): number[][] {
-  const groups = new Map<string | null, number[]>();
-  for (const index of indexes) {
-    const key = keyOf(index);
-    if (!groups.get(key)?.push(index)) groups.set(key, [index]);
-  }
-  return [...groups.values()];
-}
 
 /** Whether at least half of the larger set is also in the smaller one. */
 function areAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
@@ -54,17 +46,15 @@ export function findCampaigns(clients: readonly Conduct[]): number[][] {
   const listOf = (index: number): string => JSON.stringify([clients[index].rule, ...[...clients[index].paths].sort()]);
   const agentOf = (index: number): string | null => clients[index].agent;
   const all = [...clients.keys()];
+  const others = all.filter((index) => !isScanner(index));
 
-  for (const sameList of grouped(
-    all.filter((index) => !isScanner(index)),
-    listOf,
-  )) {
-    const byAgent = grouped(sameList, agentOf);
+  for (const sameList of groupBy(others, listOf).values()) {
+    const byAgent = [...groupBy(sameList, agentOf).values()];
     const isLongList = clients[sameList[0]].paths.size >= 3;
     for (const group of byAgent) join(group);
     join(byAgent.filter((group) => isLongList || group.length < CLIENTS_OF_AN_AGENT).map(([first]) => first));
   }
-  for (const sameAgent of grouped(all, agentOf)) {
+  for (const sameAgent of groupBy(all, agentOf).values()) {
     join(sameAgent.filter(isScanner));
     if (agentOf(sameAgent[0]) === null) continue;
     const inTurn = sameAgent.sort((a, b) => clients[a].first - clients[b].first || a - b);
@@ -79,5 +69,5 @@ export function findCampaigns(clients: readonly Conduct[]): number[][] {
       }
     });
   }
-  return grouped(all, (index) => String(rootOf(index)));
+  return [...groupBy(all, rootOf).values()];
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../text/group-by.js';
 import { DAY_FIRST, SPELLINGS, spelledEnd } from '../time/spellings.js';
 import { METHOD, PRODUCT, valueTypeOf } from '../value-types.js';
 
@@ -141,10 +142,5 @@ export function lineOutlineOf(line: Cells): string {
 
 /** Groups items by key, with the largest group first. */
 export function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()].sort((a, b) => b.length - a.length);
+  return [...groupBy(items, keyOf).values()].sort((a, b) => b.length - a.length);
 }

@@ -3,6 +3,7 @@ import { type ForgottenLine, forgottenBetween, hasForgottenLines } from '../../s
 import { KEPT_OF_REJECT } from '../../store/columns/batch.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { toBuffer, viewOf } from '../../text/bytes.js';
+import { groupBy } from '../../text/group-by.js';
 import { hashRange } from '../line-hashes.js';
 import type { ParsedLines } from './parsed-lines.js';
 import { continuesLine } from './whole-chunks.js';
@@ -25,12 +26,11 @@ function forgottenOneByOne(db: Database, lines: ParsedLines, hasRead: (chunkId: 
   if (!hasForgottenLines(db)) return [];
   const { hits, rejects } = lines.parsed;
   const { first_time, last_time } = lines.span;
-  const byClue = new Map<number, StoredForgottenLine[]>();
-  for (const line of [
+  const forgotten = [
     ...(first_time === null ? [] : forgottenBetween(db, first_time, Number(last_time))),
     ...(rejects.length === 0 ? [] : forgottenBetween(db, -Infinity, -1)),
-  ])
-    if (!byClue.get(line.clue)?.push(line)) byClue.set(line.clue, [line]);
+  ];
+  const byClue = groupBy(forgotten, (line) => line.clue);
   if (byClue.size === 0) return [];
   const clues = [
     ...Array.from(hits.line, (index, row) => [index, hits.time[row]]),

@@ -3,10 +3,10 @@ import { cdnOf, inAnyNetwork, isPrivateAddress, SEARCH_ENGINE_RANGES } from '../
 import { CDN_RANGES_DATE } from '../../net/cdn-ranges.js';
 import { type Checked, count, type Given, texts } from '../../options.js';
 import type { ClientReading } from '../../store/chunks/client-readings.js';
+import { groupBy } from '../../text/group-by.js';
 import { counted } from '../../text/numbers.js';
 import { REAL_CLIENT_ADVICE } from '../../triage/proxy-signs.js';
 import type { RuleSet } from '../../triage/rule-set.js';
-import { groupBy } from '../grouping.js';
 import type { Scope } from '../scope.js';
 import { unfiltered } from '../scope.js';
 import { type FindingFilters, findingScopes } from '../triage/finding-filters.js';

@@ -3,8 +3,8 @@ import { attribute, expression, firstOf } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
 import type { ClientReading } from '../../store/chunks/client-readings.js';
-import { sumOf } from '../grouping.js';
 import type { Scope } from '../scope.js';
+import { sumOf } from '../sums.js';
 import { LABEL_AND_DAY, type ProxyChain, readingsOf } from './proxy-chain.js';
 
 /** One real address in 256 ends in a zero, so no log has this share of them by chance. */

@@ -18,8 +18,9 @@ import { SWITCHES } from '../../query/filters.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
 import type { ClientReading } from '../../store/chunks/client-readings.js';
-import { groupBy, sumByName, sumOf } from '../grouping.js';
+import { groupBy } from '../../text/group-by.js';
 import { type Scope, within } from '../scope.js';
+import { sumByName, sumOf } from '../sums.js';
 import { IS_SERVED, isAmong } from '../triage/proxy-as-client.js';
 import { DEFAULT_PROXIES, LABEL_AND_DAY, PEER, type ProxyChain, readingsOf } from './proxy-chain.js';
 

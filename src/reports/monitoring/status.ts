@@ -10,8 +10,8 @@ import { chunksToPush, destinations } from '../../store/pushes/pushes.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { HOUR } from '../../time/calendar.js';
 import { DEFAULT_FALLBACK } from '../../url/charset.js';
-import { sumOf } from '../grouping.js';
 import { countRequests, type Scope, selectedRange } from '../scope.js';
+import { sumOf } from '../sums.js';
 import { top } from '../traffic/top.js';
 
 export interface Status {

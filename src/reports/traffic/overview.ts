@@ -6,8 +6,8 @@ import type { Row } from '../../query/question.js';
 import { decodedUrl } from '../../query/request-columns.js';
 import { shareOf } from '../../text/numbers.js';
 import { ENCODINGS } from '../../url/flags.js';
-import { sumOf } from '../grouping.js';
 import { type Scope, selectedRange, within } from '../scope.js';
+import { sumOf } from '../sums.js';
 import { top } from './top.js';
 
 export type Totals = {

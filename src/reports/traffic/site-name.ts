@@ -2,8 +2,8 @@ import { attribute, between, present } from '../../query/expression.js';
 import { SWITCHES } from '../../query/filters.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
-import { sumOf } from '../grouping.js';
 import { type Scope, within } from '../scope.js';
+import { sumOf } from '../sums.js';
 import { top } from './top.js';
 
 /** Whose requests these are. */

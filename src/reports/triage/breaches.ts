@@ -1,8 +1,9 @@
 import { attribute, expression } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
+import { groupBy } from '../../text/group-by.js';
 import type { RuleSet } from '../../triage/rule-set.js';
-import { groupBy, sumOf } from '../grouping.js';
 import { type Scope, within } from '../scope.js';
+import { sumOf } from '../sums.js';
 import { type FindingFilters, findingScopes } from './finding-filters.js';
 import { attributes, IS_BREACH } from './finding-sums.js';
 

@@ -16,10 +16,11 @@ import {
 } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
+import { groupBy } from '../../text/group-by.js';
 import { ANSWERED_PLACE } from '../../triage/rules/rule.js';
 import { BREACH_RULES } from '../../triage/rules/site.js';
-import { groupBy, sumByName } from '../grouping.js';
 import { within } from '../scope.js';
+import { sumByName } from '../sums.js';
 import { type FindingScopes, IS_ANSWER_MARK } from './finding-filters.js';
 
 /** The findings of one group, added up. Severities are ranks and times are milliseconds. */

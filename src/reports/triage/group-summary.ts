@@ -3,7 +3,7 @@ import type { Zone } from '../../time/zone.js';
 import { EvidenceFinder } from '../../triage/evidence.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { SEVERITIES, type Severity } from '../../triage/rules/rule.js';
-import { sumByName } from '../grouping.js';
+import { sumByName } from '../sums.js';
 import { bestExample, type FindingSum } from './finding-sums.js';
 
 /** A group of findings, as answers show it. */

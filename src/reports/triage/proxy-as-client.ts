@@ -2,8 +2,8 @@ import { isIPv4 } from 'node:net';
 import { among, anyOf, attribute, between, type Expression, equals, present } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import { BUSIEST_CLIENTS, type ProxySign, proxySign } from '../../triage/proxy-signs.js';
-import { sumByName } from '../grouping.js';
 import { countRequests, type Scope, within } from '../scope.js';
+import { sumByName } from '../sums.js';
 
 const CLIENT = attribute('client');
 export const IS_SERVED = anyOf([between(attribute('status'), 200, 299), equals('status', 304)]);

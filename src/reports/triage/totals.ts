@@ -3,8 +3,8 @@ import { SUMS } from '../../query/measures.js';
 import { counted } from '../../text/numbers.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { SEVERITIES, type Severity } from '../../triage/rules/rule.js';
-import { sumOf } from '../grouping.js';
 import type { Scope } from '../scope.js';
+import { sumOf } from '../sums.js';
 import { type FindingFilters, findingScopes } from './finding-filters.js';
 import { ANSWERED, WORST } from './finding-sums.js';
 

@@ -6,6 +6,7 @@ import type { DictionaryName } from '../../../store/columns/dictionaries.js';
 import { idRange } from '../../../store/columns/line-ids.js';
 import type { PendingChunk } from '../../../store/pushes/pushes.js';
 import { all, type Database, first } from '../../../store/sqlite/database.js';
+import { groupBy } from '../../../text/group-by.js';
 import { DAY } from '../../../time/calendar.js';
 import { storedParameters } from '../../sqlite/sql/functions.js';
 import { CHUNKS } from '../../sqlite/sql/statement.js';
@@ -85,14 +86,8 @@ function writeContentId(out: RowBinary, content: string): void {
 }
 
 function findingsByHit(db: Database, chunkId: number): Map<number, Finding[]> {
-  const findings = new Map<number, Finding[]>();
-  for (const finding of all<Finding>(
-    db,
-    'SELECT * FROM hit_findings WHERE hit_id BETWEEN ? AND ?',
-    ...idRange(chunkId),
-  ))
-    findings.set(finding.hit_id, [...(findings.get(finding.hit_id) ?? []), finding]);
-  return findings;
+  const findings = all<Finding>(db, 'SELECT * FROM hit_findings WHERE hit_id BETWEEN ? AND ?', ...idRange(chunkId));
+  return groupBy(findings, (finding) => finding.hit_id);
 }
 
 function writeFindings(out: RowBinary, findings: readonly Finding[]): void {
