@@ -49,7 +49,7 @@ export function toBuffer(bytes: ByteString): Buffer {
 }
 
 /** A `Buffer` over the same memory. */
-export function asBuffer(bytes: Uint8Array): Buffer {
+export function asBuffer(bytes: ArrayBufferView): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 

@@ -1,4 +1,4 @@
-import { type ByteString, lineEnd, toBuffer } from '../../text/bytes.js';
+import { type ByteString, lineEnd, toBuffer, viewOf } from '../../text/bytes.js';
 import { anomalyOf, mayHaveAnomaly } from '../check/anomalies.js';
 import { ParseContext, type StreamState } from '../format.js';
 import { formatOf } from '../infer/infer.js';
@@ -94,7 +94,7 @@ export class LineReader {
   /** Reads the lines of a block one by one. The fields are those of the line that was last yielded. */
   *readBlock(block: ByteString): Generator<[Outcome, line: ByteString]> {
     const buffer = toBuffer(block);
-    const view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
+    const view = viewOf(buffer);
     this.preview(block);
     for (let start = 0; start < block.length; ) {
       const line = block.slice(start, lineEnd(block, start));

@@ -1,4 +1,4 @@
-import { type ByteString, readBytes } from '../../text/bytes.js';
+import { asBuffer, type ByteString, readBytes } from '../../text/bytes.js';
 
 /** The lines after the one that is being read, up to the end of the current block. */
 export class Lookahead {
@@ -7,7 +7,7 @@ export class Lookahead {
 
   /** `start` is where the next line starts in `view`, or -1 if it is not there. */
   constructor(view: DataView, start: number) {
-    this.#bytes = Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+    this.#bytes = asBuffer(view);
     this.#start = start < 0 ? view.byteLength : start;
   }
 

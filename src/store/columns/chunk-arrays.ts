@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
-import { alignedBytes, blobOf, DamageError, type Database, first, run } from '../sqlite/database.js';
+import { asBuffer } from '../../text/bytes.js';
+import { alignedBytes, DamageError, type Database, first, run } from '../sqlite/database.js';
 
 /*
  * Stores the arrays of a chunk as BLOBs. SQLite notices damage to its own structures, but not inside a long value. So
@@ -42,7 +43,7 @@ function checksumOf(id: number, data: Buffer): number {
 
 export function saveArray(db: Database, chunkId: number, name: ArrayName, values: ArrayBufferView): void {
   const id = slotId(chunkId, name);
-  const data = blobOf(values);
+  const data = asBuffer(values);
   run(db, 'INSERT OR REPLACE INTO chunk_arrays VALUES (?, ?, ?)', id, data, checksumOf(id, data));
 }
 

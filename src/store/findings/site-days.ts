@@ -1,4 +1,5 @@
-import { alignedBytes, blobOf, column, type Database, run, scalar } from '../sqlite/database.js';
+import { asBuffer } from '../../text/bytes.js';
+import { alignedBytes, column, type Database, run, scalar } from '../sqlite/database.js';
 
 /** What one day adds to the history of its label. */
 export interface DaySummary {
@@ -44,8 +45,8 @@ export function saveDay(db: Database, label: string, { day, requests, served, fa
       db,
       `UPDATE site_days SET due = 0, requests = ?, served = ?, facts = ? ${IS_DAY}`,
       requests,
-      blobOf(served),
-      blobOf(facts),
+      asBuffer(served),
+      asBuffer(facts),
       label,
       day,
     );
@@ -63,7 +64,7 @@ export function* settledDays(db: Database, label: string): Generator<DaySummary>
 
 /** Stores the questions that the site rules asked the history while they judged a day, with the answers. */
 export function saveQuestions(db: Database, label: string, day: number, questions: Float64Array): void {
-  run(db, `UPDATE site_days SET questions = ? ${IS_DAY}`, blobOf(questions), label, day);
+  run(db, `UPDATE site_days SET questions = ? ${IS_DAY}`, asBuffer(questions), label, day);
 }
 
 /** Returns the days that are not due and whose stored questions pass a test. */

@@ -138,11 +138,6 @@ export function fileBytes(db: Database): number {
   return scalar(db, 'SELECT page_count * page_size FROM pragma_page_count, pragma_page_size');
 }
 
-/** An array's memory, to be bound as a BLOB. */
-export function blobOf(array: ArrayBufferView): Buffer {
-  return Buffer.from(array.buffer, array.byteOffset, array.byteLength);
-}
-
 /** The bytes of a BLOB, at an offset that typed arrays accept. */
 export function alignedBytes(blob: Buffer): ArrayBuffer {
   return (blob.byteLength === blob.buffer.byteLength ? blob : new Uint8Array(blob)).buffer as ArrayBuffer;

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
-import { alignedBytes, blobOf, DamageError, type Database, first, run } from '../sqlite/database.js';
+import { asBuffer } from '../../text/bytes.js';
+import { alignedBytes, DamageError, type Database, first, run } from '../sqlite/database.js';
 
 /*
  * The stored part of a dictionary's index: pairs of a row id and its value's hash, sorted by hash and cut into pages. A
@@ -108,7 +109,7 @@ export class IndexPages {
   }
 
   #save(id: number, last_value: number, pairs: Uint32Array): void {
-    const data = blobOf(pairs);
+    const data = asBuffer(pairs);
     run(
       this.#db,
       'INSERT INTO value_index VALUES (?, ?, ?, ?)',

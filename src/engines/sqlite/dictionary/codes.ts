@@ -1,5 +1,6 @@
 import { release } from '../../../store/columns/release.js';
-import { type Texts, viewOf } from './texts.js';
+import { viewOf } from '../../../text/bytes.js';
+import type { Texts } from './texts.js';
 import type { ValueReader } from './value-reader.js';
 
 /*

@@ -1,10 +1,8 @@
+import { asBuffer, viewOf } from '../../../text/bytes.js';
+
 /** SQL joins the texts of a batch with `SEPARATOR`, and writes `NULL_MARK` for NULL. Neither byte occurs in UTF-8. */
 export const SEPARATOR = 0xff;
 export const NULL_MARK = 0xfe;
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-}
 
 /** Returns the offset at which each text ends. The loop skips ASCII four bytes at a time. */
 export function endsIn(bytes: Uint8Array, texts: number): Int32Array {
@@ -29,7 +27,7 @@ export class Texts {
 
   constructor(ids: Int32Array, bytes: Uint8Array, ends: Int32Array) {
     this.ids = ids;
-    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    this.bytes = asBuffer(bytes);
     this.view = viewOf(bytes);
     this.ends = ends;
   }
