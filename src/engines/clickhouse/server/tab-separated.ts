@@ -5,6 +5,7 @@ import type { Value } from '../../../query/question.js';
 import type { QueryResult } from '../../../query/user-sql.js';
 import { asBytes, toBuffer } from '../../../text/bytes.js';
 import { BadAnswer } from './faults.js';
+import { hexEscapes } from './literals.js';
 
 /*
  * Results are read as tab-separated text, which unlike JSON keeps every byte and digit on every server version.
@@ -106,9 +107,6 @@ export async function readResult(body: Readable, explain: (error: unknown) => Er
 /** Spells a number, text or NULL as a field of a TabSeparated insert. */
 export function writeField(value: Value): string {
   if (value === null) return '\\N';
-  if (value instanceof Uint8Array) return Buffer.from(value).toString('hex').replace(/../g, '\\x$&');
-  return String(value).replace(
-    /[\\\t\n\r]/g,
-    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
+  if (value instanceof Uint8Array) return hexEscapes(value);
+  return String(value).replace(/[\\\t\n\r]/g, hexEscapes);
 }
