@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import * as v from 'valibot';
-import { boolean, checked, checkedArgument, type Given, text } from '../../options.js';
+import { boolean, checked, checkedArgument, type Given, optionsOf, text } from '../../options.js';
 import { type ByteString, toByteString } from '../../text/bytes.js';
 import { EvidenceFinder, type Finding } from '../../triage/evidence.js';
 import { ruleSet } from '../../triage/rule-set.js';
@@ -20,6 +20,10 @@ const EXPLAIN = {
   /** Also lists the characters outside ASCII. */
   chars: boolean,
 };
+
+// Built once, because programs call these two functions for each URL.
+const decodeOptions = optionsOf(DECODE);
+const triageOptions = optionsOf({ rules: SETTINGS.rules });
 
 export type DecodeOptions = Given<typeof DECODE>;
 export type ExplainOptions = Given<typeof EXPLAIN>;
@@ -49,14 +53,16 @@ function targetBytes(target: string | Uint8Array): ByteString {
 
 /** Decodes a request target or URL. It never fails for any bytes. A string stands for its UTF-8. */
 export function decodeTarget(target: string | Uint8Array, options?: DecodeOptions): DecodedTarget {
-  return explainTarget(targetBytes(target), charsetFor(checked(DECODE, options).fallback));
+  const bytes = targetBytes(target);
+  const { fallback } = checkedArgument(decodeOptions, options ?? {}, 'options');
+  return explainTarget(bytes, charsetFor(fallback));
 }
 
 let builtInFinder: EvidenceFinder | undefined;
 
 /** The findings in one request target or URL, worst first. */
 export function triageTarget(target: string | Uint8Array, options?: Pick<LogsieveOptions, 'rules'>): Finding[] {
-  const { rules } = checked({ rules: SETTINGS.rules }, options);
+  const { rules } = checkedArgument(triageOptions, options ?? {}, 'options');
   builtInFinder ??= new EvidenceFinder(ruleSet());
   const finder = rules?.length ? new EvidenceFinder(ruleSet(rules)) : builtInFinder;
   return finder.findings({ target: targetBytes(target) });
