@@ -1,21 +1,15 @@
-import { createRequire } from 'node:module';
-import type * as Lru from 'lru-cache';
+import { LRUCache } from 'lru-cache';
 
 /** A full cache takes in only one new key of so many. Most are ids that never recur, and evicting for each is slow. */
 const MISSES_PER_EVICTION = 16;
 
-function newCache<Entry extends object>(max: number): Lru.LRUCache<string, Entry> {
-  // The library is loaded on first use, because most commands never call a memoized function.
-  const { LRUCache }: typeof Lru = createRequire(import.meta.url)('lru-cache');
-  return new LRUCache({ max });
-}
-
 /** Caches the results of a pure function of one string, for up to `most` recently used strings. */
 export function memoize<Key extends string, Result>(most: number, compute: (key: Key) => Result): (key: Key) => Result {
-  let cache: Lru.LRUCache<string, { readonly result: Result }> | undefined;
+  let cache: LRUCache<string, { readonly result: Result }> | undefined;
   let misses = 0;
   return (key) => {
-    cache ??= newCache(most);
+    // The cache sets its room aside at once, and most commands never call a memoized function.
+    cache ??= new LRUCache({ max: most });
     const cached = cache.get(key);
     if (cached) return cached.result;
     if (cache.size === most && ++misses % MISSES_PER_EVICTION !== 0) return compute(key);
