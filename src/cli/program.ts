@@ -73,8 +73,8 @@ async function dispatch(args: readonly string[]): Promise<number | undefined> {
   const parsed = withLogOperands((await parseCommand(withEachFrom(args))) ?? (await parseAsReport(args)));
   if (!parsed) return answerAboutProgram(args);
   const { name, command, given, operands, failure } = parsed;
-  if (wantsHelp(parsed) || given.version)
-    return given.version ? answerAboutProgram(['--version']) : printCommandHelp(name, command, given.all === true);
+  if (given.version) return answerAboutProgram(['--version']);
+  if (wantsHelp(parsed)) return printCommandHelp(name, command, given.all === true);
   if (failure !== undefined) throw usageFailure(failure, name, command);
   if (!command.operands && operands.length > 0)
     throw usageFailure(`${name} takes no arguments, but was given "${operands[0]}"`, name, command);

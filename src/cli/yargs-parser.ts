@@ -50,12 +50,12 @@ function optionMeantBy(unknown: string, options: Options): string | undefined {
   return guessed ?? (unknown.length > 1 ? nearestName(unknown, names) : undefined);
 }
 
-/** Rewords a message of yargs about the command `name`, or about the program itself. */
-export function usageFailure(message: string, name?: string, command?: Command): UsageError {
+/** Rewords a message of yargs about the command `name`. */
+export function usageFailure(message: string, name: string, command: Command): UsageError {
   const unknown = /^Unknown arguments?: ([^,]+)/.exec(message)?.[1];
-  const meant = unknown && optionMeantBy(unknown, command?.options ?? {});
+  const meant = unknown && optionMeantBy(unknown, command.options);
   const problem = unknown
     ? `Unknown option "${unknown}".${meant ? ` Did you mean --${meant}?` : ''}`
     : `${message.replace(/^Not enough arguments following: (.*)/, '--$1 needs a value')}.`;
-  return new UsageError(`${problem} See "logsieve ${name ? `${name} ` : ''}--help".`);
+  return new UsageError(`${problem} See "logsieve ${name} --help".`);
 }
