@@ -80,8 +80,11 @@ export const command: Command = {
     };
     const rows = await invocation.core.timeline({ ...options, filters: filtersOf(invocation) });
     const { sink, format } = invocation;
-    const hasBars = by === undefined || (options.measures.length === 0 && fitsSideBySide(sink, rows, by));
-    if (format === 'table' && rows.length > 0 && hasBars) await writeBars(sink, rows, options);
+    const hasBars =
+      format === 'table' &&
+      rows.length > 0 &&
+      (by === undefined || (options.measures.length === 0 && fitsSideBySide(sink, rows, by)));
+    if (hasBars) await writeBars(sink, rows, options);
     else
       await writeRecords(
         sink,
