@@ -14,7 +14,7 @@ export const REQUESTS = {
   /** By default `time`. `stored` needs no sorting, so it is the quickest. */
   order: choice('order', ['time', 'newest', 'stored']),
   /** Puts the slowest or largest first, and then goes by `order`. Requests that lack the value come last. */
-  sort: choice('sort', ['duration', 'bytes']),
+  sort: choice('sort', Object.keys(SORTS) as (keyof typeof SORTS)[]),
   /** Least first, for `sort`. */
   ascending: boolean,
   /** By default every request. */
