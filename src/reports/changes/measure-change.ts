@@ -163,7 +163,7 @@ export class MeasureChange {
   async candidates(names: readonly string[]): Promise<Candidate[]> {
     const found: Candidate[] = [];
     for (const name of this.change === 0 ? [] : names)
-      found.push(...(await ifAnswerable(this.#scopes[1], `Causes by ${name}`, this.#suspectsIn(dimension(name)))));
+      found.push(...(await ifAnswerable(this.#scopes[1], `Causes by ${name}`, this.#candidatesIn(dimension(name)))));
     // When all traffic stops or starts, only a value that covers most of it can be the cause, and a status never is.
     const isOfAll = this.#hasStopped || (this.#hasStarted && this.#scopes[1].selection.conditions.length === 0);
     const kept = found.filter(({ cause }) => !isOfAll || (cause.explains > 0.8 && cause.dimension !== 'status'));
@@ -186,7 +186,7 @@ export class MeasureChange {
    * A value's sum in the larger period is at least its part of the change. So only that period's large values are
    * compared.
    */
-  async #suspectsIn(named: Dimension): Promise<Candidate[]> {
+  async #candidatesIn(named: Dimension): Promise<Candidate[]> {
     const { sum, per } = QUANTITIES[this.measure];
     const hasRisen = this.change > 0;
     const [larger, smaller] = hasRisen ? this.#scopes.toReversed() : this.#scopes;
