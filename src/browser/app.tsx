@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { SurfaceContext } from '../components/surface.js';
+import { visible } from '../components/wording.js';
 import { Zone } from '../time/zone.js';
 import { FilterBar } from './parts/filter-bar.js';
 import { TopBar } from './parts/top-bar.js';
@@ -7,9 +9,8 @@ import type { Failure } from './state/api.js';
 import { filtersIn } from './state/filters.js';
 import { type Live, PulseContext, useLive } from './state/live.js';
 import { ScreenContext } from './state/screen.js';
-import { useUrlState } from './state/url-state.js';
+import { changed, go, useUrlState } from './state/url-state.js';
 import { useAnswer } from './state/use-answer.js';
-import { visible } from './text/wording.js';
 import { ChangesView } from './views/changes.js';
 import { Overview } from './views/overview.js';
 import { RequestDrawer } from './views/request-drawer.js';
@@ -58,16 +59,18 @@ function Explorer({ address, live, isLive, onFollowing }: ExplorerProps): JSX.El
   const [request, story] = [address.get('request'), address.get('story')];
   return (
     <ScreenContext.Provider value={{ about, zone, address, filters: filtersIn(address, about) }}>
-      <header class="top">
-        <TopBar views={VIEWS} view={view} live={live} isLive={isLive} />
-        <FilterBar live={live} />
-      </header>
-      <main class={view}>
-        <View />
-      </main>
-      {live.failure && <Trouble failure={live.failure} />}
-      {story && <StoryDrawer key={story} client={story} />}
-      {request && <RequestDrawer key={request} requestKey={request} />}
+      <SurfaceContext.Provider value={{ statuses: about.statuses, navigation: { urlOf: changed, go } }}>
+        <header class="top">
+          <TopBar views={VIEWS} view={view} live={live} isLive={isLive} />
+          <FilterBar live={live} />
+        </header>
+        <main class={view}>
+          <View />
+        </main>
+        {live.failure && <Trouble failure={live.failure} />}
+        {story && <StoryDrawer key={story} client={story} />}
+        {request && <RequestDrawer key={request} requestKey={request} />}
+      </SurfaceContext.Provider>
     </ScreenContext.Provider>
   );
 }

@@ -1,172 +1,23 @@
 import { once } from 'node:events';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
-import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { sharedBrowser } from '../support/browser.js';
 import { serve } from '../support/explorer.js';
-import { findProgram } from '../support/find-program.js';
 import { sharedWorkspace } from '../support/fixtures.js';
-import { logLine, numbered, TRAFFIC_FORMAT, textOf, traffic } from '../support/logs.js';
+import { logLine, numbered, TRAFFIC_FORMAT, textOf } from '../support/logs.js';
 import { describeWith } from '../support/programs.js';
-
-const ATTACK = "</script><img/src=x/onerror=window.pwned=1><a/href='x'>$(id)";
-const HOSTILE = '93.184.216.34';
-const SPIKE = Date.UTC(2026, 9, 25, 14, 5);
+import { count, HOSTILE, records } from '../support/spiked-log.js';
 
 describeWith(['chromium'], 'the explorer in a browser', () => {
   const space = sharedWorkspace();
-  const tail = ' www.example.com 0.010 - "text/html"';
-  const scraper = Array.from({ length: 400 }, (_, i) => ({
-    client: '198.51.100.9',
-    time: SPIKE + i * 1000,
-    status: 200,
-    target: `/item/${i}`,
-  }));
-  const odd = [
-    {
-      client: HOSTILE,
-      target: `/.env?${ATTACK}`,
-      referer: `javascript:${ATTACK}`,
-      agent: `bot \\xE2\\x80\\xAE${ATTACK}`,
-      status: 404,
-    },
-    { client: HOSTILE, target: `/${ATTACK}`, referer: 'https://other.example/', status: 404 },
-    { target: '/rare/video.iso', bytes: 9e14, status: 200 },
-  ].map((record) => ({ ...record, time: SPIKE }));
-  const records = [
-    ...traffic({ count: 1500 }),
-    ...[...scraper, ...odd].map((record) => ({ ...record, line: logLine({ ...record, tail }) })),
-  ];
-  const count = (holds = () => true) => records.filter(holds).length.toLocaleString('en-US');
-  let browser: Browser;
+  const open = sharedBrowser();
   let server: Awaited<ReturnType<typeof serve>>;
 
   beforeAll(async () => {
-    [server, browser] = await Promise.all([
-      serve(space, ['--from', space.write('a.log', textOf(records)), '--log-format', TRAFFIC_FORMAT]),
-      chromium.launch({
-        executablePath: findProgram('chromium'),
-        args: ['--disable-background-networking', '--disable-component-update'],
-      }),
-    ]);
+    server = await serve(space, ['--from', space.write('a.log', textOf(records)), '--log-format', TRAFFIC_FORMAT]);
   });
-  afterAll(() => Promise.all([browser?.close(), server?.stop()]));
-
-  async function open(url, options = {}) {
-    const page = await browser.newPage({ viewport: { width: 1300, height: 900 }, ...options });
-    const problems = [];
-    page.setDefaultTimeout(60_000);
-    page
-      .on('console', (message) => problems.push(message.text()))
-      .on('pageerror', (error) => problems.push(error.message));
-    page.on(
-      'request',
-      (sent) =>
-        new URL(sent.url()).origin === new URL(url).origin ||
-        sent.url().startsWith('data:') ||
-        problems.push(sent.url()),
-    );
-    onTestFinished(() => page.close());
-    await page.goto(url);
-    const card = (name) => page.getByRole('region', { name, exact: true });
-    const button = (name, within = page) => within.getByRole('button', { name, exact: typeof name === 'string' });
-    const soon = (read) => expect.poll(read, { timeout: 60_000 });
-    return {
-      page,
-      problems,
-      card,
-      button,
-      soon,
-      total: () => soon(() => page.locator('.figure.requests b').textContent()),
-      values: (name) => card(name).locator('tbody th').allTextContents(),
-      chips: () => page.locator('.chip').allTextContents(),
-    };
-  }
-
-  test('clicks filter and exclude, and the URL holds the state through Back and a reload', async () => {
-    const { page, problems, card, button, total, chips, values, soon } = await open(server.url.href);
-    await total().toBe(count());
-    expect(await page.locator('.panel h2').allTextContents()).toEqual([
-      'Routes',
-      'Paths',
-      'Statuses',
-      'Clients',
-      'Referers',
-      'Bots',
-      'Hosts',
-      'Latency',
-      'URL encodings',
-    ]);
-    await button('404 Not Found').click();
-    await total().toBe(count(({ status }) => status === 404));
-    await button('Exclude api.example.com').click();
-    const both = count(({ status, host }) => status === 404 && host !== 'api.example.com');
-    await total().toBe(both);
-    await button('Add a panel').click();
-    await page.getByLabel('Dimension').selectOption('param');
-    await page.getByRole('textbox', { name: 'Name' }).fill('q');
-    await button('Add').click();
-    await page.reload();
-    await total().toBe(both);
-    expect(await chips()).toEqual(['status 404', 'not host api.example.com']);
-    await soon(async () => (await values('param:q')).sort()).toEqual(['green tea', 'Öl&co']);
-    await button(/^Remove filter status/).click();
-    await total().toBe(count(({ host }) => host !== 'api.example.com'));
-    await page.goBack();
-    await total().toBe(both);
-    // A number leads to the requests that it counts.
-    const number = card('Clients').locator('td.requests button').first();
-    await soon(() => page.locator('[aria-busy=true]').count()).toBe(0);
-    const counted = await number.textContent();
-    await number.click();
-    await page.getByText(`That is all: ${counted} requests.`).waitFor({ state: 'attached' });
-    expect(problems).toEqual([]);
-  });
-
-  test('sorting and searching ask all the data, and a view gives its command and its CSV', async () => {
-    const { page, card, button, total, values, soon } = await open(server.url.href, {
-      permissions: ['clipboard-read', 'clipboard-write'],
-    });
-    await soon(() => values('Paths')).toHaveLength(8);
-    expect(await values('Paths')).not.toContain('/rare/video.iso');
-    await button(/Bytes/, card('Paths')).click();
-    await soon(async () => (await values('Paths'))[0]).toBe('/rare/video.iso');
-    await button('Paths: command line and CSV').click();
-    await button('Copy command').click();
-    const command = await page.evaluate(() => navigator.clipboard.readText());
-    expect(JSON.parse(space.shell(`${command} --format json`).stdout).map(({ path }) => path)).toEqual(
-      await values('Paths'),
-    );
-    const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download all rows').click()]);
-    expect(readFileSync(await download.path(), 'utf8')).toMatch(
-      /^path,requests,share,bytes\n\/rare\/video\.iso,1,.*\n\/item\/399,/s,
-    );
-    await page.keyboard.press('Escape');
-    await button('Find in Paths').click();
-    await page.keyboard.type('em/399');
-    await soon(() => values('Paths')).toEqual(['/item/399']);
-    await page.getByLabel('Search URLs').fill('gr%C3%B6');
-    await total().toBe(count(({ path }) => path === '/größe'));
-    await page.getByLabel('Search URLs').fill('nothing has this');
-    await page.getByText('No requests match. Remove a filter').waitFor();
-  });
-
-  test('dragging on the timeline zooms, and "What changed?" names the cause', async () => {
-    const { page, button, total, card } = await open(server.url.href);
-    const { x, y, width } = await page.getByRole('slider').boundingBox();
-    // The log covers six days, and the spike is three days and fourteen hours into it.
-    await page.mouse.move(x + width * 0.58, y + 20);
-    await page.mouse.down();
-    await page.mouse.move(x + width * 0.62, y + 20, { steps: 2 });
-    await page.mouse.up();
-    await page.getByText('Zoom out').waitFor();
-    const [since, until] = ['since', 'until'].map((name) => Date.parse(new URL(page.url()).searchParams.get(name)));
-    expect(since < SPIKE && until > SPIKE && until - since < 9 * 3_600_000).toBe(true);
-    await total().toBe(count(({ time }) => time >= since && time < until));
-    await page.getByText('What changed here?').click();
-    await button('client 198.51.100.9', card('What changed?')).first().click();
-    await total().toBe('400');
-  });
+  afterAll(() => server?.stop());
 
   test('the requests scroll to their end, and one opens with its flagged bytes explained', async () => {
     const { page, soon, problems } = await open(`${server.url}&view=requests`);

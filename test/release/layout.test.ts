@@ -7,7 +7,7 @@ import { ROOT } from '../support/workspace.js';
 const LAYERS = `errors package-files threads text options net time url agents files input formats triage audience parse
   store/sqlite store/columns store/chunks store/schema store/sessions store/values store/findings store/audience store/pushes
   store/history store/removal store/requests store/health
-  analysis query engines reports history ingest output html library index serve browser cli`.split(/\s+/);
+  analysis query engines reports history ingest output components html library index serve browser cli`.split(/\s+/);
 
 const FILES = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
 const source = (file) => readFileSync(join(ROOT, 'src', file), 'utf8');

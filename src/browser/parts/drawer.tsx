@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { go, setting } from '../state/url-state.js';
-import { IconButton } from './icon.js';
+import { setting } from '../../components/address.js';
+import { IconButton } from '../../components/icon.js';
+import { go } from '../state/url-state.js';
 
 interface DrawerProps {
   /** The parameter in the URL that opens it. */

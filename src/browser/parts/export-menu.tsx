@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { Icon } from '../../components/icon.js';
 import type { Envelope } from '../../serve/api/route.js';
 import type { Asking } from '../state/use-answer.js';
-import { Icon } from './icon.js';
 import { Menu } from './menu.js';
 
 /** Text to paste elsewhere, with a button that copies it. */

@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { between, type Chip, chipsIn, inverted, unfiltered } from '../state/filters.js';
+import { adding, between, removing, setting } from '../../components/address.js';
+import { Icon, IconButton } from '../../components/icon.js';
+import { shortened } from '../../components/wording.js';
+import { type Chip, chipsIn, inverted, unfiltered } from '../state/filters.js';
 import type { Live } from '../state/live.js';
 import { useScreen } from '../state/screen.js';
-import { adding, go, removing, setting } from '../state/url-state.js';
-import { shortened } from '../text/wording.js';
-import { Icon, IconButton } from './icon.js';
+import { go } from '../state/url-state.js';
 import { Menu } from './menu.js';
 import { periodText } from './period-menu.js';
 

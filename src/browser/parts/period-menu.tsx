@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
+import { between, type Change } from '../../components/address.js';
+import { Icon } from '../../components/icon.js';
+import { spanText, timeText, visible } from '../../components/wording.js';
 import { DAY, SECOND } from '../../time/calendar.js';
 import { spanMs } from '../../time/moment.js';
-import { between } from '../state/filters.js';
 import { type Screen, useScreen } from '../state/screen.js';
-import { type Change, go } from '../state/url-state.js';
-import { spanText, timeText, visible } from '../text/wording.js';
-import { Icon } from './icon.js';
+import { go } from '../state/url-state.js';
 import { Menu } from './menu.js';
 
 const SPANS: Readonly<Record<string, string>> = {

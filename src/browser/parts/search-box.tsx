@@ -1,8 +1,9 @@
 import type { JSX, RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { setting } from '../../components/address.js';
+import { Icon } from '../../components/icon.js';
 import { useScreen } from '../state/screen.js';
-import { go, setting } from '../state/url-state.js';
-import { Icon } from './icon.js';
+import { go } from '../state/url-state.js';
 
 interface SearchBoxProps {
   /** Its name in the URL. */

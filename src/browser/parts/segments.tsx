@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
+import { setting } from '../../components/address.js';
 import { useScreen } from '../state/screen.js';
-import { go, setting } from '../state/url-state.js';
+import { go } from '../state/url-state.js';
 
 interface SegmentsProps {
   /** Its name in the URL. */

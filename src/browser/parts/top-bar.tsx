@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { setting, viewing } from '../../components/address.js';
+import { Icon, IconButton } from '../../components/icon.js';
+import { Link } from '../../components/link.js';
+import { visible } from '../../components/wording.js';
 import type { Live } from '../state/live.js';
 import { useScreen } from '../state/screen.js';
 import { switchTheme } from '../state/theme.js';
-import { go, setting, viewing } from '../state/url-state.js';
-import { visible } from '../text/wording.js';
-import { Icon, IconButton } from './icon.js';
-import { Link } from './link.js';
+import { go } from '../state/url-state.js';
 import { PeriodMenu } from './period-menu.js';
 import { SearchBox } from './search-box.js';
 

@@ -1,7 +1,6 @@
-import type { Value } from '../../query/question.js';
+import { adding, type Change, removing, setting } from '../../components/address.js';
 import type { Query } from './api.js';
 import type { About } from './screen.js';
-import { adding, type Change, removing, setting } from './url-state.js';
 
 /* Filters are kept in the URL under the names of the command line's options. */
 
@@ -21,41 +20,6 @@ export function filtersIn(address: URLSearchParams, about: About): Query {
 
 export function unfiltered(about: About): Change {
   return setting(Object.fromEntries(filterNames(about).map((name) => [name, undefined])));
-}
-
-function exactly(dimension: string, value: Value): [name: string, value: string] {
-  return value === null ? ['absent', dimension] : ['where', `${dimension}=${value}`];
-}
-
-/** Keeps just the requests behind a row. */
-export function only(dimension: string, value: Value): Change {
-  return (address) => {
-    const others = address.getAll('where').filter((given) => given.startsWith(`${dimension}=`));
-    // A request has several flags, so a second one narrows the first. Other values of one dimension are alternatives.
-    if (dimension === 'flag' && others.length > 0) return adding('flag', String(value))(address);
-    for (const other of others) address.delete('where', other);
-    adding(...exactly(dimension, value))(address);
-    // For --where, a dash also matches an absent value, which has a row of its own.
-    if (value === '-') adding('not-absent', dimension)(address);
-  };
-}
-
-export function without(dimension: string, value: Value): Change {
-  const [name, given] = exactly(dimension, value);
-  return (address) => {
-    removing(name, given)(address);
-    adding(`not-${name}`, given)(address);
-  };
-}
-
-/** Keeps the requests with at least this status, out of those that are selected. */
-export function statusFrom(least: 400 | 500): Change {
-  return (address) =>
-    (address.has('status') ? adding('not-status', `000-${least - 1}`) : adding('status', `${least}-999`))(address);
-}
-
-export function between(since: string | undefined, until: string | undefined): Change {
-  return setting({ since, until });
 }
 
 export interface Chip {

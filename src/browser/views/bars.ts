@@ -1,5 +1,5 @@
+import { statusClass } from '../../components/wording.js';
 import type { AnswerOf } from '../../serve/api/routes.js';
-import { statusClass } from '../text/wording.js';
 
 /** The parts of a bar, from the bottom up. `style` is the class of its colour. */
 export const SERIES = [

@@ -1,19 +1,20 @@
 import type { JSX } from 'preact';
+import { between, type Change, only, statusFrom, viewing } from '../../components/address.js';
+import { Card, Empty, Notes } from '../../components/card.js';
+import { Clipped } from '../../components/clipped.js';
+import { labelOf, shortened, spanText } from '../../components/wording.js';
 import { CHANGE_WORDS, qualification } from '../../output/change-words.js';
 import type { Value } from '../../query/question.js';
 import type { Change as ChangeRow, Changes } from '../../reports/changes/changes.js';
 import type { Explanation } from '../../reports/changes/measure-change.js';
 import { groupDigits, humanShare } from '../../text/numbers.js';
-import { Answered, Card, Empty, Notes, Refresh } from '../parts/card.js';
-import { Clipped } from '../parts/clipped.js';
+import { Answered, Refresh } from '../parts/answered.js';
 import { ExportMenu } from '../parts/export-menu.js';
 import { moveAmongRows } from '../parts/row-keys.js';
 import { Segments } from '../parts/segments.js';
-import { between, only, statusFrom } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
-import { type Change, go, viewing } from '../state/url-state.js';
+import { go } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
-import { labelOf, shortened, spanText } from '../text/wording.js';
 import { Timeline } from './timeline.js';
 
 const LISTS: readonly { change: ChangeRow['change']; title: string; dimension: string; also?: Change }[] = [

@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { between } from '../../components/address.js';
+import { measureText, spanText } from '../../components/wording.js';
 import { useHeld } from '../state/being-read.js';
-import { between } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
 import { useIsDark } from '../state/theme.js';
 import { go } from '../state/url-state.js';
-import { measureText, spanText } from '../text/wording.js';
 import { type Bar, SERIES, sum } from './bars.js';
 import { drawBars, MARGINS } from './plot.js';
 

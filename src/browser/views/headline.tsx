@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
-import { Answered } from '../parts/card.js';
+import { adding, type Change, setting, statusFrom, viewing } from '../../components/address.js';
+import { Link } from '../../components/link.js';
+import { TO_TRIAGE } from '../../components/triage/verdict.js';
+import { measureText } from '../../components/wording.js';
+import { Answered } from '../parts/answered.js';
+import { AskedVerdict } from '../parts/asked-verdict.js';
 import { ExportMenu } from '../parts/export-menu.js';
-import { Link } from '../parts/link.js';
-import { TO_TRIAGE, VerdictLine } from '../parts/verdict.js';
-import { statusFrom } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
-import { adding, type Change, setting, viewing } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
-import { measureText } from '../text/wording.js';
 
 const listed = (sort?: string): Change[] => [viewing('requests'), setting({ sort, reverse: undefined })];
 const anyFlag: Change = (address) => address.has('flag') || adding('flag', 'any')(address);
@@ -32,7 +32,7 @@ export function Headline({ withVerdict = false }: { withVerdict?: boolean }): JS
   const triage = useAnswer('suspicious', filters);
   return (
     <>
-      {withVerdict && <VerdictLine asking={triage} />}
+      {withVerdict && <AskedVerdict asking={triage} />}
       <section class="card headline" aria-label="Totals">
         <Answered asking={asking}>
           {({ totals }) => (

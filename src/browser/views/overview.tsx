@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { Icon } from '../parts/icon.js';
+import { adding, type Change, removing } from '../../components/address.js';
+import { Icon } from '../../components/icon.js';
+import { labelOf } from '../../components/wording.js';
 import { Menu } from '../parts/menu.js';
 import { useScreen } from '../state/screen.js';
-import { adding, type Change, go, removing } from '../state/url-state.js';
-import { labelOf } from '../text/wording.js';
+import { go } from '../state/url-state.js';
 import { Headline } from './headline.js';
 import { Panel, type PanelPlan } from './panel.js';
 import { Timeline } from './timeline.js';

@@ -1,14 +1,16 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { Answered, Card, Empty } from '../parts/card.js';
+import { type Change, setting } from '../../components/address.js';
+import { Card, Empty } from '../../components/card.js';
+import { IconButton } from '../../components/icon.js';
+import { labelOf, visible } from '../../components/wording.js';
+import { Answered } from '../parts/answered.js';
 import { ExportMenu } from '../parts/export-menu.js';
-import { IconButton } from '../parts/icon.js';
 import { useLimit } from '../parts/more.js';
 import { SearchBox } from '../parts/search-box.js';
 import { useScreen } from '../state/screen.js';
-import { type Change, go, setting } from '../state/url-state.js';
+import { go } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
-import { labelOf, visible } from '../text/wording.js';
 import { ValueTable } from './value-table.js';
 
 export interface PanelPlan {

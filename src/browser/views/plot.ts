@@ -1,8 +1,8 @@
 import uPlot from 'uplot';
+import { clockText, compact, dayText } from '../../components/wording.js';
 import { humanBytes } from '../../text/numbers.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../time/calendar.js';
 import type { Zone } from '../../time/zone.js';
-import { clockText, compact, dayText } from '../text/wording.js';
 import { type Bar, SERIES, sum } from './bars.js';
 
 /** The margins around the bars, in pixels. Overlays on the chart are placed by the same margins. */

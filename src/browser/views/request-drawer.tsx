@@ -1,17 +1,18 @@
 import type { JSX } from 'preact';
+import { type Change, only, setting, without } from '../../components/address.js';
+import { Notes } from '../../components/card.js';
+import { IconButton } from '../../components/icon.js';
+import { Link } from '../../components/link.js';
+import { Evidence, Marked, Status } from '../../components/triage/evidence.js';
+import { labelOf, measureText, shortened, visible } from '../../components/wording.js';
 import type { Row, Value } from '../../query/question.js';
 import type { DecodedTarget } from '../../url/explain.js';
-import { Answered, Notes } from '../parts/card.js';
+import { Answered } from '../parts/answered.js';
 import { Drawer } from '../parts/drawer.js';
-import { Evidence, Marked, Status } from '../parts/evidence.js';
 import { ExportMenu } from '../parts/export-menu.js';
-import { IconButton } from '../parts/icon.js';
-import { Link } from '../parts/link.js';
-import { only, without } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
-import { type Change, go, setting } from '../state/url-state.js';
+import { go } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
-import { labelOf, measureText, shortened, visible } from '../text/wording.js';
 
 /** A URL can repeat one fault thousands of times, so only this many are explained. */
 const MOST_MARKS = 20;

@@ -1,15 +1,16 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { setting } from '../../components/address.js';
+import { Status } from '../../components/triage/evidence.js';
+import { measureText, shortened, timeText, visible } from '../../components/wording.js';
 import type { Row } from '../../query/question.js';
 import type { AnswerOf } from '../../serve/api/routes.js';
 import { counted } from '../../text/numbers.js';
-import { Status } from '../parts/evidence.js';
 import { moveAmongRows } from '../parts/row-keys.js';
 import { useHeld, useIsBeingRead } from '../state/being-read.js';
 import { useScreen } from '../state/screen.js';
-import { go, setting } from '../state/url-state.js';
+import { go } from '../state/url-state.js';
 import { usePages } from '../state/use-pages.js';
-import { measureText, shortened, timeText, visible } from '../text/wording.js';
 
 /** How many rows beyond the visible ones are drawn, and how many are loaded. */
 const DRAWN_AHEAD = 20;

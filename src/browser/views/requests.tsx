@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
-import { Answered, Card, Empty } from '../parts/card.js';
+import { setting } from '../../components/address.js';
+import { Card, Empty } from '../../components/card.js';
+import { Answered } from '../parts/answered.js';
 import { ExportMenu } from '../parts/export-menu.js';
 import { useScreen } from '../state/screen.js';
-import { go, setting } from '../state/url-state.js';
+import { go } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { Headline } from './headline.js';
 import { RequestList } from './request-list.js';

@@ -1,16 +1,17 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { between, type Change, only, viewing } from '../../components/address.js';
+import { Card, Empty, Notes } from '../../components/card.js';
+import { Link } from '../../components/link.js';
+import { measureText, spanText } from '../../components/wording.js';
 import { SECOND } from '../../time/calendar.js';
 import { humanSpan } from '../../time/span-text.js';
-import { Answered, Card, Empty, Notes } from '../parts/card.js';
+import { Answered } from '../parts/answered.js';
 import { ExportMenu } from '../parts/export-menu.js';
-import { Link } from '../parts/link.js';
 import { Segments } from '../parts/segments.js';
-import { between, only } from '../state/filters.js';
 import { useScreen } from '../state/screen.js';
-import { type Change, go, viewing } from '../state/url-state.js';
+import { go } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
-import { measureText, spanText } from '../text/wording.js';
 import { barsOf, SERIES, sum } from './bars.js';
 import { Chart } from './chart.js';
 

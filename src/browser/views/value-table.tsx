@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { type Change, only, setting, statusFrom, viewing, without } from '../../components/address.js';
+import { Clipped } from '../../components/clipped.js';
+import { IconButton } from '../../components/icon.js';
+import { Status } from '../../components/triage/evidence.js';
+import { labelOf, measureText, shortened, unitOf } from '../../components/wording.js';
 import type { Row } from '../../query/question.js';
-import { Clipped } from '../parts/clipped.js';
-import { Status } from '../parts/evidence.js';
-import { IconButton } from '../parts/icon.js';
 import { moveAmongRows } from '../parts/row-keys.js';
 import { useHeld, useIsBeingRead } from '../state/being-read.js';
-import { only, statusFrom, without } from '../state/filters.js';
-import { type Change, go, setting, viewing } from '../state/url-state.js';
-import { labelOf, measureText, shortened, unitOf } from '../text/wording.js';
+import { go } from '../state/url-state.js';
 
 interface ValueTableProps {
   readonly dimension: string;

@@ -1,4 +1,18 @@
 import type { JSX } from 'preact';
+import { only, viewing } from '../../../components/address.js';
+import { Empty } from '../../../components/card.js';
+import { Link } from '../../../components/link.js';
+import {
+  CampaignCard,
+  Client,
+  Fact,
+  fromAnyOf,
+  IncidentCard,
+  periodOf,
+  Statuses,
+} from '../../../components/triage/cards.js';
+import { Severity, Status } from '../../../components/triage/evidence.js';
+import { shortened, timeText, visible } from '../../../components/wording.js';
 import {
   foldedText,
   headerText,
@@ -11,18 +25,13 @@ import {
 import type { Investigation } from '../../../reports/investigation/investigation.js';
 import type { Step } from '../../../reports/investigation/steps.js';
 import { counted, groupDigits, humanBytes } from '../../../text/numbers.js';
-import { Answered, Empty } from '../../parts/card.js';
+import { Answered } from '../../parts/answered.js';
 import { Drawer } from '../../parts/drawer.js';
-import { Severity, Status } from '../../parts/evidence.js';
 import { ExportMenu } from '../../parts/export-menu.js';
-import { Link } from '../../parts/link.js';
 import { useLimit } from '../../parts/more.js';
-import { only, unfiltered } from '../../state/filters.js';
+import { unfiltered } from '../../state/filters.js';
 import { useScreen } from '../../state/screen.js';
-import { viewing } from '../../state/url-state.js';
 import { useAnswer } from '../../state/use-answer.js';
-import { shortened, timeText, visible } from '../../text/wording.js';
-import { CampaignCard, Client, Fact, fromAnyOf, IncidentCard, periodOf, Statuses } from './cards.js';
 
 function StepRow({ step, withClient, withHost }: { step: Step; withClient: boolean; withHost: boolean }): JSX.Element {
   const remarks = [headerText(step), step.reason ?? ''].filter(Boolean);

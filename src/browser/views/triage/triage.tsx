@@ -1,17 +1,18 @@
 import type { JSX } from 'preact';
+import { Card, Empty, Notes } from '../../../components/card.js';
+import { CampaignCard, Client, IncidentCard } from '../../../components/triage/cards.js';
+import { Evidence, Status } from '../../../components/triage/evidence.js';
+import { shortened, timeText, visible } from '../../../components/wording.js';
 import type { Envelope } from '../../../serve/api/route.js';
 import { counted, groupDigits } from '../../../text/numbers.js';
-import { Answered, Card, Empty, Notes, Refresh } from '../../parts/card.js';
-import { Evidence, Status } from '../../parts/evidence.js';
+import { Answered, Refresh } from '../../parts/answered.js';
+import { AskedVerdict } from '../../parts/asked-verdict.js';
 import { Copyable, ExportMenu } from '../../parts/export-menu.js';
 import { useLimit } from '../../parts/more.js';
 import { Segments } from '../../parts/segments.js';
-import { VerdictLine } from '../../parts/verdict.js';
 import type { Query } from '../../state/api.js';
 import { useScreen } from '../../state/screen.js';
 import { type Asking, useAnswer } from '../../state/use-answer.js';
-import { shortened, timeText, visible } from '../../text/wording.js';
-import { CampaignCard, Client, IncidentCard } from './cards.js';
 
 const NOTHING = 'No findings among these requests.';
 
@@ -41,7 +42,7 @@ function Campaigns({ query }: { query: Query }): JSX.Element {
   );
   return (
     <>
-      <VerdictLine asking={asking} />
+      <AskedVerdict asking={asking} />
       {found?.proxy && <p class="advice">{visible(found.proxy)}</p>}
       {found && found.incidents.length > 0 && (
         <Card title="Incidents" class={found.verdict.incidents > 0 ? 'alarming' : ''}>

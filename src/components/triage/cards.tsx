@@ -1,13 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { adviceOf, breachText, leadingEvidence, reviewText } from '../../../output/incident-text.js';
-import type { Incident } from '../../../reports/incidents/incidents.js';
-import type { Campaign } from '../../../reports/triage/campaigns.js';
-import { counted, groupDigits } from '../../../text/numbers.js';
-import { Severity, Status } from '../../parts/evidence.js';
-import { Link } from '../../parts/link.js';
-import { only } from '../../state/filters.js';
-import { type Change, go, setting, viewing } from '../../state/url-state.js';
-import { labelOf, shortened, spanText, timeText, visible } from '../../text/wording.js';
+import { adviceOf, breachText, leadingEvidence, reviewText } from '../../output/incident-text.js';
+import type { Incident } from '../../reports/incidents/incidents.js';
+import type { Campaign } from '../../reports/triage/campaigns.js';
+import { counted, groupDigits } from '../../text/numbers.js';
+import { type Change, only, setting, viewing } from '../address.js';
+import { Action, InExplorer, Link } from '../link.js';
+import { labelOf, shortened, spanText, timeText, visible } from '../wording.js';
+import { Severity, Status } from './evidence.js';
 
 const MOST_NAMED = 4;
 const MOST_EVIDENCE = 6;
@@ -21,14 +20,9 @@ export function periodOf({ first_seen, last_seen }: { first_seen: string; last_s
 /** An address that opens its story. */
 export function Client({ address }: { address: string }): JSX.Element {
   return (
-    <button
-      type="button"
-      class="address"
-      title="Tell this client’s story"
-      onClick={() => go(setting({ story: address, request: undefined }))}
-    >
+    <Action class="address" title="Tell this client’s story" to={[setting({ story: address, request: undefined })]}>
       <bdi>{shortened(address)}</bdi>
-    </button>
+    </Action>
   );
 }
 
@@ -84,9 +78,11 @@ export function IncidentCard({ incident }: { incident: Incident }): JSX.Element 
         <span class={state === 'reviewed' ? 'tag' : 'tag high'}>{state}</span>
         <b>Incident {id}</b>
         <span class="soft when">{periodOf(incident)}</span>
-        <button type="button" class="button" onClick={() => go(setting({ story: id, request: undefined }))}>
-          Story
-        </button>
+        <InExplorer>
+          <Action class="button" to={[setting({ story: id, request: undefined })]}>
+            Story
+          </Action>
+        </InExplorer>
       </header>
       <dl class="facts">
         <Fact name="What">{visible(summary)}</Fact>
@@ -132,14 +128,16 @@ export function CampaignCard({ campaign }: { campaign: Campaign }): JSX.Element 
           <span class="tag medium">{groupDigits(unusual_2xx)} unusual 2xx</span>
         )}
         <span class="soft when">{periodOf(campaign)}</span>
-        <span class="buttons">
-          <Link class="button" title={part} to={[own, viewing('triage'), setting({ part: 'evidence' })]}>
-            Evidence
-          </Link>
-          <Link class="button" title={part} to={[own, viewing('requests')]}>
-            Requests
-          </Link>
-        </span>
+        <InExplorer>
+          <span class="buttons">
+            <Link class="button" title={part} to={[own, viewing('triage'), setting({ part: 'evidence' })]}>
+              Evidence
+            </Link>
+            <Link class="button" title={part} to={[own, viewing('requests')]}>
+              Requests
+            </Link>
+          </span>
+        </InExplorer>
       </header>
       <dl class="facts">
         <Fact name="From">
@@ -148,15 +146,9 @@ export function CampaignCard({ campaign }: { campaign: Campaign }): JSX.Element 
         <Fact name="Rules">
           <div class="inline">
             {Object.entries(campaign.rules).map(([rule, count]) => (
-              <button
-                type="button"
-                key={rule}
-                class="tag"
-                title="Only this rule"
-                onClick={() => go(viewing('triage'), setting({ rule }))}
-              >
+              <Action key={rule} class="tag" title="Only this rule" to={[viewing('triage'), setting({ rule })]}>
                 {visible(rule)} ×{groupDigits(count)}
-              </button>
+              </Action>
             ))}
           </div>
         </Fact>

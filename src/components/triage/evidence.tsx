@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import type { Value } from '../../query/question.js';
 import type { Finding } from '../../triage/evidence.js';
-import { useScreen } from '../state/screen.js';
-import { shortened, statusClass, visible } from '../text/wording.js';
+import { useSurface } from '../surface.js';
+import { shortened, statusClass, visible } from '../wording.js';
 
 export function Status({ status, named }: { status: Value | undefined; named?: boolean }): JSX.Element {
-  const name = useScreen().about.statuses[String(status)];
+  const name = useSurface().statuses[String(status)];
   return (
     <>
       <span class={`status swatch ${statusClass(status)}`} title={name}>

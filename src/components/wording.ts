@@ -1,7 +1,7 @@
-import { MEASURES, type MeasureName, type Unit } from '../../query/measures.js';
-import type { Value } from '../../query/question.js';
-import { groupDigits, humanBytes, humanDuration, humanShare } from '../../text/numbers.js';
-import { HOUR } from '../../time/calendar.js';
+import { MEASURES, type MeasureName, type Unit } from '../query/measures.js';
+import type { Value } from '../query/question.js';
+import { groupDigits, humanBytes, humanDuration, humanShare } from '../text/numbers.js';
+import { HOUR } from '../time/calendar.js';
 
 const UNPRINTABLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 

@@ -1,12 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { visible } from '../../components/wording.js';
 import type { Envelope } from '../../serve/api/route.js';
 import type { Asking } from '../state/use-answer.js';
-import { visible } from '../text/wording.js';
-
-/** Says plainly that there is nothing to show, and why. */
-export function Empty({ children }: { children: ComponentChildren }): JSX.Element {
-  return <p class="state">{children}</p>;
-}
 
 interface AnsweredProps<Answer> {
   readonly asking: Asking<Answer>;
@@ -33,38 +28,6 @@ export function Answered<Answer extends Envelope>({ asking, children }: Answered
         <p class="state loading">Loading…</p>
       )}
     </div>
-  );
-}
-
-export function Notes({ notes }: { notes: readonly string[] | undefined }): JSX.Element {
-  return (
-    <>
-      {notes?.map((note) => (
-        <p class="note" key={note}>
-          {visible(note)}
-        </p>
-      ))}
-    </>
-  );
-}
-
-interface CardProps {
-  readonly title: string;
-  readonly class?: string;
-  /** Beside the title. */
-  readonly tools?: ComponentChildren;
-  readonly children: ComponentChildren;
-}
-
-export function Card({ title, class: style = '', tools, children }: CardProps): JSX.Element {
-  return (
-    <section class={`card ${style}`} aria-label={title}>
-      <header>
-        <h2>{title}</h2>
-        {tools}
-      </header>
-      {children}
-    </section>
   );
 }
 
