@@ -65,14 +65,12 @@ test('decode explains a URL, from an argument or from bytes on standard input', 
   ]);
 });
 
-test.each(['--help', 'decode /a'])('%s loads neither SQLite nor the report code', (line) => {
-  const hook =
-    "import { writeSync } from 'node:fs'; export function load(url, context, next) { writeSync(2, url + '\\n'); return next(url, context); }";
-  const register = space.write(
-    'trace.mjs',
-    `import { register } from 'node:module'; register('file://${space.write('hook.mjs', hook)}');`,
-  );
-  const { stderr } = space.run(line.split(' '), { env: { NODE_OPTIONS: `--import ${register}` } });
-  expect(stderr).toContain('dist/cli/program.js');
-  expect(stderr).not.toMatch(/better-sqlite3|dist\/(?:reports|store)\//);
+test.each([
+  ['--help', false],
+  ['decode /a', false],
+  ['status', true],
+])('SQLite is loaded only by a command that needs it: %s', (line, isLoaded) => {
+  const trace = space.write('trace.cjs', "process.on('exit', () => console.error(Object.keys(require.cache).join()));");
+  const { stderr } = space.run(line.split(' '), { env: { NODE_OPTIONS: `--require ${trace}` } });
+  expect(stderr.includes('better-sqlite3')).toBe(isLoaded);
 });

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { ROOT } from '../support/workspace.js';
 
 /** Each part of `src/` may import only from the parts before it. */
-const LAYERS = `errors package-files threads text options net time url agents files input formats triage audience parse
+const LAYERS =
+  `errors bundled package-files threads text options net time url agents files input formats triage audience parse
   store/sqlite store/columns store/chunks store/schema store/sessions store/values store/findings store/audience store/pushes
   store/history store/removal store/requests store/health
   analysis query engines reports history ingest output components html library index serve browser cli`.split(/\s+/);
@@ -67,6 +68,6 @@ test('only the store writes to SQLite', () => {
 test('commands reach the data only through the core', () => {
   const beneath =
     /^import (?!type).*'(?:\.\.\/)+(?:store|analysis|ingest|engines)\/|import\('(?:\.\.\/)+(?:store|analysis|ingest|engines)\//m;
-  // The entry point starts the parser thread early.
-  expect(filesMatching(beneath).filter((file) => file.startsWith('cli/'))).toEqual(['cli/main.ts']);
+  expect(filesMatching(beneath)).toContain('library/source/snapshot.ts');
+  expect(filesMatching(beneath).filter((file) => file.startsWith('cli/'))).toEqual([]);
 });

@@ -1,11 +1,12 @@
+import { Worker } from 'node:worker_threads';
 import { errorMessage, LogsieveError } from '../../errors.js';
 import { LONGEST_CHUNK } from '../../input/cursor.js';
+import { packageFile } from '../../package-files.js';
 import { asBuffer } from '../../text/bytes.js';
 import { Remote } from '../../threads/remote.js';
 import { threadCount } from '../../threads/thread-count.js';
 import type { ChunkParser } from './chunk-parser.js';
 import { joinStages, type ParsedChunk, type ParseJob, type ParserSetup } from './parsed-chunk.js';
-import { takeWorker } from './worker-start.js';
 
 /** Enough chunks to keep the parser busy through a commit, and few enough to bound memory. */
 export const CHUNKS_IN_FLIGHT = 12;
@@ -37,11 +38,16 @@ export interface ParserMethods extends Pick<ChunkParser, 'parse' | 'scan' | 'enc
   setUp(setup: ParserSetup): void;
 }
 
+/** Below this much input, starting a worker takes longer than it saves. */
+export const WORKER_WORTHWHILE = 1024 * 1024;
+/** V8 would otherwise let the worker's garbage grow to several times its live data. */
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 32, maxOldGenerationSizeMb: 512 };
 /** With fewer cores, a second parser thread would compete with the storing thread and with V8's own threads. */
 const CORES_FOR_TWO_THREADS = 4;
 
 function startThread(setup: ParserSetup): Remote<ParserMethods> {
-  const thread = Remote.inThread<ParserMethods>(takeWorker(), (cause) => new Error(cause));
+  const worker = new Worker(packageFile('dist/ingest/encode/worker.js'), { resourceLimits: HEAP_LIMITS, execArgv: [] });
+  const thread = Remote.inThread<ParserMethods>(worker, (cause) => new Error(cause));
   thread.call('setUp', setup).catch((error: Error) => thread.kill(error));
   return thread;
 }

@@ -8,8 +8,7 @@ import { BatchWriter } from '../../store/requests/batch-writer.js';
 import type { WriteSession } from '../../store/sessions/session.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import type { ParserSetup } from '../encode/parsed-chunk.js';
-import { inlineParser, type Parser, workerParser } from '../encode/parser-thread.js';
-import { WORKER_WORTHWHILE } from '../encode/worker-start.js';
+import { inlineParser, type Parser, WORKER_WORTHWHILE, workerParser } from '../encode/parser-thread.js';
 import type { RunOptions } from '../import-options.js';
 
 /** Small files do not count, because handing one to a worker takes longer than parsing it. */
