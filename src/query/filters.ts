@@ -3,7 +3,7 @@ import { groupDigits } from '../text/numbers.js';
 import { parseDuration } from '../time/duration.js';
 import { parseMoment } from '../time/moment.js';
 import type { AttributeName } from './attributes.js';
-import { IS_PERSON } from './audience.js';
+import { IS_PAGE_VIEW, IS_PERSON, STARTS_VISIT } from './audience.js';
 import {
   clientsCondition,
   flagCondition,
@@ -140,6 +140,8 @@ export const FILTER_NAMES = Object.keys(FILTERS) as FilterName[];
 export const SWITCHES = {
   bots: { about: 'crawlers and tools', condition: present(attribute('bot')) },
   people: { about: 'requests of people, as told by their conduct', condition: IS_PERSON },
+  pageviews: { about: "people's page views", condition: IS_PAGE_VIEW },
+  visits: { about: 'the first page view of each visit', condition: STARTS_VISIT },
   static: { about: 'styles, scripts, images, fonts and media', condition: equals('static', 1) },
 } as const;
 

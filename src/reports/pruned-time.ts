@@ -3,6 +3,12 @@ import type { Scope } from './scope.js';
 
 type Period = Pick<Selection, 'since' | 'until'>;
 
+/** The time of the last request that was pruned. */
+export function prunedUntil({ prunedSpans, zone }: Pick<Scope, 'prunedSpans' | 'zone'>): string | null {
+  const spans = prunedSpans?.() ?? [];
+  return spans.length > 0 ? zone.iso(spans.reduce((latest, { last }) => Math.max(latest, last), -Infinity)) : null;
+}
+
 /** A sentence for an answer whose period reaches into pruned time, and otherwise undefined. */
 export function prunedTimeNote(
   { prunedSpans, zone, selection }: Pick<Scope, 'prunedSpans' | 'zone' | 'selection'>,
@@ -10,8 +16,7 @@ export function prunedTimeNote(
 ): string | undefined {
   const spans = prunedSpans?.() ?? [];
   if (!spans.some(({ first, last }) => first < until && last >= since)) return undefined;
-  const end = spans.reduce((latest, { last }) => Math.max(latest, last), -Infinity);
-  return `Requests up to ${zone.iso(end)} were pruned, and are not counted here.`;
+  return `Requests up to ${prunedUntil({ prunedSpans, zone })} were pruned, and are not counted here.`;
 }
 
 /** Every operation that reports on a period calls this, unless it only follows what is new. */

@@ -39,7 +39,8 @@ async function answer(context: Context<Server>, name: RouteName, run: RunJob): P
   const dropped = new AbortController();
   context.env.outgoing.on('close', () => dropped.abort());
   const body = await bodyOf(run({ name, query, isCsv }, dropped.signal));
-  if (isCsv) context.header('Content-Disposition', `attachment; filename="logsieve-${name}.csv"`);
+  const file = ['logsieve', name, parameters.description()].filter(Boolean).join('-');
+  if (isCsv) context.header('Content-Disposition', `attachment; filename="${file}.csv"`);
   return new Response(body, context.body(null, 200, typed(isCsv ? 'text/csv' : 'application/json')));
 }
 

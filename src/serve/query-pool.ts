@@ -12,7 +12,7 @@ export interface Job {
 }
 
 export interface QueryMethods {
-  open(source: Source): Promise<void>;
+  open(given: { source: Source; isYielding?: boolean }): Promise<void>;
   /** Streams all pieces of the answer but the last. Returns the last piece, or why the request is refused. */
   answer(job: Job, send: SendPiece<string>): Promise<string | Pick<Refusal, 'status' | 'message'>>;
 }
@@ -23,6 +23,8 @@ interface PoolOptions {
   readonly size: number;
   /** Whether processes are kept waiting for work. Otherwise one starts for each job. */
   readonly isWarm: boolean;
+  /** Whether its processes give way to others that want the CPU. */
+  readonly isYielding?: boolean;
   /** The time limit for each piece of an answer. */
   readonly timeoutMs: number;
 }
@@ -139,7 +141,9 @@ export class QueryPool {
     const child = Remote.inProcess<QueryMethods>('dist/serve/query-process.js', died);
     this.#all.add(child);
     this.#starting++;
-    await child.call('open', this.#source).catch((error: Error) => child.kill(error));
+    await child
+      .call('open', { source: this.#source, isYielding: this.#options.isYielding })
+      .catch((error: Error) => child.kill(error));
     this.#starting--;
     if (child.isAlive) this.#release(child);
     // A process that could not start fails one request. Starting another at once could go on for ever.

@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from 'node:os';
 import { errorMessage, LogsieveError, UsageError } from '../errors.js';
 import { Logsieve } from '../library/logsieve.js';
 import { jsonCell } from '../output/cells.js';
@@ -16,6 +17,9 @@ import { ViewCache } from './view-cache.js';
 
 /** A download is sent in pieces of about this many characters. */
 const PIECE_LENGTH = 256 * 1024;
+
+/** Enough to leave most of a core to the quick queries, and little enough not to starve on a busy machine. */
+const NICENESS = 5;
 
 const notes = new Set<string>();
 let source: Source;
@@ -48,11 +52,12 @@ async function csv({ columns, batches }: Table, send: SendPiece<string>): Promis
 
 answerCalls<QueryMethods>({
   async open(given) {
-    source = given;
+    source = given.source;
     core = new Logsieve({ ...source.settings, renewFindings: false, onNote: (note) => notes.add(note) });
     views = new ViewCache(core, !source.settings.clickhouse);
     // The core loads its modules on first use. Without this call, the first click would wait for them.
     await core.revision().catch(() => {});
+    if (given.isYielding) setPriority(Math.min(getPriority() + NICENESS, constants.priority.PRIORITY_LOW));
   },
 
   async answer({ name, query, isCsv }, send) {

@@ -7,10 +7,13 @@ import type { Duplex } from 'node:stream';
 import { getRequestListener } from '@hono/node-server';
 import { errorCode, errorMessage, LogsieveError } from '../errors.js';
 import { type Address, DEFAULT_ADDRESS, reachableHost } from './address.js';
+import { Parameters } from './api/parameters.js';
+import type { Route } from './api/route.js';
+import { ROUTES } from './api/routes.js';
 import type { Source } from './api/source.js';
 import { explorerApp } from './app.js';
 import { SAFETY_HEADERS } from './guards.js';
-import { QueryPool } from './query-pool.js';
+import { type Job, QueryPool } from './query-pool.js';
 
 export interface ServerOptions {
   /** By default this is the usual port on loopback, or any free port if that one is taken. */
@@ -64,18 +67,25 @@ async function listen(server: Server, given: Address | undefined): Promise<Addre
   return { host, port: (server.address() as AddressInfo).port };
 }
 
+function laneOf({ name, query, isCsv }: Job): 'downloads' | 'revision' | 'slow' | 'panels' {
+  const route: Route = ROUTES[name];
+  if (isCsv) return 'downloads';
+  return name === 'revision' ? name : route.isSlow?.(new Parameters(query)) ? 'slow' : 'panels';
+}
+
 export async function startExplorer(source: Source, options: ServerOptions): Promise<Explorer> {
   const { publicUrl, timeoutMs } = options;
   const token = randomBytes(18).toString('hex');
   // The browser polls the revision to learn of new requests. It has its own pool, so that slow panels and downloads
-  // cannot delay it.
+  // cannot delay it. Slow panels have theirs, so that they cannot delay the quick ones.
   const pools = {
     panels: new QueryPool(source, { size: Math.max(2, Math.min(4, availableParallelism())), isWarm: true, timeoutMs }),
+    slow: new QueryPool(source, { size: 1, isWarm: true, isYielding: true, timeoutMs }),
     revision: new QueryPool(source, { size: 1, isWarm: true, timeoutMs }),
     downloads: new QueryPool(source, { size: 2, isWarm: false, timeoutMs }),
   };
   const app = explorerApp({ token, host: (options.address ?? DEFAULT_ADDRESS).host, publicUrl }, (job, signal) =>
-    pools[job.isCsv ? 'downloads' : job.name === 'revision' ? 'revision' : 'panels'].run(job, signal),
+    pools[laneOf(job)].run(job, signal),
   );
   const server = createServer(
     { maxHeaderSize: MOST_HEAD_BYTES, requestTimeout: SLOWEST_HEAD_MS, connectionsCheckingInterval: 1000 },

@@ -92,7 +92,9 @@ test.each([
   const { command } = await server.ask(name, `${query}&${FILTERS}`);
   const response = await server.get(name, `${query}&${FILTERS}&format=csv`);
   const csv = await response.text();
-  expect(response.headers.get('content-disposition')).toBe(`attachment; filename="logsieve-${name}.csv"`);
+  expect(response.headers.get('content-disposition')).toMatch(
+    new RegExp(`^attachment; filename="logsieve-${name}-[\\w.-]+\\.csv"$`),
+  );
   expect(csv.split('\n').length).toBeGreaterThan(2);
   expect(csv).toBe(space.shell(`cd / && ${command} --format csv`).stdout);
 });

@@ -1,5 +1,6 @@
 import { UsageError } from '../../errors.js';
 import { isStream } from '../../input/sources.js';
+import { sourceArguments } from '../../library/source/source-arguments.js';
 import { jsonCell } from '../../output/cells.js';
 import { STEP_COLUMNS } from '../../output/finding-rows.js';
 import type { OutputFormat } from '../../output/format.js';
@@ -17,7 +18,6 @@ import { tell } from '../terminal/messages.js';
 
 /** Formats for people get what a person will read: a tall screen, or a few pages. The others get every step. */
 const USUAL_LIMITS: Partial<Record<OutputFormat, number>> = { table: 40, markdown: 200 };
-const SOURCE_OPTIONS = ['db', 'from', 'clickhouse', 'config'];
 const FORMATS_WITH_LINES: readonly OutputFormat[] = ['markdown', 'json', 'jsonl'];
 
 /** A report takes its original lines from the logs of `--from` unasked, unless they can be read only once. */
@@ -65,9 +65,9 @@ export const command: Command = {
         acceptStale: invocation.text('clickhouse') !== undefined,
       },
     );
-    const source = SOURCE_OPTIONS.filter((name) => invocation.isGiven(name)).flatMap((name) =>
-      invocation.list(name).flatMap((value) => [`--${name}`, value]),
-    );
+    // These commands are for the same shell, which has the same directory and the same default database.
+    const settings = { ...invocation.settings, ...(!invocation.isGiven('db') && { db: undefined }) };
+    const source = sourceArguments(settings, invocation.text('config'), (path) => path);
     if (format === 'json' || format === 'jsonl') await sink.write(`${jsonCell(story)}\n`);
     else if (format === 'markdown') await sink.write(investigationMarkdown(story));
     else if (format !== 'table') {

@@ -33,6 +33,11 @@ export const command: Command = {
     measure: { type: 'list', about: 'more measures to show' },
     sort: { type: 'text', about: 'measure to sort by, most first (default: requests)' },
     'min-requests': { type: 'count', about: 'leave out rows with fewer requests' },
+    find: {
+      type: 'list',
+      about: 'only the rows whose first value has this text; shares stay those of all',
+      ownSection: true,
+    },
     external: { type: 'switch', about: 'only requests whose referer is not the site itself' },
     reverse: { type: 'switch', about: 'least first' },
     ...readingOptions('prometheus'),
@@ -67,6 +72,7 @@ export const command: Command = {
       measures: invocation.names('measure').map(measureNamed),
       sort: measureNamed(invocation.text('sort') ?? 'requests'),
       minRequests: invocation.count('min-requests'),
+      find: invocation.list('find'),
       external: invocation.switch('external'),
       ascending: invocation.switch('reverse'),
     };

@@ -39,6 +39,11 @@ export class Invocation extends OptionValues {
     return (!this.isGiven('db') && process.env.LOGSIEVE_DB) || (this.text('db') ?? DEFAULT_DATABASE);
   }
 
+  /** The config file, if the user named one. */
+  get configPath(): string | undefined {
+    return this.text('config') ?? (process.env.LOGSIEVE_CONFIG || undefined);
+  }
+
   /** What the general options and the config file say, for the core. */
   get settings(): LogsieveOptions {
     const logs = logsOf(this);

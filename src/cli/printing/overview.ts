@@ -1,6 +1,6 @@
 import type { Report } from '../../library/reporting/report.js';
 import type { OutputFormat } from '../../output/format.js';
-import { humanCell } from '../../output/humanise.js';
+import { humanCell, humanHeading } from '../../output/humanise.js';
 import type { Section } from '../../output/sections.js';
 import type { Row } from '../../query/question.js';
 import { PLURALS } from '../../reports/places.js';
@@ -49,10 +49,16 @@ function flaggedLine({ totals, flags }: Report): string[] {
 }
 
 /** Where people are known, their pages take the place of all paths and the busiest clients. */
-function forPeople(report: Report, limit: number): Section[] {
-  const { pages, others } = report;
+function forPeople(report: Report, limit: number, measures: readonly string[]): Section[] {
+  const { pages, others, totals } = report;
+  const asked = measures.map((name) => `${humanHeading(name)} ${humanCell(totals[name], name)}`).join(', ');
   const sections: Section[] = [
-    { id: 'totals', title: 'Totals', rows: {}, summary: [...headline(report), ...flaggedLine(report)] },
+    {
+      id: 'totals',
+      title: 'Totals',
+      rows: {},
+      summary: [...headline(report), ...(asked ? [asked] : []), ...flaggedLine(report)],
+    },
     { id: 'pages', title: 'Top pages', rows: pages },
     { id: 'sources', title: 'Sources', rows: report.sources },
     { id: 'countries', title: 'Countries', rows: report.countries ?? [] },
@@ -99,6 +105,13 @@ function forPrograms(report: Report): Section[] {
 }
 
 /** People get what there is to say. Programs get every list, so that none goes missing when it is empty. */
-export function overviewSections(report: Report, format: OutputFormat, limit: number | undefined): Section[] {
-  return format === 'table' || format === 'markdown' ? forPeople(report, limit ?? MOST_OTHERS) : forPrograms(report);
+export function overviewSections(
+  report: Report,
+  format: OutputFormat,
+  limit: number | undefined,
+  measures: readonly string[],
+): Section[] {
+  return format === 'table' || format === 'markdown'
+    ? forPeople(report, limit ?? MOST_OTHERS, measures)
+    : forPrograms(report);
 }

@@ -50,8 +50,7 @@ async function writeSitePages(invocation: Invocation, options: PageOptions): Pro
 }
 
 export async function writePages(invocation: Invocation, given: PageOptions): Promise<void> {
-  const config = invocation.text('config') ?? (process.env.LOGSIEVE_CONFIG || undefined);
-  const options = { ...given, config, public: invocation.switch('public') };
+  const options = { ...given, config: invocation.configPath, public: invocation.switch('public') };
   if (invocation.text('each')) return writeSitePages(invocation, options);
   const page = await invocation.core.page(options);
   await (options.public ? invocation.publicSink : invocation.sink).write(page);

@@ -10,6 +10,7 @@ import type { Row } from '../../query/question.js';
 import { noteEmptyAnswer } from '../../reports/scope.js';
 import { localTimeOver } from '../../reports/strays.js';
 import { setting } from '../../store/sqlite/settings.js';
+import { escapeGlob } from '../../text/glob.js';
 import { Zone } from '../../time/zone.js';
 import { FILTERED } from '../source/filter-options.js';
 import type { Settings } from '../source/settings.js';
@@ -39,8 +40,21 @@ async function inKeptZone(snapshot: Snapshot, filters: Filters): Promise<Snapsho
   return { ...context, selection: selectionOf(filters, context) };
 }
 
-function keptFor(snapshot: Snapshot, { host, ...others }: Filters): KeptHistory | Promise<KeptHistory> {
+/** A click on a host gives `where`, which says the same as `host`. */
+function withHostsNamed(filters: Filters): Filters {
+  const hosts = listed('where', filters.where).map((where) => /^host=(?!-$)(.+)/s.exec(where)?.[1]);
+  if (hosts.length === 0 || hosts.includes(undefined) || listed('host', filters.host).length > 0) return filters;
+  return { ...filters, where: undefined, host: hosts.map((host) => escapeGlob(String(host))) };
+}
+
+/** Whether the history can answer under these filters. */
+export function hasHistory({ prunedSpans }: Snapshot, filters: Filters): boolean {
+  return !prunedSpans?.().length || filterArguments({ ...withHostsNamed(filters), host: undefined }).length === 0;
+}
+
+function keptFor(snapshot: Snapshot, filters: Filters): KeptHistory | Promise<KeptHistory> {
   if (!snapshot.db || !snapshot.prunedSpans?.().length) return NOTHING_KEPT;
+  const { host, ...others } = withHostsNamed(filters);
   const [option] = filterArguments(others);
   if (option)
     throw new UsageError(
@@ -49,7 +63,7 @@ function keptFor(snapshot: Snapshot, { host, ...others }: Filters): KeptHistory 
   return keptHistory(snapshot.db, snapshot, listed('host', host));
 }
 
-async function answer(asked: Snapshot, options: Checked<typeof HISTORY>): Promise<Row[]> {
+export async function historyOf(asked: Snapshot, options: Checked<typeof HISTORY>): Promise<Row[]> {
   const { interval = 'month', top, limit = DEFAULT_LIMIT, filters = {} } = options;
   const snapshot = await inKeptZone(asked, filters);
   const { db, note, zone } = snapshot;
@@ -81,5 +95,5 @@ export function readHistory(settings: Settings, given?: HistoryOptions): Promise
   if (options.top && options.interval === 'day')
     throw new UsageError('Top lists are kept by month. Leave --interval out.');
   const reads = settings.clickhouse ? [] : sumsReadBy(['people']);
-  return withSnapshot(settings, options.filters, (snapshot) => answer(snapshot, options), reads);
+  return withSnapshot(settings, options.filters, (snapshot) => historyOf(snapshot, options), reads);
 }

@@ -1,4 +1,5 @@
 import { renderPage } from '../../html/page.js';
+import { isStream } from '../../input/sources.js';
 import { boolean, type Checked, checked, count, type Given, text } from '../../options.js';
 import { dashboard } from '../../reports/page/dashboard.js';
 import type { PageData } from '../../reports/page/page-data.js';
@@ -12,7 +13,7 @@ import { findingsState, renewIfDue } from '../source/current-findings.js';
 import { FILTERED } from '../source/filter-options.js';
 import type { Settings } from '../source/settings.js';
 import { type Snapshot, withSnapshot } from '../source/snapshot.js';
-import { commonArguments } from './page-arguments.js';
+import { sourceArguments } from '../source/source-arguments.js';
 
 export const PAGE = {
   /** Rows in each list. By default 100; 0 for as many as fit. */
@@ -30,6 +31,17 @@ export type PageOptions = Given<typeof PAGE>;
 const DEFAULT_ROWS = 100;
 /** More rows than this would not fit the page's size anyway. */
 const MOST_ROWS = 6000;
+
+/** Times are exact, so that a command selects the same requests on any later day. A pipe cannot be read again. */
+function commonArguments(settings: Settings, { selection }: Snapshot, config?: string): string[] | undefined {
+  const { from, routes } = settings;
+  if (from?.paths.some(isStream)) return undefined;
+  const times = (['since', 'until'] as const).flatMap((name) => {
+    const time = selection[name];
+    return time === undefined ? [] : [`--${name}`, new Date(time).toISOString().replace('.000', '')];
+  });
+  return [...sourceArguments(settings, routes?.length || from?.fallbacks?.length ? config : undefined), ...times];
+}
 
 export async function pageData(
   snapshot: Snapshot,
@@ -49,7 +61,7 @@ export async function pageData(
       zoneName: snapshot.zone.name,
       filters,
       hasHiddenFilters: false,
-      commonArguments: commonArguments(settings, snapshot.selection, config),
+      commonArguments: commonArguments(settings, snapshot, config),
       rejected: snapshot.db && rejectedByReason(snapshot.db),
       triageProblem: staleReason,
     },

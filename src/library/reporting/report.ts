@@ -1,12 +1,14 @@
-import { checked, type Given } from '../../options.js';
+import { checked, type Given, listOf } from '../../options.js';
 import { statusCondition } from '../../query/conditions.js';
 import type { Row } from '../../query/question.js';
 import { type AudienceOverview, type AudienceTotals, audienceOverview } from '../../reports/audience/overview.js';
 import { findIncidents } from '../../reports/incidents/incidents.js';
 import { type Verdict, verdictOf } from '../../reports/incidents/verdict.js';
+import { measureName } from '../../reports/option-names.js';
 import { notePrunedTime } from '../../reports/pruned-time.js';
 import { noteEmptyAnswer, type Scope, within } from '../../reports/scope.js';
 import { botShares, ifAnswerable, slowestRoutes } from '../../reports/traffic/highlights.js';
+import { measureTotals } from '../../reports/traffic/measure-totals.js';
 import {
   OVERVIEW,
   type Overview,
@@ -23,12 +25,18 @@ import { FILTERED, type Filtered } from '../source/filter-options.js';
 import type { Settings } from '../source/settings.js';
 import { type Snapshot, withSnapshot } from '../source/snapshot.js';
 
-const REPORT = { ...OVERVIEW, suppress: FINDING_FILTERS.suppress, ...FILTERED };
+const REPORT = {
+  ...OVERVIEW,
+  /** Measures to add to the totals, such as `p95`. */
+  measures: listOf(measureName),
+  suppress: FINDING_FILTERS.suppress,
+  ...FILTERED,
+};
 
 export type ReportOptions = Given<typeof REPORT>;
 
 export interface Report extends Overview, Omit<AudienceOverview, 'totals'>, TopPlaces {
-  readonly totals: Totals & AudienceTotals & { readonly server_errors: number };
+  readonly totals: Totals & AudienceTotals & { readonly server_errors: number } & Row;
   /** The paths that were answered 5xx, by status. */
   readonly server_errors: Row[];
   /** The suspicious requests. Null if the stored findings come from other rules. */
@@ -72,7 +80,7 @@ export async function makeReport(settings: Settings, given?: ReportOptions): Pro
   const options = checked(REPORT, given);
   await renewIfDue(settings, options.filters);
   return withSnapshot(settings, options.filters, async (scope) => {
-    const { limit = 5 } = options;
+    const { limit = 5, measures = [] } = options;
     const audience = await audienceOverview(scope, limit);
     const found = await overviewOrNote(scope, options);
     const { totals } = found;
@@ -81,7 +89,7 @@ export async function makeReport(settings: Settings, given?: ReportOptions): Pro
     return {
       ...found,
       ...audience,
-      totals: { ...totals, server_errors: failed, ...audience.totals },
+      totals: { ...totals, server_errors: failed, ...audience.totals, ...(await measureTotals(scope, measures)) },
       server_errors: failed > 0 ? await top(failures, ['status', 'path'], { limit }, totals.requests) : [],
       ...(await triageOf(scope, settings, options)),
       slowest_routes: await ifAnswerable(scope, 'The slowest routes', slowestRoutes(scope, limit, totals.requests)),

@@ -1,11 +1,14 @@
 import { checked, checkedArgument, type Given, listOf } from '../../options.js';
 import { findingsReadBy } from '../../query/dimensions.js';
-import { isAboutPeople, measured, SUMS, sumsFor } from '../../query/measures.js';
+import { isAboutPeople } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
+import type { AudienceTotals } from '../../reports/audience/overview.js';
 import { dimensionName, measureName } from '../../reports/option-names.js';
+import { prunedUntil } from '../../reports/pruned-time.js';
 import type { RequestPage, RequestPageOptions } from '../../reports/requests/request-page.js';
 import { countRequests, NO_DURATIONS, unfiltered } from '../../reports/scope.js';
 import { withoutStrays } from '../../reports/strays.js';
+import { measureTotals } from '../../reports/traffic/measure-totals.js';
 import { type Totals, totalsOf } from '../../reports/traffic/overview.js';
 import { TIMELINE, type TimelineOptions, timeline } from '../../reports/traffic/timeline.js';
 import { TOP, type TopOptions, top } from '../../reports/traffic/top.js';
@@ -25,6 +28,8 @@ export interface Extent {
   readonly first_seen: string | null;
   readonly last_seen: string | null;
   readonly has_durations: boolean;
+  /** The time of the last request that was pruned. */
+  readonly pruned_until: string | null;
 }
 
 /** The selected requests of one snapshot. Its answers agree with each other, and share the work of filtering. */
@@ -51,20 +56,31 @@ export class RequestsView {
       first_seen: mainRange ? zone.iso(mainRange.first) : null,
       last_seen: mainRange ? zone.iso(mainRange.last) : null,
       has_durations: await engine.hasDurations(),
+      pruned_until: prunedUntil(this.#snapshot),
     };
   }
 
   async totals(options?: Given<typeof TOTALS>): Promise<Totals & Row> {
     const { measures = [] } = checked(TOTALS, options);
-    const { engine, selection, zone } = this.#snapshot;
     const totals = await totalsOf(this.#snapshot);
     this.#requestCount = totals.requests;
-    if (measures.length === 0) return totals;
-    const [sums] = await engine.answer({
-      selection,
-      measures: { requests: SUMS.requests, ...sumsFor(measures, this.#snapshot) },
-    });
-    return { ...totals, ...measured(measures, sums ?? { requests: 0 }, { zone, total: totals.requests }) };
+    return { ...totals, ...(await measureTotals(this.#snapshot, measures)) };
+  }
+
+  /** Only these measures of the selected requests. */
+  measures(names: string | readonly string[]): Promise<Row> {
+    return measureTotals(this.#snapshot, checkedArgument(listOf(measureName), names, 'measures'));
+  }
+
+  /** People and their visits. With `since`, also those of the period before, if the log covers both whole. */
+  async audience(): Promise<{ totals: AudienceTotals; previous: Row | null }> {
+    const { AUDIENCE_MEASURES, audienceTotals } = await import('../../reports/audience/overview.js');
+    const { periodsToCompare } = await import('../../reports/changes/period-before.js');
+    const scope = this.#snapshot;
+    const totals = await audienceTotals(scope);
+    const isComparable = totals.people !== null && scope.selection.since !== undefined;
+    const periods = isComparable ? (await periodsToCompare(scope)).periods : undefined;
+    return { totals, previous: periods?.isWhole ? await measureTotals(periods.before, AUDIENCE_MEASURES) : null };
   }
 
   async top(dimensions: string | readonly string[], given?: TopOptions): Promise<Row[]> {

@@ -1,11 +1,12 @@
 import { IS_PAGE_VIEW, IS_PERSON, STARTS_VISIT } from '../../query/audience.js';
 import { attribute, not } from '../../query/expression.js';
-import { type MeasureName, measured, SUMS, sumsFor } from '../../query/measures.js';
+import { type MeasureName, SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
 import { groupBy } from '../../text/group-by.js';
 import { shareOf } from '../../text/numbers.js';
-import { type Scope, within } from '../scope.js';
+import { countRequests, type Scope, within } from '../scope.js';
 import { sumOf } from '../sums.js';
+import { measureTotals } from '../traffic/measure-totals.js';
 import { top } from '../traffic/top.js';
 
 export const AUDIENCE_MEASURES = [
@@ -34,7 +35,8 @@ export interface AudienceOverview {
 
 const ON_CLICKHOUSE = 'People cannot be counted in ClickHouse. Use the local database.';
 
-async function othersOf(scope: Scope, total: number): Promise<Row[]> {
+async function othersOf(scope: Scope): Promise<Row[]> {
+  const total = await countRequests(scope);
   const rows = await scope.engine.answer({
     selection: within(scope, not(IS_PERSON)).selection,
     groups: { audience: attribute('audience'), kind: attribute('bot_kind') },
@@ -55,18 +57,19 @@ async function othersOf(scope: Scope, total: number): Promise<Row[]> {
     .sort((a, b) => b.requests - a.requests);
 }
 
+export async function audienceTotals(scope: Scope): Promise<AudienceTotals> {
+  if (!scope.takeObstacles) {
+    const totals = { people: null, visits: null, pageviews: null, bounce_rate: null, visit_duration: null };
+    return { ...totals, people_note: ON_CLICKHOUSE };
+  }
+  const people_note = (await scope.takeObstacles()).join(' ') || null;
+  return { ...(await measureTotals(scope, AUDIENCE_MEASURES)), people_note } as AudienceTotals;
+}
+
 /** `limit` is the most pages and sources to list; 0 for all. */
 export async function audienceOverview(scope: Scope, limit: number): Promise<AudienceOverview> {
-  const { engine, selection, zone, takeObstacles } = scope;
-  if (!takeObstacles) {
-    const totals = { people: null, visits: null, pageviews: null, bounce_rate: null, visit_duration: null };
-    return { totals: { ...totals, people_note: ON_CLICKHOUSE }, pages: [], sources: [], others: [] };
-  }
-  const people_note = (await takeObstacles()).join(' ') || null;
-  const [sums = {}] = await engine.answer({ selection, measures: sumsFor(AUDIENCE_MEASURES, scope) });
-  const total = Number(sums.requests ?? 0);
-  const totals = { ...measured(AUDIENCE_MEASURES, sums, { zone, total }), people_note } as AudienceTotals;
-  const others = await othersOf(scope, total);
+  const totals = await audienceTotals(scope);
+  const others = scope.takeObstacles ? await othersOf(scope) : [];
   if (!totals.pageviews) return { totals, pages: [], sources: [], others };
   // Among only these requests, `requests` is the measure that is wanted.
   const pages = await top(within(scope, IS_PAGE_VIEW), ['path'], { limit, measures: ['people'] }, totals.pageviews);

@@ -1,6 +1,7 @@
-import { boolean, type Checked, count, type Given, listOf } from '../../options.js';
+import { boolean, type Checked, count, type Given, listOf, texts } from '../../options.js';
 import { type Dimension, dimension, findingsReadBy } from '../../query/dimensions.js';
 import { binary, type Expression, present } from '../../query/expression.js';
+import { selectionOf } from '../../query/filters.js';
 import { type MeasureName, measured, orderFor, SUMS, sumsFor } from '../../query/measures.js';
 import { narrowed, type Question, type Row, type Value } from '../../query/question.js';
 import { measureName } from '../option-names.js';
@@ -17,6 +18,8 @@ export const TOP = {
   minRequests: count,
   /** Counts only the requests whose referer is another site. */
   external: boolean,
+  /** Keeps the rows whose first value has one of these texts. Unlike a filter, it changes no share. */
+  find: texts,
   /** By default 20; 0 for every row. */
   limit: count,
 };
@@ -78,7 +81,8 @@ export async function top(
   options: Checked<typeof TOP> = {},
   total?: number,
 ): Promise<Row[]> {
-  const scope = options.external ? await referredFromOutside(asked) : asked;
+  const found = selectionOf({ contains: options.find?.map((text) => `${names[0]}=${text}`) }, asked).conditions;
+  const scope = within(options.external ? await referredFromOutside(asked) : asked, ...found);
   const dimensions = [...new Set(names)].map(dimension);
   const measures = topMeasures(options);
   const { sort = 'requests' } = options;

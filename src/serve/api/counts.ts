@@ -3,7 +3,13 @@ import { measureNamed } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
 import { DEFAULT_LIMIT, type TOP, topMeasures } from '../../reports/traffic/top.js';
 import type { Parameters } from './parameters.js';
-import { type Asked, MOST_ROWS, route } from './route.js';
+import { type Asked, MOST_ROWS, oneRow, route } from './route.js';
+import { allSpellings } from './spellings.js';
+
+/** An exact percentile takes further passes over the requests. */
+function asksForPercentiles(parameters: Parameters): boolean {
+  return [...parameters.list('measure'), ...parameters.list('sort')].some((name) => /^(?:p\d+|max)$/.test(name));
+}
 
 async function totalsOf({ parameters, view }: Asked): Promise<Row> {
   return (await view()).totals({ measures: parameters.list('measure').map(measureNamed) });
@@ -13,17 +19,28 @@ export const totals = route({
   parameters: ['measure'],
   isFiltered: true,
   answer: async (asked) => ({ totals: await totalsOf(asked) }),
-  command: () => ['report'],
-  async table(asked) {
-    const row = await totalsOf(asked);
-    return { columns: Object.keys(row), batches: [[row]] };
-  },
+  command: (parameters) => ['report', ...parameters.options('measure')],
+  table: async (asked) => oneRow(await totalsOf(asked)),
+  isSlow: asksForPercentiles,
 });
+
+/** Only the measures that are named, so that the totals need not wait for slow ones. */
+export const measures = route({
+  ...totals,
+  answer: async ({ parameters, view }) => ({ totals: await (await view()).measures(parameters.list('measure')) }),
+  command: (parameters) => ['report', ...parameters.options('measure')],
+});
+
+function soughtBy(parameters: Parameters): string[] {
+  const find = parameters.text('find')?.trim();
+  return find ? allSpellings(find) : [];
+}
 
 function topOptions(parameters: Parameters): Checked<typeof TOP> {
   return {
     measures: parameters.list('measure').map(measureNamed),
     sort: measureNamed(parameters.text('sort') ?? 'requests'),
+    find: soughtBy(parameters),
     external: parameters.switch('external'),
     ascending: parameters.switch('reverse'),
     minRequests: parameters.count('min-requests', 0, 999_999_999),
@@ -43,6 +60,7 @@ export const top = route({
     'top',
     parameters.required('dimension'),
     ...parameters.options('measure', 'sort', 'min-requests', 'limit'),
+    ...soughtBy(parameters).flatMap((text) => ['--find', text]),
     ...['reverse', 'external'].flatMap((name) => (parameters.switch(name) ? `--${name}` : [])),
   ],
   async table({ parameters, view }) {
@@ -50,4 +68,5 @@ export const top = route({
     const rows = await (await view()).top(name, { ...options, limit: 0 });
     return { columns: [name, ...topMeasures(options)], batches: [rows] };
   },
+  isSlow: asksForPercentiles,
 });

@@ -1,12 +1,17 @@
 import { UsageError } from '../../errors.js';
 import { FILTER_NAMES, type Filters, filterArguments, SWITCH_NAMES } from '../../query/filters.js';
 import { oneOf } from '../../text/names.js';
-import { allSpellings, decodedSpellings } from './spellings.js';
+import { decodedSpellings } from './spellings.js';
 
 const LISTS = FILTER_NAMES.flatMap((name) => [name, `not-${name}`]);
 
 /** The filters of the command line, and `q` for the search box. */
 export const FILTER_PARAMETERS: readonly string[] = ['since', 'until', 'q', ...LISTS, ...SWITCH_NAMES];
+
+/** These say nothing of what an answer holds. */
+const UNTOLD = ['token', 'format', 'limit', 'bars'];
+/** File systems take names of up to 255 bytes. */
+const LONGEST_DESCRIPTION = 120;
 
 /** The query of one HTTP request. Its names are those of the command line's options. */
 export class Parameters {
@@ -54,13 +59,10 @@ export class Parameters {
   }
 
   filters(): Filters {
-    const [q, find] = [this.text('q'), this.text('find')];
+    const q = this.text('q');
     if (q && this.#given.has('search')) throw new UsageError('Give "q" or "search", not both.');
-    const added: Readonly<Record<string, string[]>> = {
-      search: q ? decodedSpellings(q) : [],
-      contains: find ? allSpellings(find).map((text) => `${this.required('dimension')}=${text}`) : [],
-    };
-    const lists = LISTS.map((name) => [name, [...this.list(name), ...(added[name] ?? [])]] as const);
+    const given = (name: string): string[] => (name === 'search' && q ? decodedSpellings(q) : this.list(name));
+    const lists = LISTS.map((name) => [name, given(name)] as const);
     return {
       since: this.text('since'),
       until: this.text('until'),
@@ -72,6 +74,17 @@ export class Parameters {
   /** Those of these parameters that were given, as options of a command. */
   options(...names: string[]): string[] {
     return names.flatMap((name) => this.list(name).flatMap((value) => [`--${name}`, value]));
+  }
+
+  /** What was asked, in words that are safe in a file's name. Of a route's own parameters, the value says enough. */
+  description(): string {
+    const words = [...this.#given].flatMap(([name, value]) => {
+      if (UNTOLD.includes(name)) return [];
+      if (value === 'true' || value === 'false') return value === 'true' ? name : ['no', name];
+      return FILTER_PARAMETERS.includes(name) ? [name.replace(/where$/, ''), value] : value;
+    });
+    const plain = [...new Set(words)].join(' ').normalize('NFD').replace(/\p{M}/gu, '');
+    return (plain.slice(0, LONGEST_DESCRIPTION).match(/\w+(?:\.\w+)*/g) ?? []).join('-');
   }
 
   /** The filters, as options of a command. */

@@ -18,6 +18,10 @@ export interface Table {
   readonly batches: Iterable<readonly Fields[]> | AsyncIterable<readonly Fields[]>;
 }
 
+export function oneRow(row: Fields): Table {
+  return { columns: Object.keys(row), batches: [[row]] };
+}
+
 /** One `GET /api/NAME`. */
 export interface Route<Answer extends object = object> {
   /** Its own parameters. */
@@ -29,6 +33,8 @@ export interface Route<Answer extends object = object> {
   command?(parameters: Parameters, answer: Answer): string[];
   /** What `format=csv` gives: every row, whatever the limit. */
   table?(asked: Asked): Promise<Table>;
+  /** Whether the rest of a screen should be answered first. */
+  isSlow?(parameters: Parameters): boolean;
 }
 
 /** Keeps the type of the answer, which the browser's code is checked against. */

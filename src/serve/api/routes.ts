@@ -1,6 +1,7 @@
 import { about, revision } from './about.js';
+import { audience, history } from './audience.js';
 import { changes } from './changes.js';
-import { top, totals } from './counts.js';
+import { measures, top, totals } from './counts.js';
 import { request, requests } from './requests.js';
 import type { Envelope, Route } from './route.js';
 import { timeline } from './timeline.js';
@@ -11,6 +12,9 @@ export const ROUTES = {
   about,
   revision,
   totals,
+  measures,
+  audience,
+  history,
   timeline,
   top,
   requests,

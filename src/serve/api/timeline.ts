@@ -1,5 +1,5 @@
 import { intervalNamed } from '../../query/intervals.js';
-import { measureNamed } from '../../query/measures.js';
+import { isAboutPeople, measureNamed } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
 import { type IntervalText, timelineMeasures } from '../../reports/traffic/timeline.js';
 import { MINUTE } from '../../time/calendar.js';
@@ -8,6 +8,8 @@ import { Zone } from '../../time/zone.js';
 import { type Asked, route } from './route.js';
 
 const ROUND_INTERVALS = '1s 5s 15s minute 2m 5m 10m 15m 30m hour 2h 3h 6h 12h day week'.split(' ') as IntervalText[];
+/** People count once a day, so their buckets must not cut the day in odd places. */
+const AUDIENCE_INTERVALS: IntervalText[] = ['minute', 'hour', 'day', 'week'];
 const USUAL_BARS = 150;
 
 export interface Timeline {
@@ -29,8 +31,9 @@ async function answer({ parameters, source, view }: Asked): Promise<Timeline> {
     parseMoment(time ?? 'now', zone, Date.now()),
   );
   const bars = parameters.count('bars', 10, 1000) ?? USUAL_BARS;
-  const interval = ROUND_INTERVALS.find((name) => intervalNamed(name).length * bars >= until - since) ?? 'month';
   const measures = parameters.list('measure').map(measureNamed);
+  const intervals = measures.some(isAboutPeople) ? AUDIENCE_INTERVALS : ROUND_INTERVALS;
+  const interval = intervals.find((name) => intervalNamed(name).length * bars >= until - since) ?? 'month';
   return {
     rows: await selected.timeline({ interval, measures, by: parameters.text('by') }),
     interval,
