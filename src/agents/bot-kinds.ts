@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { precompiled } from '../text/precompiled.js';
 import { isBot, LONGEST_AGENT } from './is-bot.js';
 
 interface KindRule {
@@ -62,7 +63,7 @@ export function botKindOf(agent: string): BotKind | undefined {
   const text = agent.slice(0, LONGEST_AGENT);
   const kind =
     patterns.find(({ known }) => known?.test(text)) ??
-    patterns.find(({ listed }) => listed?.test(text)) ??
+    patterns.find(({ listed }) => listed && precompiled(listed).test(text)) ??
     patterns.find(({ hint }) => hint?.test(text));
   return kind?.name ?? 'other';
 }

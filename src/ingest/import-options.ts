@@ -31,4 +31,6 @@ export const IMPORT = {
 export interface RunOptions extends Checked<typeof IMPORT>, WaitOptions, HistorySettings {
   readonly db: string;
   readonly rules?: readonly CustomRule[];
+  /** Leaves the days unjudged, for a temporary database that is asked about neither findings nor people. */
+  readonly skipsJudging?: boolean;
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../text/group-by.js';
 import { addressKey, type Network, parseNetwork, unmapped } from './address.js';
 import { CDN_RANGES } from './cdn-ranges.js';
 
@@ -20,6 +21,7 @@ export function inAnyNetwork(address: string, networks: readonly Network[]): boo
 
 let privateNetworks: Network[] | undefined;
 type CdnNetwork = Network & { readonly name: string };
+let cdnRanges: ReadonlyMap<string, readonly { name: string; range: string }[]> | undefined;
 const cdnNetworks = new Map<string, CdnNetwork[]>();
 
 export function isPrivateAddress(address: string): boolean {
@@ -33,11 +35,12 @@ function firstGroup(address: string): string {
 }
 
 function cdnNetworksStartingWith(start: string): CdnNetwork[] {
+  cdnRanges ??= groupBy(
+    Object.entries(CDN_RANGES).flatMap(([name, list]) => list.split(/\s+/).map((range) => ({ name, range }))),
+    ({ range }) => firstGroup(range),
+  );
   const networks =
-    cdnNetworks.get(start) ??
-    Object.entries(CDN_RANGES).flatMap(([name, list]) =>
-      list.split(/\s+/).flatMap((range) => (firstGroup(range) === start ? { ...parseNetwork(range), name } : [])),
-    );
+    cdnNetworks.get(start) ?? (cdnRanges.get(start) ?? []).map(({ name, range }) => ({ ...parseNetwork(range), name }));
   cdnNetworks.set(start, networks);
   return networks;
 }

@@ -1,9 +1,14 @@
 import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../src/index.js';
+import { checkedSettings } from '../../src/library/source/settings.js';
+import { withSnapshot } from '../../src/library/source/snapshot.js';
+import { top } from '../../src/reports/traffic/top.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, numbered } from '../support/logs.js';
+import { ROOT } from '../support/workspace.js';
 
 test('rotated copies count once, in every kind of reading operation', async () => {
   const space = workspace();
@@ -68,4 +73,31 @@ test("a request's line is found after rotation and compression, and not in a loo
   expect(await find()).toMatchObject([{ file: null, line: 6, content: null }]);
   const file = space.write('access.log.2.gz', gzipSync(Buffer.from(log + numbered(9, 12), 'latin1')));
   expect(await find()).toMatchObject([{ file, line: 6, content: wanted.trimEnd().replace('\xf6', '%F6') }]);
+});
+
+test('top and timeline judge the logs only when asked about that, and answer as a database does', async () => {
+  const space = workspace();
+  const log = join(ROOT, 'samples/access.log');
+  const [stored, direct] = [new Logsieve({ db: space.db }), new Logsieve({ from: log })];
+  await stored.import(log);
+  const questions = [
+    ...['path', 'client', 'bot-kind', 'rule', 'audience', 'landing'].map((name) => (sieve) => sieve.top(name)),
+    (sieve) => sieve.top('path', { sort: 'people' }),
+    (sieve) => sieve.top('path', { filters: { people: true } }),
+    (sieve) => sieve.top('client', { filters: { rule: 'secret-file' } }),
+    (sieve) => sieve.timeline({ by: 'status' }),
+    (sieve) => sieve.timeline({ by: 'rule' }),
+    (sieve) => sieve.timeline({ measures: ['visits'] }),
+  ];
+  for (const ask of questions) {
+    const expected = await ask(stored);
+    expect(expected.length, String(ask)).toBeGreaterThan(0);
+    expect(await ask(direct), String(ask)).toEqual(expected);
+  }
+  const countVisits = ({ db }) => db.prepare('SELECT count(*) FROM visits').pluck().get();
+  const settings = checkedSettings({ from: log });
+  expect(await withSnapshot(settings, {}, countVisits)).toBeGreaterThan(0);
+  expect(await withSnapshot(settings, {}, countVisits, [], { readsNothingElse: true })).toBe(0);
+  const undeclared = withSnapshot(settings, {}, (scope) => top(scope, ['audience']), [], { readsNothingElse: true });
+  await expect(undeclared).rejects.toThrow('without declaring');
 });

@@ -1,3 +1,5 @@
+import { precompiled } from '../../text/precompiled.js';
+
 /* How logs spell a time. Every pattern is sticky and bounded, and names its parts as `LogClock` reads them. */
 
 /** Abbreviations that mean one offset everywhere, in hours. */
@@ -58,7 +60,7 @@ export const MONTH_FIRST = sticky(String.raw`(?<month>\d\d?)[-/]${DAY}[-/]${ANY_
 /** Where the first of `spellings` that starts at `at` ends, or -1. */
 export function spelledEnd(spellings: readonly RegExp[], text: string, at: number): number {
   for (const spelling of spellings) {
-    spelling.lastIndex = at;
+    precompiled(spelling).lastIndex = at;
     if (spelling.test(text)) return spelling.lastIndex;
   }
   return -1;

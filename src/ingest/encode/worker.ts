@@ -1,11 +1,8 @@
 import { answerCalls } from '../../threads/answer-calls.js';
-import { warmUpRules } from '../../triage/warm-up.js';
 import { ChunkParser } from './chunk-parser.js';
 import type { ParserMethods } from './parser-thread.js';
 
 /* The worker thread that parser-thread.ts calls. */
-
-warmUpRules();
 
 let parser: ChunkParser;
 

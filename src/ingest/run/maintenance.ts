@@ -47,6 +47,7 @@ export class Maintenance {
   readonly #summary: ImportSummary;
   readonly #history: HistorySettings;
   readonly #isDryRun: boolean;
+  readonly #judges: boolean;
   readonly #keptMs: number | undefined;
   readonly #judging = new Throttle(JUDGING);
   readonly #pruning = new Throttle(PRUNING);
@@ -56,11 +57,13 @@ export class Maintenance {
   #hasPrunedSinceErasing = false;
   #needsRewrite = false;
 
-  constructor(session: WriteSession, { keep, dryRun = false, timezone, geoip }: RunOptions, summary: ImportSummary) {
+  constructor(session: WriteSession, options: RunOptions, summary: ImportSummary) {
+    const { keep, dryRun = false, skipsJudging, timezone, geoip } = options;
     this.#session = session;
     this.#summary = summary;
     this.#history = { timezone, geoip };
     this.#isDryRun = dryRun;
+    this.#judges = !dryRun && !skipsJudging;
     this.#keptMs = keep === undefined || dryRun ? undefined : keptMs(keep);
     if (this.#keptMs) summary.pruned = 0;
   }
@@ -101,7 +104,7 @@ export class Maintenance {
 
   /** Renews the findings if that is due, so that they keep up with a follower or a slow pipe. */
   renewFindings({ rules, writer }: Pipeline, force = false): void {
-    if (this.#isDryRun || (!force && !this.#judging.isDue)) return;
+    if (!this.#judges || (!force && !this.#judging.isDue)) return;
     const judged = this.#judging.start();
     renewFindings(this.#session, rules, { pathCodes: writer.pathCodes });
     judged();

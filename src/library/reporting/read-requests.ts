@@ -44,7 +44,7 @@ function readRows(
     if (rows.length === 0) await noteNone(snapshot);
     return rows;
   };
-  return withSnapshot(settings, filters, read, reads);
+  return withSnapshot(settings, filters, read, reads, { readsNothingElse: true });
 }
 
 export function readTop(

@@ -27,8 +27,12 @@ export function reportUnread(summary: ImportSummary, { onProblem }: Logs, note: 
  * Imports the logs of `from` into a database that has no name. The system frees it when the connection closes or the
  * process ends, however it ends.
  */
-export async function importFrom(logs: Logs, { rules, onNote = () => {} }: Settings): Promise<Database> {
-  const { db, summary } = await importToTemporaryDatabase(logs.paths, { ...logs, db: '', rules });
+export async function importFrom(
+  logs: Logs,
+  { rules, onNote = () => {} }: Settings,
+  skipsJudging = false,
+): Promise<Database> {
+  const { db, summary } = await importToTemporaryDatabase(logs.paths, { ...logs, db: '', rules, skipsJudging });
   try {
     logs.signal?.throwIfAborted();
     reportUnread(summary, logs, onNote);

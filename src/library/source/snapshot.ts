@@ -4,6 +4,7 @@ import { withAbsentAgents } from '../../query/absent-agents.js';
 import { readsAudience } from '../../query/audience.js';
 import type { Expression } from '../../query/expression.js';
 import { asksAboutDurations, type Filters, listed, selectionOf, selectsStreams } from '../../query/filters.js';
+import { expressionsOf, type Listing, preparing, type Question } from '../../query/question.js';
 import { flawsAmong, rulesReadBy } from '../../query/rule-conditions.js';
 import { lacksDurations, NO_DURATIONS, type Scope } from '../../reports/scope.js';
 import { localTimeOver } from '../../reports/strays.js';
@@ -28,8 +29,22 @@ export interface Snapshot extends Scope {
   readonly server?: ClickHouseEngine;
 }
 
+function readsJudgements(expressions: readonly Expression[]): boolean {
+  return rulesReadBy(expressions) !== undefined || readsAudience(expressions);
+}
+
+/** Logs that were not judged would seem to have no findings and no people. */
+async function refuseJudgements<Asked extends Question | Listing>(asked: Asked): Promise<Asked> {
+  if (asked.findings || readsJudgements([...expressionsOf(asked), ...asked.selection.conditions]))
+    throw new Error('An operation asked about findings or people without declaring it');
+  return asked;
+}
+
 /** Loads only the engine that is used. */
-async function openEngine(settings: Settings): Promise<Pick<Snapshot, 'engine' | 'db' | 'server' | 'geoip'>> {
+async function openEngine(
+  settings: Settings,
+  skipsJudging: boolean,
+): Promise<Pick<Snapshot, 'engine' | 'db' | 'server' | 'geoip'>> {
   const { clickhouse, from, geoip = [] } = settings;
   if (clickhouse) {
     if (geoip.length > 0) throw refuseOnClickHouse('--geoip');
@@ -38,11 +53,12 @@ async function openEngine(settings: Settings): Promise<Pick<Snapshot, 'engine' |
     return { engine: withAbsentAgents(server), db: undefined, server };
   }
   const source = from
-    ? async (): Promise<Database> => (await import('./from-logs.js')).importFrom(from, settings)
+    ? async (): Promise<Database> => (await import('./from-logs.js')).importFrom(from, settings, skipsJudging)
     : databasePath(settings);
   const { SqliteEngine } = await import('../../engines/sqlite/engine.js');
   const engine = await SqliteEngine.open(source, { geoip, ...waitingOf(settings) });
-  return { engine: withAbsentAgents(engine), db: engine.db, geoip: engine.geoip };
+  const guarded = from && skipsJudging ? preparing(engine, refuseJudgements) : engine;
+  return { engine: withAbsentAgents(guarded), db: engine.db, geoip: engine.geoip };
 }
 
 function noteCaveats({ rule }: Filters, note: Snapshot['note']): void {
@@ -56,14 +72,15 @@ async function openSnapshot(
   settings: Settings,
   filters: Filters = {},
   alsoReads: readonly Expression[] = [],
+  readsNothingElse = false,
 ): Promise<Snapshot> {
   const zone = new Zone(settings.timezone);
   const reads = [...conditionsOf(settings, filters), ...alsoReads];
   const ruleIds = rulesReadBy(reads);
   // The rules take too long to load for every `top`.
-  const findings = ruleIds || readsAudience(reads) ? await import('./current-findings.js') : undefined;
+  const findings = readsJudgements(reads) ? await import('./current-findings.js') : undefined;
   await findings?.renewIfDue(settings, {}, { onlyIfStale: !readsAudience(reads) });
-  const { engine, db, server, geoip } = await openEngine(settings);
+  const { engine, db, server, geoip } = await openEngine(settings, readsNothingElse && !findings);
   try {
     const context = {
       local: await localTimeOver(engine, zone),
@@ -103,15 +120,16 @@ function explained(error: unknown, { db }: Snapshot): unknown {
 
 /**
  * Holds a snapshot open for as long as `read` takes. If the filters or `alsoReads` ask about findings, those are
- * current, or it throws.
+ * current, or it throws. With `readsNothingElse`, the logs of `from` are judged only if those need it.
  */
 export async function withSnapshot<Result>(
   settings: Settings,
   filters: Filters | undefined,
   read: (snapshot: Snapshot) => Promise<Result>,
   alsoReads?: readonly Expression[],
+  { readsNothingElse = false } = {},
 ): Promise<Result> {
-  const snapshot = await openSnapshot(settings, filters, alsoReads);
+  const snapshot = await openSnapshot(settings, filters, alsoReads, readsNothingElse);
   try {
     return await read(snapshot);
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { ByteString } from '../../text/bytes.js';
+import { precompiled } from '../../text/precompiled.js';
 export const SEVERITIES = ['low', 'medium', 'high'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
@@ -105,6 +106,6 @@ export function anyOf(...patterns: string[]): RegExp {
 }
 
 export function find(pattern: RegExp, text: string, weak = false): Match | undefined {
-  const found = pattern.exec(text);
+  const found = precompiled(pattern).exec(text);
   return found ? { start: found.index, end: found.index + found[0].length, weak } : undefined;
 }
