@@ -1,16 +1,17 @@
+import type { PathNotes } from '../parse/path-notes.js';
 import { dropAudience } from '../store/audience/audience-days.js';
 import { hasUnjudgedChunks } from '../store/findings/findings.js';
 import { hasDueDays } from '../store/findings/site-days.js';
 import type { WriteSession } from '../store/sessions/session.js';
 import type { Database } from '../store/sqlite/database.js';
 import { saveSetting, setting } from '../store/sqlite/settings.js';
-import type { NumbersById } from '../text/typed-arrays.js';
 import { type CustomRule, type RuleSet, ruleSet } from '../triage/rule-set.js';
 import { charsetFor } from '../url/charset.js';
 import { judgeAudience } from './audience/judge-audience.js';
 import { type Redecoding, redecode } from './redecode.js';
 import { rejudge } from './rejudge.js';
 import { judgeDays } from './site/judge-days.js';
+import { StoredTraffic } from './stored-traffic.js';
 
 /*
  * Decoded text, findings and the audience are derived from the stored bytes, under settings that are stored with them. This module
@@ -48,15 +49,15 @@ export function findingsFreshness(db: Database, rules: RuleSet): Freshness {
 export interface Renewal {
   /** Judge every request again, even if the rules have not changed. */
   readonly fromScratch?: boolean;
-  /** The codes that an import has already computed for its paths, by id. */
-  readonly pathCodes?: NumbersById;
+  /** The notes that an import has already made of its paths. */
+  readonly pathNotes?: PathNotes;
 }
 
 /** Makes the stored findings those that `rules` give, and renews the audience with them. */
 export function renewUncommitted(
   session: WriteSession,
   rules: RuleSet,
-  { fromScratch, pathCodes }: Renewal = {},
+  { fromScratch, pathNotes }: Renewal = {},
 ): void {
   const { db } = session;
   if (fromScratch || findingsFreshness(db, rules) === 'stale') {
@@ -66,7 +67,8 @@ export function renewUncommitted(
   }
   const definitions = JSON.stringify(rules.definitions);
   if (setting(db, 'custom-rules') !== definitions) saveSetting(db, 'custom-rules', definitions);
-  judgeAudience(db, judgeDays(session, rules, pathCodes));
+  const traffic = new StoredTraffic(db, pathNotes);
+  judgeAudience(traffic, judgeDays(session, rules, traffic));
 }
 
 /** Renews the findings and the audience, and commits. */

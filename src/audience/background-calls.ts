@@ -22,20 +22,20 @@ export class BackgroundCalls {
   /** The trail should be that of a real browser. */
   learn({ steps }: Trail): void {
     this.#browsers++;
-    const servedAt = new Map<number, number>();
-    const lastReferer = new Map<number, number>();
+    /** By path, the latest step that was served it. */
+    const served = new Map<number, Step>();
     for (const step of steps) {
       const { path, refererPath } = step;
       const isReferred = isReferredByPage(step);
       if (isReferred && refererPath !== path) this.#scores.set(refererPath, -Infinity);
       if (!(isPageRole(step.role) || step.role === 'call') || !isServed(step)) continue;
-      if (isReferred && !lastReferer.has(path)) this.#callers.set(path, (this.#callers.get(path) ?? 0) + 1);
-      const sincePage = step.time - (servedAt.get(refererPath) ?? -Infinity);
-      const looksCalled = sincePage <= PROMPT_MS || lastReferer.get(path) === refererPath;
+      const before = served.get(path);
+      if (isReferred && !before) this.#callers.set(path, (this.#callers.get(path) ?? 0) + 1);
+      const sincePage = step.time - (served.get(refererPath)?.time ?? -Infinity);
+      const looksCalled = sincePage <= PROMPT_MS || before?.refererPath === refererPath;
       const vote = !isReferred || refererPath === path ? -Infinity : looksCalled ? 1 : -1;
       if (step.role === 'page') this.#scores.set(path, (this.#scores.get(path) ?? 0) + vote);
-      servedAt.set(path, step.time);
-      lastReferer.set(path, refererPath);
+      served.set(path, step);
     }
   }
 

@@ -70,8 +70,12 @@ function evidenceOf(trail: Trail, conduct: Conduct, norms: SiteNorms, wasPerson:
   return conduct.assets > 0 ? 'few-assets' : 'no-assets';
 }
 
+const OF_PEOPLE: ReadonlySet<string> = new Set(
+  Object.entries(REASONS).flatMap(([reason, [audience]]) => (audience === 'person' ? reason : [])),
+);
+
 export function isPerson(reason: Reason): boolean {
-  return REASONS[reason][0] === 'person';
+  return OF_PEOPLE.has(reason);
 }
 
 function judgeBrowser(trail: Trail, norms: SiteNorms, wasPerson: WasPerson): Reason {

@@ -19,21 +19,38 @@ export function joinArrays<Values extends Uint32Array | Float64Array>(
   return all;
 }
 
+/** Returns the first index in a sorted array whose value is not less than `wanted`. */
+export function lowerBound(wanted: number, values: ArrayLike<number>): number {
+  let low = 0;
+  let high = values.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (values[middle] < wanted) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 const PAGE_BITS = 16;
 const IN_PAGE = 2 ** PAGE_BITS - 1;
 
 /**
- * A sparse array of 32-bit integers, all 0 at first. It is allocated in pages, so it never has to be copied to grow.
+ * A sparse array of integers, all 0 at first. It is allocated in pages, so it never has to be copied to grow.
  */
 export class NumbersById {
-  readonly #pages: (Int32Array | undefined)[] = [];
+  readonly #pages: (Int32Array | Uint8Array | undefined)[] = [];
+  readonly #Page: typeof Int32Array | typeof Uint8Array;
+
+  constructor(Page: typeof Int32Array | typeof Uint8Array = Int32Array) {
+    this.#Page = Page;
+  }
 
   get(id: number): number {
     return this.#pages[id >>> PAGE_BITS]?.[id & IN_PAGE] ?? 0;
   }
 
   set(id: number, value: number): void {
-    const page = this.#pages[id >>> PAGE_BITS] ?? new Int32Array(IN_PAGE + 1);
+    const page = this.#pages[id >>> PAGE_BITS] ?? new this.#Page(IN_PAGE + 1);
     this.#pages[id >>> PAGE_BITS] = page;
     page[id & IN_PAGE] = value;
   }

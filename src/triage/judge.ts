@@ -2,6 +2,7 @@ import { asBytes, type ByteString, NO_BYTES } from '../text/bytes.js';
 import { originOf } from '../url/split.js';
 import { bytesView, foldedViews, innermostBytes, plainView, rewrite, type Step, type View } from './fold.js';
 import { isHarmless, isWordsOnlyPath } from './harmless.js';
+import { perShape } from './path-shapes.js';
 import type { RuleSet } from './rule-set.js';
 import {
   FIELDS,
@@ -112,6 +113,7 @@ export class Judge {
   readonly #forWordsOnlyPaths: readonly FieldRule[];
   readonly #lastResorts: readonly LastResortRule[];
   readonly #skipsHarmless: boolean;
+  readonly #hasHarmlessShape = perShape((shape) => this.#byAllRules('path', shape).length === 0);
 
   constructor(rules: RuleSet, { plain = false, applies = (rule) => !rule.needsSite }: JudgeOptions = {}) {
     this.#skipsHarmless = !plain;
@@ -130,6 +132,11 @@ export class Judge {
 
   /** Judges one field. For `path`, give everything before the `?`. */
   field(field: Field, raw: ByteString): readonly Verdict[] {
+    const mayUseShape = field === 'path' && this.#skipsHarmless && this.#custom.path.length === 0;
+    return mayUseShape && this.#hasHarmlessShape(raw) ? NO_VERDICTS : this.#byAllRules(field, raw);
+  }
+
+  #byAllRules(field: Field, raw: ByteString): readonly Verdict[] {
     const verdicts = this.#byFieldRules(field, raw);
     for (const rule of this.#lastResorts) {
       const match = rule.match(field, raw);

@@ -1,6 +1,7 @@
 import Sqlite from 'better-sqlite3';
 import { beforeAll, expect, test } from 'vitest';
 import { judgeAudience } from '../../src/analysis/audience/judge-audience.js';
+import { StoredTraffic } from '../../src/analysis/stored-traffic.js';
 import { SqliteEngine } from '../../src/engines/sqlite/engine.js';
 import { Logsieve } from '../../src/index.js';
 import { dropAudience } from '../../src/store/audience/audience-days.js';
@@ -84,7 +85,7 @@ test('a day that is judged in small batches gives the same', async () => {
   changing(space, (db) => {
     const days = db.prepare('SELECT day FROM audience_days').pluck().all();
     dropAudience(db);
-    judgeAudience(db, days, 40);
+    judgeAudience(new StoredTraffic(db), days, 40);
   });
   expect(await marksOf(space)).toEqual(whole);
 });
@@ -131,7 +132,7 @@ test('judging a day again uses up no ids', async () => {
   const space = workspace();
   await importedInto(space, records);
   const before = space.column('SELECT max(id) FROM visits');
-  changing(space, (db) => judgeAudience(db, [START / DAY]));
+  changing(space, (db) => judgeAudience(new StoredTraffic(db), [START / DAY]));
   expect(space.column('SELECT max(id) FROM visits')).toEqual(before);
 });
 

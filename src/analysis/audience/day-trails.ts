@@ -39,17 +39,19 @@ function rowsIn({ columns, rows }: DayChunk, { from, to }: Cut): Int32Array {
   return found.subarray(0, count);
 }
 
-function cutsOf(sizes: Uint32Array, most: number): Cut[] {
+function cutsOf({ chunks, batchRequests }: DaySource, day: number): Cut[] {
+  const sizes = new Uint32Array(BUCKETS);
+  for (const chunk of chunks.of(day)) countByBucket(chunk, sizes);
   const cuts: Cut[] = [];
   let [from, size] = [0, 0];
   for (let bucket = 0; bucket < BUCKETS; bucket++) {
-    if (size > 0 && size + sizes[bucket] > most) {
+    if (size > 0 && size + sizes[bucket] > batchRequests) {
       cuts.push({ from, to: bucket, size });
       [from, size] = [bucket, 0];
     }
     size += sizes[bucket];
   }
-  return size > 0 ? [...cuts, { from, to: BUCKETS, size }] : cuts;
+  return [...cuts, { from, to: BUCKETS, size }];
 }
 
 export interface DaySource {
@@ -70,16 +72,16 @@ export class DayTrails {
   #kept: readonly [Cut, TrailBatch] | undefined;
 
   constructor(source: DaySource, day: number) {
-    const sizes = new Uint32Array(BUCKETS);
+    let size = 0;
     for (const chunk of source.chunks.of(day)) {
-      countByBucket(chunk, sizes);
+      size += chunk.rows.length;
       const label = labelHash(chunk.label);
       const { requests = 0, agentless = 0 } = this.#agents.get(label) ?? {};
       this.#agents.set(label, { requests: requests + chunk.rows.length, agentless: agentless + countAgentless(chunk) });
     }
     this.#source = source;
     this.#day = day;
-    this.#cuts = cutsOf(sizes, source.batchRequests);
+    this.#cuts = size > source.batchRequests ? cutsOf(source, day) : [{ from: 0, to: BUCKETS, size }];
   }
 
   /** Whether the log of a `Step.label` has no agents on this day. */

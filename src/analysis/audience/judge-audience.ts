@@ -5,8 +5,8 @@ import { SiteStudy } from '../../audience/site-study.js';
 import { mayBePageView, type Trail, type WasPerson } from '../../audience/steps.js';
 import { isPerson, verdictOn } from '../../audience/verdict.js';
 import { type AudienceDay, daysRemembering, saveAudienceDay } from '../../store/audience/audience-days.js';
-import type { Database } from '../../store/sqlite/database.js';
 import { NumberList } from '../../text/typed-arrays.js';
+import type { StoredTraffic } from '../stored-traffic.js';
 import { DayChunks } from './day-chunks.js';
 import { BATCH_REQUESTS, type DaySource, DayTrails } from './day-trails.js';
 import { joinVisits } from './join-visits.js';
@@ -24,9 +24,12 @@ function studySites(trails: DayTrails, wasPerson: WasPerson): Map<number, SiteSt
   const studies = new Map<number, SiteStudy>();
   for (const batch of trails.batches()) {
     batch.eachBrowser((trail) => {
-      if (!trail.steps.some(mayBePageView)) return;
-      if (!studies.has(trail.site)) studies.set(trail.site, new SiteStudy());
-      studies.get(trail.site)?.learn(trail, wasPerson);
+      let study = studies.get(trail.site);
+      if (!study && trail.steps.some(mayBePageView)) {
+        study = new SiteStudy();
+        studies.set(trail.site, study);
+      }
+      study?.learn(trail, wasPerson);
     });
   }
   return studies;
@@ -42,9 +45,11 @@ function judgeDay(source: DaySource, day: number): AudienceDay | undefined {
   const habits = recent.wholeDay(Object.fromEntries([...studies].map(([site, study]) => [site, study.habits(values)])));
   const bySite = new Map<number, SiteNorms>();
   const normsFor = ({ site, agent, steps }: Trail): SiteNorms => {
-    if (!bySite.has(site))
-      bySite.set(site, normsOf(site, recent.habitsOf(site, habits), studies.get(site), yearOf(day)));
-    const norms = bySite.get(site) as SiteNorms;
+    let norms = bySite.get(site);
+    if (!norms) {
+      norms = normsOf(site, recent.habitsOf(site, habits), studies.get(site), yearOf(day));
+      bySite.set(site, norms);
+    }
     return agent.claim === 'none' && trails.lacksAgents(steps[0].label) ? { ...norms, obstacle: 'no-agents' } : norms;
   };
   const marker = new TrailMarker(db, day, values);
@@ -65,11 +70,12 @@ function judgeDay(source: DaySource, day: number): AudienceDay | undefined {
 }
 
 /** Renews the verdicts and visits of the days whose requests or findings have changed. The caller holds a transaction. */
-export function judgeAudience(db: Database, changed: Iterable<number>, batchRequests = BATCH_REQUESTS): void {
+export function judgeAudience(traffic: StoredTraffic, changed: Iterable<number>, batchRequests = BATCH_REQUESTS): void {
+  const { db } = traffic;
   const due = new Set(changed);
   if (due.size === 0) return;
   const days = [...due].sort((a, b) => a - b);
-  const source = { db, values: new StepValues(db), chunks: new DayChunks(db, days[0]), batchRequests };
+  const source = { db, values: new StepValues(traffic), chunks: new DayChunks(traffic, days[0]), batchRequests };
   for (const day of days) {
     if (!saveAudienceDay(db, day, judgeDay(source, day))) continue;
     const later = daysRemembering(db, day).filter((each) => !due.has(each));

@@ -1,7 +1,7 @@
 import { isBot, LONGEST_AGENT } from '../../agents/is-bot.js';
 import { releaseYear } from '../../audience/browser-age.js';
 import type { Addresses } from '../../audience/proxy-study.js';
-import { ROLES, roleOfPath, roleOfQuery } from '../../audience/roles.js';
+import { ROLES, roleOfQuery } from '../../audience/roles.js';
 import { MAY_NAME_CAMPAIGN, originOfHost, siteName } from '../../audience/sources.js';
 import { type Agent, hashOf, type Referer } from '../../audience/steps.js';
 import { storedValue } from '../../store/requests/rewrite.js';
@@ -10,7 +10,8 @@ import { asBytes } from '../../text/bytes.js';
 import { NumbersById } from '../../text/typed-arrays.js';
 import { charsetFor } from '../../url/charset.js';
 import { decodeParameters } from '../../url/decode.js';
-import { hostAndPort, originOf } from '../../url/split.js';
+import { hostAndPort } from '../../url/split.js';
+import type { StoredTraffic } from '../stored-traffic.js';
 
 /** No host has a space in its name, so a label never passes for one. */
 export function labelHash(label: string): number {
@@ -29,57 +30,60 @@ export interface Exchange {
 /** One more than a place in this list is stored by id, so that 0 means that a value has not been read. */
 const QUERY_KINDS = ['plain', 'campaign', 'call', 'file'] as const;
 
-const [BOT, UNDATED] = [-1, -2];
+/** The place of every bot in the list of agents. */
+const BOT = 1;
 /** An agent can name any version. */
 const LAST_YEAR = 2200;
-const VALUES_AT_ONCE = 4096;
 /** A service worker fetches pages ahead of time, and names its script as the referer. */
 const WORKER_SCRIPT = /\.m?js$/;
 /** The host and the path of a referer. A browser always names the scheme. */
 const REFERER = /^[a-z][a-z\d+.-]*:\/\/([^/?#]{1,255})([^?#]*)/i;
 
+/** Returns the ids that have no number yet, apart from 0. */
+function withoutNumber(ids: Int32Array, numbers: NumbersById): number[] {
+  const found: number[] = [];
+  for (let i = 0; i < ids.length; i++) if (ids[i] !== 0 && numbers.get(ids[i]) === 0) found.push(ids[i]);
+  return found;
+}
+
 /** Reads what the audience rules need to know of stored values. Each is read once, and is kept as a few bytes. */
 export class StepValues implements Addresses {
   readonly #db: Database;
-  readonly #pathRoles = new NumbersById();
-  readonly #pathHashes = new NumbersById();
-  readonly #queryKinds = new NumbersById();
+  readonly #traffic: StoredTraffic;
+  readonly #queryKinds = new NumbersById(Uint8Array);
   /** One more than a place in `#referers`. It is negative if the referer is a script. */
   readonly #refererPlaces = new NumbersById();
   readonly #refererPaths = new NumbersById();
   readonly #referers: (Referer | undefined)[] = [undefined];
   readonly #placeOfAuthority = new Map<string, number>();
   readonly #exchanges: (Exchange | undefined)[] = [];
-  /** A year in tenths, or `BOT` or `UNDATED`. */
-  readonly #agentCodes = new NumbersById();
-  readonly #agents = new Map<number, Agent>([
-    [0, { claim: 'none', year: undefined }],
-    [BOT, { claim: 'bot', year: undefined }],
-    [UNDATED, { claim: 'browser', year: undefined }],
-  ]);
+  /** Places in `#agents`. */
+  readonly #agentPlaces = new NumbersById();
+  readonly #agents: Agent[] = [
+    { claim: 'none', year: undefined },
+    { claim: 'bot', year: undefined },
+  ];
+  readonly #placeOfYear = new Map<number | undefined, number>();
 
-  constructor(db: Database) {
-    this.#db = db;
+  constructor(traffic: StoredTraffic) {
+    this.#db = traffic.db;
+    this.#traffic = traffic;
   }
 
   /** The `learn` methods take a column of ids. Only ids that were learned may be asked about. */
   learnPaths(ids: Int32Array): void {
-    this.#learn('SELECT raw FROM paths', ids, this.#pathRoles, (raw, id) => {
-      const path = raw.slice(originOf(raw)?.length ?? 0) || '/';
-      this.#pathHashes.set(id, hashOf(path));
-      return ROLES.indexOf(roleOfPath(path)) + 1;
-    });
+    this.#traffic.notePaths([...new Set(withoutNumber(ids, this.#traffic.paths.hashes))]);
   }
 
   learnQueries(ids: Int32Array): void {
-    this.#learn('SELECT raw FROM queries', ids, this.#queryKinds, (raw) => {
+    this.#learn('queries', 'raw', ids, this.#queryKinds, (raw) => {
       const kind = roleOfQuery(raw) ?? (MAY_NAME_CAMPAIGN.test(raw) ? 'campaign' : 'plain');
       return QUERY_KINDS.indexOf(kind) + 1;
     });
   }
 
   learnReferers(ids: Int32Array): void {
-    this.#learn('SELECT coalesce(text, raw) FROM referers', ids, this.#refererPlaces, (text, id) => {
+    this.#learn('referers', 'coalesce(text, raw)', ids, this.#refererPlaces, (text, id) => {
       const [, authority, path] = REFERER.exec(text) ?? [];
       if (!authority) return 1;
       this.#refererPaths.set(id, hashOf(path || '/'));
@@ -88,19 +92,19 @@ export class StepValues implements Addresses {
   }
 
   learnAgents(ids: Int32Array): void {
-    this.#learn('SELECT coalesce(text, raw) FROM agents', ids, this.#agentCodes, (text) => {
+    this.#learn('agents', 'coalesce(text, raw)', ids, this.#agentPlaces, (text) => {
       if (text === '' || isBot(text)) return BOT;
-      const year = releaseYear(text.slice(0, LONGEST_AGENT));
-      if (year === undefined) return UNDATED;
-      const code = Math.round(10 * Math.min(year, LAST_YEAR));
-      this.#agents.set(code, { claim: 'browser', year: code / 10 });
-      return code;
+      const exact = releaseYear(text.slice(0, LONGEST_AGENT));
+      const year = exact && Math.round(10 * Math.min(exact, LAST_YEAR)) / 10;
+      const place = this.#placeOfYear.get(year) ?? this.#agents.push({ claim: 'browser', year }) - 1;
+      this.#placeOfYear.set(year, place);
+      return place;
     });
   }
 
   /** As a place in `ROLES`. A request without a path is a `file`. */
   pathRole(path: number): number {
-    return Math.max(0, this.#pathRoles.get(path) - 1);
+    return this.#traffic.paths.roles.get(path);
   }
 
   /** The role of a request for what looks like a page, as a place in `ROLES`. */
@@ -111,7 +115,7 @@ export class StepValues implements Addresses {
   }
 
   pathHash(id: number): number {
-    return this.#pathHashes.get(id);
+    return this.#traffic.paths.hashes.get(id);
   }
 
   mayNameCampaign(query: number): boolean {
@@ -142,7 +146,7 @@ export class StepValues implements Addresses {
   }
 
   agent(id: number): Agent {
-    return this.#agents.get(this.#agentCodes.get(id)) as Agent;
+    return this.#agents[this.#agentPlaces.get(id)];
   }
 
   exchange(id: number): Exchange {
@@ -169,19 +173,16 @@ export class StepValues implements Addresses {
     return place;
   }
 
-  /** Stores the result of `read` for each id that has none. Fetching one JSON text is far faster than many rows. */
-  #learn(select: string, ids: Int32Array, results: NumbersById, read: (text: string, id: number) => number): void {
-    const unknown: number[] = [];
-    for (let i = 0; i < ids.length; i++) {
-      if (ids[i] === 0 || results.get(ids[i]) !== 0) continue;
-      results.set(ids[i], 1);
-      unknown.push(ids[i]);
-    }
-    const sql = `SELECT json_group_array((${select} WHERE id = wanted.value)) FROM json_each(?) wanted`;
-    for (let at = 0; at < unknown.length; at += VALUES_AT_ONCE) {
-      const some = unknown.slice(at, at + VALUES_AT_ONCE);
-      const texts: (string | null)[] = JSON.parse(scalar(this.#db, sql, JSON.stringify(some)));
-      for (const [i, id] of some.entries()) results.set(id, read(texts[i] ?? '', id));
-    }
+  /** Stores the result of `read` for each id that has none. */
+  #learn(
+    table: string,
+    text: string,
+    ids: Int32Array,
+    results: NumbersById,
+    read: (text: string, id: number) => number,
+  ): void {
+    this.#traffic.read<string | null>(table, text, [...new Set(withoutNumber(ids, results))], (texts, some) => {
+      for (let i = 0; i < some.length; i++) results.set(some[i], read(texts[i] ?? '', some[i]));
+    });
   }
 }

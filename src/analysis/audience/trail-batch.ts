@@ -1,8 +1,11 @@
 import { isPageRole, ROLES, roleOfAnswer } from '../../audience/roles.js';
 import { type Step, stepsBySite, type Trail } from '../../audience/steps.js';
-import { loadMarks, saveMarks } from '../../store/columns/marks.js';
+import type { PackedColumn } from '../../store/columns/columns.js';
+import { loadMarks, type Marks, saveMarks } from '../../store/columns/marks.js';
+import { gatherIds } from '../../store/columns/row-lists.js';
 import { suspiciousLines } from '../../store/findings/findings.js';
 import type { Database } from '../../store/sqlite/database.js';
+import { lowerBound } from '../../text/typed-arrays.js';
 import { DAY } from '../../time/calendar.js';
 import type { DayChunk } from './day-chunks.js';
 import { labelHash, type StepValues } from './step-values.js';
@@ -23,27 +26,51 @@ export function mix(client: number, agent: number): number {
   return (hash ^ (hash >>> 15)) >>> 1;
 }
 
-function copy(into: Int32Array, at: number, values: ArrayLike<number>, rows: Int32Array, plus = 0): void {
-  for (let i = 0; i < rows.length; i++) into[at + i] = values[rows[i]] + plus;
+function copy(into: Int32Array, at: number, values: PackedColumn, rows: Int32Array): void {
+  const [first, last] = [rows[0], rows[rows.length - 1]];
+  if (last - first + 1 === rows.length) into.set(values.subarray(first, last + 1), at);
+  else gatherIds(into.subarray(at), rows, values);
 }
 
-/** Links each request to the next of the same address and agent, or to -1. Returns the first of each. */
-function chain(clients: Int32Array, agents: Int32Array, next: Int32Array): Int32Array {
+function copyTimes(into: Int32Array, at: number, times: PackedColumn, rows: Int32Array, plus: number): void {
+  for (let i = 0; i < rows.length; i++) into[at + i] = times[rows[i]] + plus;
+}
+
+function copyMarks(into: Marks, marks: Marks, lines: Int32Array, times: Int32Array): void {
+  for (let i = 0; i < marks.length; i++) if (times[i] >= 0 && times[i] < DAY) into[lines[i]] = marks[i];
+}
+
+/** The requests of a batch, sorted by address and agent. Each keeps its order, and they come in that of their first. */
+interface Grouping {
+  readonly indexes: Int32Array;
+  /** Where each address and agent starts in `indexes`, and then the end. */
+  readonly starts: Int32Array;
+}
+
+/** Numbers the pairs of an address and an agent from 0, and returns how many there are. */
+function numberPairs(clients: Int32Array, agents: Int32Array, numbers: Int32Array): number {
   const slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * clients.length + 1))).fill(-1);
   const mask = slots.length - 1;
-  for (let i = clients.length - 1; i >= 0; i--) {
+  let count = 0;
+  for (let i = 0; i < clients.length; i++) {
     // The batches were cut by `mix` too, so its arguments are swapped here.
     let slot = mix(agents[i], clients[i]) & mask;
     while (slots[slot] >= 0 && (clients[slots[slot]] !== clients[i] || agents[slots[slot]] !== agents[i]))
       slot = (slot + 1) & mask;
-    next[i] = slots[slot];
+    numbers[i] = slots[slot] < 0 ? count++ : numbers[slots[slot]];
     slots[slot] = i;
   }
-  const isFirst = new Uint8Array(clients.length);
-  for (let slot = 0; slot < slots.length; slot++) if (slots[slot] >= 0) isFirst[slots[slot]] = 1;
-  let count = 0;
-  for (let i = 0; i < isFirst.length; i++) if (isFirst[i] === 1) slots[count++] = i;
-  return slots.slice(0, count);
+  return count;
+}
+
+function groupingOf(clients: Int32Array, agents: Int32Array): Grouping {
+  const numbers = new Int32Array(clients.length);
+  const starts = new Int32Array(numberPairs(clients, agents, numbers) + 1);
+  const indexes = new Int32Array(numbers.length);
+  for (let i = 0; i < numbers.length; i++) starts[numbers[i]]++;
+  for (let i = 1; i < starts.length; i++) starts[i] += starts[i - 1];
+  for (let i = numbers.length - 1; i >= 0; i--) indexes[--starts[numbers[i]]] = i;
+  return { indexes, starts };
 }
 
 /** Some of a day's addresses and agents, with all their requests as columns, and the marks that those are to get. */
@@ -56,8 +83,7 @@ export class TrailBatch {
   /** Times count from the start of the day. */
   readonly #columns: Readonly<Record<(typeof FIELDS)[number], Int32Array>>;
   readonly #chunks: { readonly id: number; readonly start: number; readonly end: number }[] = [];
-  readonly #next: Int32Array;
-  readonly #firsts: Int32Array;
+  readonly #grouping: Grouping;
 
   /** `size` is the number of rows in `chunks`. */
   constructor(db: Database, values: StepValues, day: number, chunks: Iterable<DayChunk>, size: number) {
@@ -75,22 +101,24 @@ export class TrailBatch {
     values.learnReferers(referer);
     values.learnAgents(agent);
     this.#findRoles();
-    this.#next = new Int32Array(size);
-    this.#firsts = chain(client, agent, this.#next);
+    this.#grouping = groupingOf(client, agent);
   }
 
   /** Calls `visit` for each trail that has a request within the day itself. */
   eachTrail(visit: (trail: Trail) => void): void {
-    for (const first of this.#firsts) this.#visitClient(first, visit);
+    const { starts } = this.#grouping;
+    for (let i = 1; i < starts.length; i++) this.#visitClient(starts[i - 1], starts[i], visit);
   }
 
   /** The same, but it may pass over trails that are no browser's or that have no page. */
   eachBrowser(visit: (trail: Trail) => void): void {
     const { agent, role } = this.#columns;
-    for (const first of this.#firsts) {
-      let page = first;
-      while (page >= 0 && !IS_PAGE[role[page]]) page = this.#next[page];
-      if (page >= 0 && this.#values.agent(agent[first]).claim === 'browser') this.#visitClient(first, visit);
+    const { indexes, starts } = this.#grouping;
+    for (let i = 1; i < starts.length; i++) {
+      let page = starts[i - 1];
+      while (page < starts[i] && !IS_PAGE[role[indexes[page]]]) page++;
+      if (page < starts[i] && this.#values.agent(agent[indexes[page]]).claim === 'browser')
+        this.#visitClient(starts[i - 1], starts[i], visit);
     }
   }
 
@@ -103,7 +131,7 @@ export class TrailBatch {
         ['visit', this.visits],
       ] as const) {
         const marks = loadMarks(db, id, name, line[end - 1] + 1);
-        for (let i = start; i < end; i++) if (time[i] >= 0 && time[i] < DAY) marks[line[i]] = own[i];
+        copyMarks(marks, own.subarray(start, end), line.subarray(start), time.subarray(start));
         saveMarks(db, id, name, marks);
       }
     }
@@ -116,10 +144,13 @@ export class TrailBatch {
     if (end === start) return;
     const own = this.#columns;
     for (const name of COPIED) copy(own[name], start, columns.get(name), rows);
-    copy(own.time, start, columns.get('time'), rows, min_time - this.#day * DAY);
+    copyTimes(own.time, start, columns.get('time'), rows, min_time - this.#day * DAY);
     own.label.fill(labelHash(label), start, end);
-    const suspicious = suspiciousLines(db, id, own.line[start], own.line[end - 1]);
-    if (suspicious.size > 0) for (let i = start; i < end; i++) own.suspicious[i] = suspicious.has(own.line[i]) ? 1 : 0;
+    const lines = own.line.subarray(start, end);
+    for (const line of suspiciousLines(db, id, lines[0], lines[lines.length - 1])) {
+      const at = lowerBound(line, lines);
+      if (lines[at] === line) own.suspicious[start + at] = 1;
+    }
     this.#chunks.push({ id, start, end });
   }
 
@@ -136,17 +167,13 @@ export class TrailBatch {
       if (IS_PAGE[role[i]]) role[i] = values.pageRole(path[i], query[i], referer[i]);
   }
 
-  #visitClient(first: number, visit: (trail: Trail) => void): void {
-    const next = this.#next;
-    let steps = [this.#step(first)];
-    for (let index = next[first]; index >= 0; index = next[index]) {
-      if (steps.length === MOST_STEPS) {
-        this.#visitSteps(steps, visit);
-        steps = [];
-      }
-      steps.push(this.#step(index));
+  #visitClient(start: number, end: number, visit: (trail: Trail) => void): void {
+    const { indexes } = this.#grouping;
+    for (let from = start; from < end; from += MOST_STEPS) {
+      const steps = new Array<Step>(Math.min(end - from, MOST_STEPS));
+      for (let i = 0; i < steps.length; i++) steps[i] = this.#step(indexes[from + i]);
+      this.#visitSteps(steps, visit);
     }
-    this.#visitSteps(steps, visit);
   }
 
   #visitSteps(steps: Step[], visit: (trail: Trail) => void): void {

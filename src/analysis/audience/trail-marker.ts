@@ -25,8 +25,8 @@ export class TrailMarker {
   readonly #day: number;
   readonly #values: StepValues;
   readonly #visits: VisitWriter;
-  /** The ids of `verdicts`, by reason, obstacle and `VIEW`. */
-  readonly #ids = new Map<Reason, Map<Obstacle | undefined, number[]>>();
+  /** The ids of `verdicts`, by obstacle, reason and `VIEW`. */
+  readonly #ids = new Map<Obstacle | undefined, Map<Reason, number[]>>();
 
   constructor(db: Database, day: number, values: StepValues) {
     this.#db = db;
@@ -37,17 +37,21 @@ export class TrailMarker {
 
   mark({ verdicts, visits }: TrailBatch, trail: Trail, reason: Reason, norms: SiteNorms): void {
     const { obstacle } = norms;
-    const plain = this.#idOf(reason, obstacle, VIEW.none);
-    for (const step of trail.steps) {
-      const isHidden = reason === 'cannot-tell' && isHiddenView(step, obstacle);
-      verdicts[step.index] = isHidden ? this.#idOf(reason, obstacle, VIEW.hidden) : plain;
-    }
-    for (const part of isPerson(reason) ? visitParts(trail, norms) : []) {
+    const ids = this.#ids.get(obstacle)?.get(reason) ?? this.#newIds(obstacle, reason);
+    const idOf = (view: number): number => {
+      ids[view] ||= verdictId(this.#db, reason, obstacle, view);
+      return ids[view];
+    };
+    const plain = idOf(VIEW.none);
+    for (const step of trail.steps)
+      verdicts[step.index] = reason === 'cannot-tell' && isHiddenView(step, obstacle) ? idOf(VIEW.hidden) : plain;
+    if (!isPerson(reason)) return;
+    for (const part of visitParts(trail, norms)) {
       const id = this.#addVisit(trail, part, norms);
       for (const { index } of part.others) visits[index] = id;
       for (const view of part.views) {
         visits[view.index] = id;
-        verdicts[view.index] = this.#idOf(reason, obstacle, view === part.views[0] ? VIEW.first : VIEW.later);
+        verdicts[view.index] = idOf(view === part.views[0] ? VIEW.first : VIEW.later);
       }
     }
   }
@@ -77,13 +81,9 @@ export class TrailMarker {
     };
   }
 
-  #idOf(reason: Reason, obstacle: Obstacle | undefined, view: number): number {
-    const known = this.#ids.get(reason)?.get(obstacle)?.[view];
-    if (known) return known;
-    const byObstacle = this.#ids.get(reason) ?? new Map<Obstacle | undefined, number[]>();
-    const byView = byObstacle.get(obstacle) ?? [];
-    this.#ids.set(reason, byObstacle.set(obstacle, byView));
-    byView[view] = verdictId(this.#db, reason, obstacle, view);
-    return byView[view];
+  #newIds(obstacle: Obstacle | undefined, reason: Reason): number[] {
+    const ids = Object.values(VIEW).map(() => 0);
+    this.#ids.set(obstacle, (this.#ids.get(obstacle) ?? new Map<Reason, number[]>()).set(reason, ids));
+    return ids;
   }
 }

@@ -1,6 +1,9 @@
 import type { ChunkExtent } from '../../store/columns/columns.js';
+import { lowerBound } from '../../text/typed-arrays.js';
 import { DAY } from '../../time/calendar.js';
-import { type DayPart, MARGIN } from './day-rows.js';
+import { MARGIN } from '../chunk-columns.js';
+import type { DayPart } from './day-rows.js';
+import { markedRows } from './row-loops.js';
 
 /*
  * A day's suspects are judged a batch at a time, so that memory does not grow with the size of a scan. What is kept for
@@ -20,11 +23,13 @@ export class DayBatches {
   /** The rows of each batch, numbered through all the chunks. */
   readonly #batches: Uint32Array[] = [];
 
-  constructor(day: number, parts: Iterable<DayPart>, isSuspect: Uint8Array) {
-    const counts = new Uint32Array(isSuspect.length);
+  /** `isSuspect` has a 1 at each of the ids in `suspects`. */
+  constructor(day: number, parts: Iterable<DayPart>, isSuspect: Uint8Array, suspects: readonly number[]) {
+    const ids = new Uint32Array(suspects).sort();
+    const counts = new Uint32Array(ids.length);
     for (const { columns, rows } of parts) {
       const clients = columns.get('client');
-      for (let i = 0; i < rows.length; i++) counts[clients[rows[i]]] += isSuspect[clients[rows[i]]];
+      for (const row of markedRows(rows, clients, isSuspect)) counts[lowerBound(clients[row], ids)]++;
     }
     const groups = groupClients(counts);
     // A client that is too large for a batch is cut by time, so its rows are kept with their times.
@@ -34,10 +39,8 @@ export class DayBatches {
     for (const { columns, rows } of parts) {
       const [clients, times] = columns.several('client', 'time');
       const since = columns.chunk.min_time - (day * DAY - MARGIN);
-      for (let i = 0; i < rows.length; i++) {
-        const row = rows[i];
-        if (isSuspect[clients[row]] === 0) continue;
-        const group = groups.ofClient[clients[row]];
+      for (const row of markedRows(rows, clients, isSuspect)) {
+        const group = lists.length === 1 ? 0 : groups.ofClient[lowerBound(clients[row], ids)];
         const time = groups.sizes[group] > BATCH_ROWS ? Math.floor((since + times[row]) / 1000) : 0;
         lists[group][filled[group]++] = time * 2 ** 32 + first + row;
       }
@@ -45,6 +48,10 @@ export class DayBatches {
       first += columns.chunk.requests;
     }
     this.#batches = lists.flatMap((list) => (list instanceof Uint32Array ? list : cutByTime(list)));
+  }
+
+  get bytes(): number {
+    return this.#batches.reduce((sum, { byteLength }) => sum + byteLength, 0);
   }
 
   get length(): number {
@@ -63,12 +70,11 @@ export class DayBatches {
   }
 }
 
-/** Puts the clients that have rows into groups of at most `BATCH_ROWS`. A client with more is a group of its own. */
+/** Puts clients into groups of at most `BATCH_ROWS`. A client with more is a group of its own. */
 function groupClients(counts: Uint32Array): { ofClient: Uint32Array; sizes: number[] } {
   const sizes: number[] = [];
   let weight = Infinity;
   const ofClient = counts.map((count) => {
-    if (count === 0) return 0;
     if (weight + count > BATCH_ROWS) {
       sizes.push(0);
       weight = 0;

@@ -3,7 +3,7 @@ import { DAY } from '../../time/calendar.js';
 import type { Probe } from '../../triage/probes/probe.js';
 import type { PathTraits } from '../../triage/site/path-traits.js';
 import type { Actor, Request, RuleHit } from '../../triage/site/traffic.js';
-import type { ChunkColumns } from './day-rows.js';
+import type { ChunkColumns } from '../chunk-columns.js';
 import type { DaySurvey } from './day-survey.js';
 import type { ValueTraits } from './value-traits.js';
 
@@ -47,24 +47,24 @@ export class StoredRequest implements Request {
 
   constructor(survey: DaySurvey, columns: ChunkColumns, row: number, actor: Actor) {
     const { values } = survey;
-    const { chunk } = columns;
-    const exchange = values.exchange(columns.get('kind')[row]);
+    const { chunk, all } = columns;
+    const exchange = values.exchange(all.kind[row]);
     this.#values = values;
-    this.#query = columns.get('query')[row];
-    this.#detail = columns.get('detail')[row];
-    this.#duration = columns.get('duration')[row];
-    this.id = chunk.id * CHUNK_SPAN + columns.get('line')[row];
-    this.time = chunk.min_time + columns.get('time')[row];
+    this.#query = all.query[row];
+    this.#detail = all.detail[row];
+    this.#duration = all.duration[row];
+    this.id = chunk.id * CHUNK_SPAN + all.line[row];
+    this.time = chunk.min_time + all.time[row];
     this.isToday = Math.floor(this.time / DAY) === survey.day;
     this.method = exchange.method;
     this.status = exchange.status;
     this.site = exchange.site;
     this.isForeign = exchange.isForeign;
     this.actor = actor;
-    this.bytes = columns.get('bytes')[row];
-    this.path = columns.get('path')[row];
+    this.bytes = all.bytes[row];
+    this.path = all.path[row];
     this.traits = values.path(this.path);
-    this.hasReferer = values.isLinked(this.path, this.traits, exchange, columns.get('referer')[row]);
+    this.hasReferer = values.isLinked(this.path, this.traits, exchange, all.referer[row]);
     this.probe = survey.queryProbe(this.#query, this.traits, exchange, this.hasReferer) ?? this.traits.probe;
     this.isOtherAction = this.traits.login !== undefined && values.isOtherAction(this.#query);
     this.found = survey.foundIn(chunk.id, row);

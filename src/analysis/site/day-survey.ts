@@ -1,12 +1,14 @@
 import type { ValueFinding } from '../../store/findings/findings.js';
+import { lowerBound } from '../../text/typed-arrays.js';
 import type { Probe } from '../../triage/probes/probe.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { mayProbeByQuery } from '../../triage/site/notable.js';
 import type { PathTraits } from '../../triage/site/path-traits.js';
 import { type DayTraffic, type Exchange, isServed, isSuccess, type RuleHit } from '../../triage/site/traffic.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
-import type { ChunkColumns, DayPart } from './day-rows.js';
-import { addServed, addSizes, type Flagged, largestBodiless, oddRows, ROW, unknownIds } from './row-loops.js';
+import type { ChunkColumns } from '../chunk-columns.js';
+import type { DayPart } from './day-rows.js';
+import { addServed, largestBodiless, oddRows, ROW, type ServedPaths, unknownIds } from './row-loops.js';
 import type { ValueTraits } from './value-traits.js';
 
 /**
@@ -28,8 +30,9 @@ const MOST_HEADER_BYTES = 6000;
 /** What is known of each row of a chunk. */
 interface ChunkMarks {
   readonly states: Uint8Array;
-  /** Places in the survey's lists of findings, if the chunk has any. */
-  readonly found: Uint32Array | undefined;
+  /** The rows that have findings, in rising order, and for each its place in the survey's lists of findings. */
+  readonly foundRows: readonly number[];
+  readonly hitPlaces: readonly number[];
 }
 
 /** The first pass over a day: what the site served, and which of its values and requests were found hostile. */
@@ -65,17 +68,18 @@ export class DaySurvey {
   constructor(day: number, rules: RuleSet, values: ValueTraits, parts: Iterable<DayPart>) {
     this.day = day;
     this.values = values;
-    const isServed = new Uint8Array(values.pathFlags.length);
-    const sizes = new Uint32Array(isServed.length);
-    const served: number[] = [];
-    for (const part of parts) {
-      const flagged = this.#survey(rules, part);
-      addServed(part.ownRows, flagged, isServed, served);
-      addSizes(part.ownRows, flagged, this.#marks.get(part.columns.chunk.id)?.found, sizes);
-    }
-    this.served = new Uint32Array(served);
-    this.sizes = this.served.map((path) => sizes[path]);
+    const { length } = values.pathFlags;
+    const served: ServedPaths = { ids: [], marks: new Uint8Array(length), sizes: new Uint32Array(length) };
+    for (const part of parts) this.#survey(rules, part, served);
+    this.served = new Uint32Array(served.ids);
+    this.sizes = this.served.map((path) => served.sizes[path]);
     this.sections = values.sectionsOf(this.served);
+  }
+
+  /** About how much memory it takes. */
+  get bytes(): number {
+    const marks = [...this.#marks.values()].map(({ states, foundRows }) => states.length + 16 * foundRows.length);
+    return marks.reduce((sum, bytes) => sum + bytes, this.served.byteLength + this.sizes.byteLength);
   }
 
   /** A `ROW` or 0 for each of a chunk's rows. */
@@ -85,7 +89,9 @@ export class DaySurvey {
 
   /** What the rules about single values found in a row. */
   foundIn(chunk: number, row: number): readonly RuleHit[] {
-    return this.#hitLists[this.#marks.get(chunk)?.found?.[row] ?? 0];
+    const marks = this.#marks.get(chunk) as ChunkMarks;
+    const at = marks.states[row] === 0 ? -1 : lowerBound(row, marks.foundRows);
+    return this.#hitLists[at >= 0 && marks.foundRows[at] === row ? marks.hitPlaces[at] : 0];
   }
 
   queryProbe(query: number, traits: PathTraits, exchange: Exchange, hasReferer: boolean): Probe | undefined {
@@ -131,7 +137,7 @@ export class DaySurvey {
     );
   }
 
-  #survey(rules: RuleSet, { columns, rows, ownRows }: DayPart): Flagged {
+  #survey(rules: RuleSet, { columns, rows, ownRows }: DayPart, served: ServedPaths): void {
     const { values } = this;
     const [paths, kinds, bytes, queries, referers] = columns.several('path', 'kind', 'bytes', 'query', 'referer');
     const { pathFlags, kindFlags } = values;
@@ -141,32 +147,26 @@ export class DaySurvey {
     this.requests += ownRows.length;
     this.logsReferers ||= rows.some((row) => referers[row] !== 0);
     this.#headerBytes = Math.max(this.#headerBytes, largestBodiless(ownRows, flagged));
-    const odd = oddRows(rows, flagged, queries);
+    const found = columns.findingsIn(rows);
+    const foundRows = found.map(([row]) => row);
     const states = new Uint8Array(columns.chunk.requests);
+    for (const row of foundRows) states[row] = ROW.odd;
+    addServed(ownRows, flagged, states, served);
+    const odd = oddRows(rows, flagged, queries);
     for (const row of odd) states[row] = ROW.odd;
-    this.#marks.set(columns.chunk.id, { states, found: this.#markFound(rules, columns.findingsIn(rows), states) });
+    const hitPlaces = found.map(([, findings]) => this.#placeOf(rules, findings));
+    this.#marks.set(columns.chunk.id, { states, foundRows, hitPlaces });
     this.#findQueryProbes(columns, odd);
     this.#learnFrom(columns, ownRows === rows ? odd : oddRows(ownRows, flagged, queries));
-    return flagged;
   }
 
-  #markFound(
-    { custom }: RuleSet,
-    stored: readonly [number, ValueFinding[]][],
-    states: Uint8Array,
-  ): ChunkMarks['found'] {
-    if (stored.length === 0) return undefined;
-    const found = new Uint32Array(states.length);
-    for (const [row, findings] of stored) {
-      const key = JSON.stringify(findings);
-      if (!this.#placeOfHits.has(key)) {
-        this.#placeOfHits.set(key, this.#hitLists.length);
-        this.#hitLists.push(findings.map((hit) => ({ ...hit, isBuiltIn: !custom.some(({ id }) => id === hit.rule) })));
-      }
-      found[row] = this.#placeOfHits.get(key) ?? 0;
-      states[row] = ROW.odd;
+  #placeOf({ custom }: RuleSet, findings: readonly ValueFinding[]): number {
+    const key = JSON.stringify(findings);
+    if (!this.#placeOfHits.has(key)) {
+      this.#placeOfHits.set(key, this.#hitLists.length);
+      this.#hitLists.push(findings.map((hit) => ({ ...hit, isBuiltIn: !custom.some(({ id }) => id === hit.rule) })));
     }
-    return found;
+    return this.#placeOfHits.get(key) ?? 0;
   }
 
   #findQueryProbes(columns: ChunkColumns, rows: readonly number[]): void {

@@ -3,8 +3,9 @@ import type { DayStudy } from '../../triage/site/study-day.js';
 import { isSuccess } from '../../triage/site/traffic.js';
 import { SCANNING } from '../../triage/site/unknown-paths.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
+import type { ChunkColumns } from '../chunk-columns.js';
 import { newActor, StoredRequest } from './day-requests.js';
-import type { ChunkColumns, DayPart } from './day-rows.js';
+import type { DayPart } from './day-rows.js';
 import type { DaySurvey } from './day-survey.js';
 import { ROW, rowsOfSizes } from './row-loops.js';
 
@@ -30,6 +31,7 @@ interface ProbedSize {
 export class DaySuspects {
   /** 1 for each suspect, by the client's id. */
   readonly marks: Uint8Array;
+  readonly ids: number[] = [];
   readonly #survey: DaySurvey;
   readonly #study: DayStudy;
   readonly #isRelay: boolean;
@@ -59,43 +61,51 @@ export class DaySuspects {
   }
 
   #pickNotable(columns: ChunkColumns): void {
-    const [paths, queries, referers, kinds, clients, sizes] = columns.several(
-      'path',
-      'query',
-      'referer',
-      'kind',
-      'client',
-      'bytes',
-    );
+    const {
+      path: paths,
+      query: queries,
+      referer: referers,
+      kind: kinds,
+      client: clients,
+      bytes: sizes,
+      agent: agents,
+    } = columns.all;
     const survey = this.#survey;
     const { values, sections } = survey;
     const states = survey.rowStates(columns.chunk.id);
-    for (let row = states.indexOf(ROW.odd); row >= 0; row = states.indexOf(ROW.odd, row + 1)) {
-      const [client, query] = [clients[row], queries[row]];
+    for (let row = 0; row < states.length; row++) {
+      if (states[row] !== ROW.odd) continue;
+      const client = clients[row];
+      const query = queries[row];
       const traits = values.path(paths[row]);
       const exchange = values.exchange(kinds[row]);
       const hasReferer = values.isLinked(paths[row], traits, exchange, referers[row]);
-      if (mayBeGain(traits, exchange, hasReferer, sizes[row])) this.marks[client] = 1;
+      if (mayBeGain(traits, exchange, hasReferer, sizes[row])) this.#suspect(client);
       // One crawler is enough to show that records are public.
       if (
         traits.topic === 'records' &&
-        (++this.#records[client] === RECORDS_OF_A_WALK || values.agent(columns.get('agent')[row]) === 'crawler')
+        (++this.#records[client] === RECORDS_OF_A_WALK || values.agent(agents[row]) === 'crawler')
       )
-        this.marks[client] = 1;
+        this.#suspect(client);
       const isFound =
         survey.foundIn(columns.chunk.id, row).length > 0 ||
         survey.queryProbe(query, traits, exchange, hasReferer) !== undefined ||
         (exchange.isForeign && (!this.#isRelay || exchange.status === 403));
       if (!isFound && !isNotable(traits, exchange, query !== 0, hasReferer)) continue;
       if (!isFound && isLikeDeadLink(traits, exchange, traits.section !== 0 && sections.has(traits.section))) {
-        if (++this.#deadLinks[client] === SCANNING.least) this.marks[client] = 1;
+        if (++this.#deadLinks[client] === SCANNING.least) this.#suspect(client);
         continue;
       }
       states[row] = ROW.notable;
-      this.marks[client] = 1;
+      this.#suspect(client);
       if (traits.login || (isSuccess(exchange.status) && (isFound || traits.probe || traits.secret)))
         this.#learnAnswer(new StoredRequest(survey, columns, row, newActor(0, values)));
     }
+  }
+
+  #suspect(client: number): void {
+    if (this.marks[client] === 0) this.ids.push(client);
+    this.marks[client] = 1;
   }
 
   #learnAnswer(request: StoredRequest): void {

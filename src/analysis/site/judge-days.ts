@@ -11,10 +11,11 @@ import {
   settledDays,
 } from '../../store/findings/site-days.js';
 import type { WriteSession } from '../../store/sessions/session.js';
-import type { NumbersById } from '../../text/typed-arrays.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { ChunkColumns } from '../chunk-columns.js';
+import type { StoredTraffic } from '../stored-traffic.js';
 import { BATCH_ROWS } from './day-batches.js';
-import { ChunkColumns, DayRows } from './day-rows.js';
+import { DayRows } from './day-rows.js';
 import { FindingsWriter } from './findings-writer.js';
 import { SiteDay } from './site-day.js';
 import { SiteHistory } from './site-history.js';
@@ -27,10 +28,10 @@ import { ValueTraits } from './value-traits.js';
  * logs came.
  */
 
-/** Studied days stay in memory until they are judged, up to this many requests. Further days are studied twice. */
+/** Studied days stay in memory until they are judged, up to this size. Further days are studied twice. */
+const MOST_KEPT_BYTES = 24 * 2 ** 20;
+/** Their suspects' requests stay too, up to this many. The others are read again. */
 const MOST_KEPT_REQUESTS = BATCH_ROWS;
-/** This many rows of a kept day take about as much memory as one request's object. */
-const ROWS_PER_REQUEST = 50;
 
 /** Returns the days that it judged. */
 function judgeLabel(session: WriteSession, rules: RuleSet, values: ValueTraits, label: string): number[] {
@@ -38,26 +39,29 @@ function judgeLabel(session: WriteSession, rules: RuleSet, values: ValueTraits, 
   const due = dueDays(db, label);
   const history = new SiteHistory(values.pathFlags.length, countDays(db, label));
   for (const summary of settledDays(db, label)) history.add(summary);
-  const dueRows = new DayRows(db, label, due);
+  const dueRows = new DayRows(values.traffic, label, due);
   const kept = new Map<number, SiteDay>();
-  let keptRequests = 0;
+  let [keptBytes, keptRequests] = [0, 0];
   for (const day of due) {
     const studied = new SiteDay(rules, values, dueRows, day);
     const { summary } = studied;
     history.add(summary);
     saveDay(db, label, summary);
-    keptRequests += studied.keptRequests + summary.requests / ROWS_PER_REQUEST;
-    if (keptRequests <= MOST_KEPT_REQUESTS || day === due.at(-1)) kept.set(day, studied);
+    keptBytes += studied.bytes;
+    keptRequests += studied.keptRequests;
+    const isLast = day === due.at(-1);
+    if (keptRequests > MOST_KEPT_REQUESTS && !isLast) studied.dropRequests();
+    if (keptBytes <= MOST_KEPT_BYTES || isLast) kept.set(day, studied);
   }
   const outdated = daysAsking(db, label, (day, questions) => history.contradicts(day, questions));
   const days = [...new Set([...due, ...outdated])].sort((a, b) => a - b);
-  const rows = days.length === due.length ? dueRows : new DayRows(db, label, days);
+  const rows = days.length === due.length ? dueRows : new DayRows(values.traffic, label, days);
   const writer = new FindingsWriter(session);
   for (const day of days) {
     const seen = history.seenFrom(day);
     const studied = kept.get(day) ?? new SiteDay(rules, values, rows, day);
     kept.delete(day);
-    writer.startDay(day, rows.chunksOf(day));
+    writer.startDay(day, rows.turnTo(day));
     studied.judge(seen, ({ id, isToday }, rule, place, severity) => {
       if (isToday) writer.add(id, rule, place, severity);
     });
@@ -71,13 +75,13 @@ function judgeLabel(session: WriteSession, rules: RuleSet, values: ValueTraits, 
  * Brings the findings of the site rules up to date with every stored request, in one transaction. Returns the days whose
  * requests or findings may have changed.
  */
-export function judgeDays(session: WriteSession, rules: RuleSet, pathCodes?: NumbersById): number[] {
+export function judgeDays(session: WriteSession, rules: RuleSet, traffic: StoredTraffic): number[] {
   const { db } = session;
   const chunks = unjudgedChunks(db);
   if (chunks.length === 0 && !hasDueDays(db)) return [];
   session.begin();
   for (const chunk of chunks) for (const day of new ChunkColumns(db, chunk).days()) markDayDue(db, chunk.label, day);
   markAllJudged(db);
-  const values = new ValueTraits(db, pathCodes);
+  const values = new ValueTraits(traffic);
   return labelsWithDueDays(db).flatMap((label) => judgeLabel(session, rules, values, label));
 }

@@ -1,5 +1,4 @@
 import type { PackedColumn } from '../../store/columns/columns.js';
-import { findBetween } from '../../store/columns/row-lists.js';
 import { sizeBits } from '../../triage/site/history.js';
 import { LARGE_ANSWER } from '../../triage/site/notable.js';
 
@@ -17,11 +16,6 @@ const { known, odd, front, served, whole, bodiless } = FLAGS;
 
 /** What a row has been found to be. Most are neither, and are 0. */
 export const ROW = { odd: 1, notable: 2 } as const;
-
-export function rowsWithin(times: PackedColumn, from: number, to: number): Int32Array {
-  const rows = new Int32Array(times.length);
-  return rows.subarray(0, findBetween(rows, times, from, to));
-}
 
 /** Returns the ids in these rows that have no flags yet, and marks them as known. */
 export function unknownIds(rows: Int32Array, ids: PackedColumn, flags: Uint8Array): number[] {
@@ -59,32 +53,38 @@ export function oddRows(
   return found;
 }
 
-/** Appends to `found` each path that these rows served and that is not in `marks` yet, and marks it. */
-export function addServed(
-  rows: Int32Array,
-  { paths, kinds, kindFlags }: Flagged,
-  marks: Uint8Array,
-  found: number[],
-): void {
-  for (let i = 0; i < rows.length; i++) {
-    const path = paths[rows[i]];
-    if (marks[path] !== 0 || (kindFlags[kinds[rows[i]]] & served) === 0) continue;
-    marks[path] = 1;
-    found.push(path);
-  }
+/** The paths that a day served. */
+export interface ServedPaths {
+  /** In the order in which they were first served. */
+  readonly ids: number[];
+  /** By the path's id: 1 if it is among those, and the `sizeBits` of its answers. */
+  readonly marks: Uint8Array;
+  readonly sizes: Uint32Array;
 }
 
-/** Adds the sizes of these rows to those of their paths, but for the rows with a mark in `skipped`. */
-export function addSizes(
+/** Adds the paths that these rows served, and the sizes of those rows that have no mark in `hostile`. */
+export function addServed(
   rows: Int32Array,
   { paths, kinds, bytes, kindFlags }: Flagged,
-  skipped: Uint32Array | undefined,
-  sizes: Uint32Array,
+  hostile: Uint8Array,
+  { ids, marks, sizes }: ServedPaths,
 ): void {
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
-    if ((kindFlags[kinds[row]] & whole) !== 0 && !skipped?.[row]) sizes[paths[row]] |= sizeBits(bytes[row]);
+    const flags = kindFlags[kinds[row]];
+    if ((flags & served) === 0) continue;
+    const path = paths[row];
+    if (marks[path] === 0) ids.push(path);
+    marks[path] = 1;
+    if ((flags & whole) !== 0 && hostile[row] === 0) sizes[path] |= sizeBits(bytes[row]);
   }
+}
+
+/** Returns the rows whose id has a mark. */
+export function markedRows(rows: Int32Array, ids: PackedColumn, marks: Uint8Array): number[] {
+  const found: number[] = [];
+  for (let i = 0; i < rows.length; i++) if (marks[ids[rows[i]]] !== 0) found.push(rows[i]);
+  return found;
 }
 
 /** The size of the largest answer among these rows that has no body. */

@@ -1,4 +1,5 @@
 import type { DaySummary } from '../../store/findings/site-days.js';
+import { conductOf } from '../../triage/outcomes/conduct.js';
 import { judgeOutcomes, learnOutcomes } from '../../triage/outcomes/judge-outcomes.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { CLIENT_PLACE, severityRank } from '../../triage/rules/rule.js';
@@ -7,14 +8,17 @@ import { type AddFinding, judgeSource } from '../../triage/site/judge-source.js'
 import type { Source } from '../../triage/site/sources.js';
 import { DayStudy } from '../../triage/site/study-day.js';
 import type { DayTraffic } from '../../triage/site/traffic.js';
+import type { ChunkColumns } from '../chunk-columns.js';
 import { clientsIn } from './batch-clients.js';
 import { DayBatches } from './day-batches.js';
-import type { ChunkColumns, DayRows } from './day-rows.js';
+import type { DayRows } from './day-rows.js';
 import { DaySurvey } from './day-survey.js';
 import { DaySuspects } from './day-suspects.js';
 import type { ValueTraits } from './value-traits.js';
 
 const HIGH = severityRank('high');
+/** The objects of an empty day, and a fact in the study's table and in the summary. */
+const [BYTES_OF_A_DAY, BYTES_PER_FACT] = [8000, 100];
 
 /** One day of one label. It is studied when it is made, and judged once the history has all the days. */
 export class SiteDay {
@@ -38,7 +42,7 @@ export class SiteDay {
     this.#survey = survey;
     this.#study = study;
     this.#traffic = traffic;
-    this.#batches = new DayBatches(day, parts, suspects.marks);
+    this.#batches = new DayBatches(day, parts, suspects.marks, suspects.ids);
     for (let batch = 0; batch < this.#batches.length; batch++) {
       for (const source of this.#sourcesOf(batch)) {
         study.learnSource(source);
@@ -49,9 +53,18 @@ export class SiteDay {
     this.summary = { day, requests, served, sizes, facts: study.facts.packed() };
   }
 
+  /** About how much memory it takes, apart from `keptRequests`. */
+  get bytes(): number {
+    return BYTES_OF_A_DAY + this.#survey.bytes + this.#batches.bytes + BYTES_PER_FACT * (this.summary.facts.length / 2);
+  }
+
   /** How many requests it holds as objects. */
   get keptRequests(): number {
     return this.#kept[1].reduce((sum, { steps }) => sum + steps.length, 0);
+  }
+
+  dropRequests(): void {
+    this.#kept = [-1, []];
   }
 
   judge(history: History, addFinding: AddFinding): void {
@@ -59,7 +72,7 @@ export class SiteDay {
     for (let batch = this.#batches.length - 1; batch >= 0; batch--) {
       for (const source of this.#sourcesOf(batch)) {
         const hostile = judgeSource(source, traffic, history, addFinding);
-        for (const [request, rule] of judgeOutcomes({ ...source, hostile, traffic, history }))
+        for (const [request, rule] of judgeOutcomes(conductOf(source, hostile, traffic, history)))
           addFinding(request, rule, CLIENT_PLACE, HIGH);
       }
     }
@@ -67,7 +80,7 @@ export class SiteDay {
 
   #sourcesOf(batch: number): readonly Source[] {
     if (this.#kept[0] === batch) return this.#kept[1];
-    this.#kept = [-1, []];
+    this.dropRequests();
     const [rows, parts] = [this.#rows, this.#batches.partsOf(batch)];
     const clients = clientsIn(this.#survey, {
       *[Symbol.iterator](): Generator<[ChunkColumns, Uint32Array]> {

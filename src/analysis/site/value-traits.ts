@@ -1,14 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { idLimit } from '../../store/columns/dictionaries.js';
 import { type StoredValues, storedValue } from '../../store/requests/rewrite.js';
-import { type Database, scalar } from '../../store/sqlite/database.js';
+import { type Database, prepared, type Statement } from '../../store/sqlite/database.js';
 import { type ByteString, NO_BYTES } from '../../text/bytes.js';
 import { NumbersById } from '../../text/typed-arrays.js';
 import { Judge } from '../../triage/judge.js';
 import { type Probe, queryProbe } from '../../triage/probes/probe.js';
 import { ruleSet } from '../../triage/rule-set.js';
 import { maySeekSecret } from '../../triage/rules/files.js';
-import { type AgentKind, agentKind } from '../../triage/site/agent-traits.js';
+import { AGENT_KINDS, type AgentKind, agentKind } from '../../triage/site/agent-traits.js';
 import { isOtherAction } from '../../triage/site/login-attempts.js';
 import { isOrdinaryExchange, isOrdinaryPath, isOrdinaryTopic } from '../../triage/site/notable.js';
 import {
@@ -21,12 +21,25 @@ import {
 } from '../../triage/site/path-codes.js';
 import { NO_PATH, type PathTraits, pathTraits } from '../../triage/site/path-traits.js';
 import { type Exchange, isNotFound, isServed } from '../../triage/site/traffic.js';
+import type { StoredTraffic } from '../stored-traffic.js';
 import { FLAGS } from './row-loops.js';
 
 /** Paths with one code share one object of traits. A site has a few codes for each of its top directories. */
 const CACHED_TRAITS = 5000;
-/** Of the other paths, and of agents, this many are remembered. A scan may have any number. */
+/** Of the other paths, this many are remembered. A scan may have any number. */
 const CACHED_VALUES = 50_000;
+
+/** The texts that are looked up one by one, for the few requests whose rules ask for them. */
+const TEXTS = {
+  path: 'coalesce(text, raw) FROM paths',
+  rawPath: 'raw FROM paths',
+  query: 'raw FROM queries',
+  referer: 'raw FROM referers',
+  agent: 'raw FROM agents',
+  address: 'address FROM clients',
+  user: 'user FROM details',
+};
+type Text = keyof typeof TEXTS;
 
 /** A browser always names the scheme. */
 const REAL_REFERER = /^[a-z][a-z\d+.-]*:\/\//i;
@@ -36,50 +49,42 @@ const REAL_REFERER = /^[a-z][a-z\d+.-]*:\/\//i;
  * requests share it.
  */
 export class ValueTraits {
+  readonly traffic: StoredTraffic;
   /** The `FLAGS` of each path and each kind, by id. An entry is 0 until the value has been learned. */
   readonly pathFlags: Uint8Array;
   readonly kindFlags: Uint8Array;
   readonly clientIdLimit: number;
   /** The codes of the ordinary paths that are known so far, by id. */
   readonly #pathCodes: NumbersById;
-  readonly #otherPaths = new LRUCache<number, PathTraits>({
-    maxSize: CACHED_VALUES,
-    sizeCalculation: () => 1,
-    memoMethod: (id) => this.#traitsOf(this.#raw('paths', id), this.pathText(id)),
-  });
+  readonly #otherPaths = new LRUCache<number, PathTraits>({ maxSize: CACHED_VALUES, sizeCalculation: () => 1 });
   /** By id: 1 for a referer that a browser could have sent, and -1 for one that none would. */
   readonly #referers = new NumbersById();
-  readonly #traitsByCode = new LRUCache<number, PathTraits>({ max: CACHED_TRAITS, memoMethod: traitsOfCode });
+  readonly #traitsByCode = new Map<number, PathTraits>();
   readonly #db: Database;
   readonly #secrets = new Judge(ruleSet(), { applies: ({ needsSite }) => needsSite === true });
   readonly #exchanges: (Exchange | undefined)[];
-  readonly #agents = new LRUCache<number, AgentKind>({
-    maxSize: CACHED_VALUES,
-    sizeCalculation: () => 1,
-    memoMethod: (id) => agentKind(this.#raw('agents', id)),
-  });
+  /** One more than a place in `AGENT_KINDS`. */
+  readonly #agents = new NumbersById(Uint8Array);
+  readonly #lookUps = new Map<Text, Statement>();
 
-  /** `pathCodes` holds the codes that an import has already computed. This object adds to it. */
-  constructor(db: Database, pathCodes = new NumbersById()) {
+  constructor(traffic: StoredTraffic) {
+    const { db } = traffic;
+    this.traffic = traffic;
     this.#db = db;
     this.#exchanges = new Array(idLimit(db, 'kind'));
     this.pathFlags = new Uint8Array(idLimit(db, 'path'));
     this.clientIdLimit = idLimit(db, 'client');
-    this.#pathCodes = pathCodes;
+    this.#pathCodes = traffic.paths.codes;
     this.pathFlags[0] = FLAGS.known;
     this.kindFlags = new Uint8Array(this.#exchanges.length);
   }
 
   learnPaths(ids: readonly number[]): void {
     const codes = this.#pathCodes;
-    const unknown = ids.filter((id) => codes.get(id) === 0);
-    const [raws, texts] = this.#columns<ByteString>('paths', unknown);
-    unknown.forEach((id, i) => {
-      const traits = this.#traitsOf(raws[i], texts[i] ?? raws[i]);
-      codes.set(id, codeOfTraits(traits));
-      if (codes.get(id) === 0) this.#otherPaths.set(id, traits);
-      this.pathFlags[id] |=
-        (isOrdinaryPath(traits) && isOrdinaryTopic(traits.topic) ? 0 : FLAGS.odd) | (traits.isFront ? FLAGS.front : 0);
+    this.traffic.notePaths(ids);
+    const uncoded = ids.filter((id) => codes.get(id) === 0);
+    this.traffic.read<[ByteString, string]>('paths', 'json_array(raw, coalesce(text, raw))', uncoded, (rows, some) => {
+      for (const [i, id] of some.entries()) this.#learnPath(id, this.#traitsOf(...rows[i]));
     });
     for (const id of ids) {
       const code = codes.get(id);
@@ -91,8 +96,11 @@ export class ValueTraits {
   /** The id must have been given to `learnPaths`. */
   path(id: number): PathTraits {
     const code = this.#pathCodes.get(id);
-    if (code !== 0) return this.#traitsByCode.memo(code);
-    return id === 0 ? NO_PATH : this.#otherPaths.memo(id);
+    if (code !== 0) return this.#traitsByCode.get(code) ?? this.#expand(code);
+    if (id === 0) return NO_PATH;
+    return (
+      this.#otherPaths.get(id) ?? this.#learnPath(id, this.#traitsOf(this.#text('rawPath', id), this.pathText(id)))
+    );
   }
 
   isAsset(id: number): boolean {
@@ -106,11 +114,11 @@ export class ValueTraits {
     if (!traits.probe && !traits.secret && (isServed(status) || traits.isContent || traits.role === 'asset'))
       return true;
     if (this.#referers.get(referer) === 0)
-      this.#referers.set(referer, REAL_REFERER.test(this.#raw('referers', referer)) ? 1 : -1);
+      this.#referers.set(referer, REAL_REFERER.test(this.#text('referer', referer)) ? 1 : -1);
     if (this.#referers.get(referer) < 0) return false;
     // A page that is not there has no link to itself.
     if (!isNotFound(status) || method === 'POST' || !(traits.probe || traits.secret || traits.script)) return true;
-    return this.#raw('referers', referer).replace(/^[^/]*\/\/[^/]*|\?.*/g, '') !== this.#raw('paths', path);
+    return this.#text('referer', referer).replace(/^[^/]*\/\/[^/]*|\?.*/g, '') !== this.#text('rawPath', path);
   }
 
   /** Returns the sections that these paths are in, leaving out probes and secret files. */
@@ -143,10 +151,11 @@ export class ValueTraits {
 
   /** Adds each of these queries that is a probe to `probes`. */
   findQueryProbes(ids: readonly number[], probes: Map<number, Probe>): void {
-    const [raws, texts] = this.#columns<string>('queries', ids);
-    ids.forEach((id, i) => {
-      const probe = queryProbe(texts[i] ?? raws[i]);
-      if (probe) probes.set(id, probe);
+    this.traffic.read<string>('queries', 'coalesce(text, raw)', ids, (texts, some) => {
+      for (const [i, id] of some.entries()) {
+        const probe = queryProbe(texts[i]);
+        if (probe) probes.set(id, probe);
+      }
     });
   }
 
@@ -156,33 +165,54 @@ export class ValueTraits {
   }
 
   agent(id: number): AgentKind {
-    return id === 0 ? 'other' : this.#agents.memo(id);
+    if (this.#agents.get(id) === 0) this.#agents.set(id, AGENT_KINDS.indexOf(agentKind(this.#text('agent', id))) + 1);
+    return AGENT_KINDS[this.#agents.get(id) - 1];
   }
 
   pathText(id: number): string {
-    return scalar<string | undefined>(this.#db, 'SELECT coalesce(text, raw) FROM paths WHERE id = ?', id) ?? '';
+    return this.#lookUp('path', id) ?? '';
   }
 
   queryText(id: number): string {
-    return this.#raw('queries', id);
+    return this.#text('query', id);
   }
 
   address(id: number): string {
-    return scalar<string | null>(this.#db, 'SELECT address FROM clients WHERE id = ?', id) ?? '';
+    return this.#lookUp('address', id) ?? '';
   }
 
   user(detail: number): string | undefined {
-    return detail === 0
-      ? undefined
-      : (scalar<string | null>(this.#db, 'SELECT user FROM details WHERE id = ?', detail) ?? undefined);
+    return detail === 0 ? undefined : this.#lookUp('user', detail);
   }
 
   isOtherAction(query: number): boolean {
     return query !== 0 && isOtherAction(this.queryText(query));
   }
 
-  #raw(table: string, id: number): ByteString {
-    return (id !== 0 && scalar<ByteString | null>(this.#db, `SELECT raw FROM ${table} WHERE id = ?`, id)) || NO_BYTES;
+  #lookUp(text: Text, id: number): ByteString | undefined {
+    if (!this.#lookUps.has(text))
+      this.#lookUps.set(text, prepared(this.#db, `SELECT ${TEXTS[text]} WHERE id = ?`).pluck());
+    return (this.#lookUps.get(text)?.get(id) as ByteString | null) ?? undefined;
+  }
+
+  #text(text: Text, id: number): ByteString {
+    return (id !== 0 && this.#lookUp(text, id)) || NO_BYTES;
+  }
+
+  #learnPath(id: number, traits: PathTraits): PathTraits {
+    const code = codeOfTraits(traits);
+    if (code === 0) this.#otherPaths.set(id, traits);
+    this.#pathCodes.set(id, code);
+    this.pathFlags[id] |=
+      (isOrdinaryPath(traits) && isOrdinaryTopic(traits.topic) ? 0 : FLAGS.odd) | (traits.isFront ? FLAGS.front : 0);
+    return traits;
+  }
+
+  #expand(code: number): PathTraits {
+    const traits = traitsOfCode(code);
+    if (this.#traitsByCode.size === CACHED_TRAITS) this.#traitsByCode.clear();
+    this.#traitsByCode.set(code, traits);
+    return traits;
   }
 
   #traitsOf(raw: ByteString, text: string): PathTraits {
@@ -198,15 +228,5 @@ export class ValueTraits {
       // HTTP/2 and HTTP/3 always name the host, and HAProxy logs that as an absolute target.
       isForeign: kind?.method === 'CONNECT' || (kind?.foreign_target === 1 && !/^HTTP\/[23]/.test(kind.protocol ?? '')),
     };
-  }
-
-  /**
-   * Returns the raw and the decoded values of some ids. Fetching one JSON text is far faster than fetching many rows.
-   */
-  #columns<Raw extends string>(table: string, ids: readonly number[]): [Raw[], (string | null)[]] {
-    if (ids.length === 0) return [[], []];
-    const sql = `SELECT '[' || json_group_array(raw) || ',' || json_group_array(text) || ']'
-      FROM json_each(?) AS wanted CROSS JOIN ${table} AS v ON v.id = wanted.value`;
-    return JSON.parse(scalar(this.#db, sql, JSON.stringify(ids)));
   }
 }

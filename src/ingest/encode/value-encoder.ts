@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { notesOfPaths } from '../../parse/path-notes.js';
 import type { FindingRow, HitColumns, NewValues } from '../../store/columns/batch.js';
 import type { DictionaryName } from '../../store/columns/dictionaries.js';
 import { asBytes, toByteString } from '../../text/bytes.js';
-import { codeOfPath } from '../../triage/site/path-codes.js';
 import { charsetFor } from '../../url/charset.js';
 import { type FlagSet, NON_ASCII } from '../../url/flags.js';
 import {
@@ -22,7 +22,7 @@ const FLAG_SETS = 2 * NON_ASCII;
 export interface EncodedRows {
   readonly hits: HitColumns;
   readonly values: Record<Exclude<DictionaryName, 'detail'>, NewValues>;
-  readonly pathCodes: Int32Array;
+  readonly pathNotes: Int32Array;
   readonly findings: readonly FindingRow[];
   /** The indexes of the lines whose request has a flag. */
   readonly flagged: readonly number[];
@@ -66,8 +66,7 @@ export class ValueEncoder {
     const flagged = this.#completeKinds(hits);
     for (const name of ['kind', ...LOGGED] as const) caches[name].collectFindings(hits[name], hits.line, findings);
     const values = { ...perLogged((name) => caches[name].takeNew()), kind: caches.kind.takeNew() };
-    const pathCodes = new Int32Array(values.path.rows.map((row) => (typeof row === 'string' ? codeOfPath(row) : 0)));
-    return { hits, values, pathCodes, findings, flagged };
+    return { hits, values, pathNotes: notesOfPaths(values.path.rows), findings, flagged };
   }
 
   #detachedNumber(name: LoggedName, [, value, charset]: DetachedValue): number {

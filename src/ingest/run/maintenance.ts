@@ -106,7 +106,7 @@ export class Maintenance {
   renewFindings({ rules, writer }: Pipeline, force = false): void {
     if (!this.#judges || (!force && !this.#judging.isDue)) return;
     const judged = this.#judging.start();
-    renewFindings(this.#session, rules, { pathCodes: writer.pathCodes });
+    renewFindings(this.#session, rules, { pathNotes: writer.pathNotes });
     judged();
   }
 

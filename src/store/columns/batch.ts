@@ -33,8 +33,8 @@ export interface Rows {
 /** The rows of one chunk, with the values that the parser first met in them. */
 export interface Batch extends Rows {
   readonly values: Record<DictionaryName, NewValues>;
-  /** For each new path, its code from triage/site/path-codes.ts, or 0. */
-  readonly pathCodes: Int32Array;
+  /** The `notesOfPaths` of the new paths. */
+  readonly pathNotes: Int32Array;
 }
 
 /** Selects and renumbers lines. `indexOf` returns a line's new index, or -1 to leave the line out. */

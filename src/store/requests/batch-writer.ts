@@ -1,5 +1,5 @@
+import { PathNotes } from '../../parse/path-notes.js';
 import { NO_BYTES, toBuffer } from '../../text/bytes.js';
-import { NumbersById } from '../../text/typed-arrays.js';
 import { chunkExtent, markChanged, widenSpan } from '../chunks/chunks.js';
 import type { Batch, HitColumns, RejectRow, Rows } from '../columns/batch.js';
 import { type ColumnName, ColumnReader, rebuildColumns, saveColumns } from '../columns/columns.js';
@@ -46,8 +46,8 @@ export function renewChunk(db: Database, chunkId: number): void {
  * refer to the values of earlier ones.
  */
 export class BatchWriter {
-  /** By row id, the codes of the paths that came in the batches. */
-  readonly pathCodes = new NumbersById();
+  /** The notes of the paths that came in the batches. */
+  readonly pathNotes = new PathNotes();
   readonly #session: WriteSession;
   readonly #dictionaries: Record<(typeof DICTIONARY_NAMES)[number], DictionaryWriter>;
   #rejectBudget = REJECT_BUDGET;
@@ -61,10 +61,9 @@ export class BatchWriter {
    * Stores a batch's new values. If some of its rows may be skipped, each value is written only once a stored row uses
    * it.
    */
-  addValues({ values, pathCodes }: Batch, isAllStored: boolean): void {
+  addValues({ values, pathNotes }: Batch, isAllStored: boolean): void {
     for (const name of DICTIONARY_NAMES) this.#dictionaries[name].add(values[name], !isAllStored);
-    const pathIds = this.#dictionaries.path.ids.subarray(values.path.firstId);
-    for (let i = 0; isAllStored && i < pathCodes.length; i++) this.pathCodes.set(pathIds[i], pathCodes[i]);
+    if (isAllStored) this.pathNotes.add(this.#dictionaries.path.ids.subarray(values.path.firstId), pathNotes);
   }
 
   /** Stores the rows of a new chunk, whose ids are above all others. */

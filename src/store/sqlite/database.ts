@@ -96,9 +96,10 @@ const statements = new WeakMap<Database, Map<string, Statement>>();
 
 /** A statement that is prepared once per connection. */
 export function prepared(db: Database, sql: string): Statement {
-  const cache = statements.get(db) ?? new Map<string, Statement>();
-  const statement = cache.get(sql) ?? db.prepare(sql);
-  statements.set(db, cache.set(sql, statement));
+  const known = statements.get(db)?.get(sql);
+  if (known) return known;
+  const statement = db.prepare(sql);
+  statements.set(db, (statements.get(db) ?? new Map<string, Statement>()).set(sql, statement));
   return statement;
 }
 

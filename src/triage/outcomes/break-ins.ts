@@ -7,7 +7,7 @@ import { FAILURES, hasBotnetAgent, hasFailed } from '../site/logins.js';
 import type { Source } from '../site/sources.js';
 import { type DayTraffic, isSuccess, NO_AGENT, type Request, seeksSecret } from '../site/traffic.js';
 import { sizeStep } from '../site/usual-answers.js';
-import { type Conduct, differ, hasOwnAnswer, isScripted, mannerOf } from './conduct.js';
+import { type Conduct, differ, hasOwnAnswer, hasScript, isScripted, mannerOf } from './conduct.js';
 import { isAtKnownPlace, isStranger } from './strangers.js';
 
 /* Finds the attempt to log in that ended a run of refusals. */
@@ -183,7 +183,7 @@ export function loginSuccesses(conduct: Conduct): Request[] {
 /** A script's first try at a password worked, right after one of its attacks had got an answer of its own. */
 export function credentialsUsed(conduct: Conduct): Request[] {
   const { steps, attempts, hostile, history, traffic } = conduct;
-  if (hostile.size === 0 || attempts.some(({ outcome }) => outcome === 'failed')) return [];
+  if (hostile.size === 0 || !hasScript(conduct) || attempts.some(({ outcome }) => outcome === 'failed')) return [];
   const [attempt] = attempts;
   const isLoggedIn = attempt?.outcome === 'passed' && leadsAway(attempt, conduct) && opensPage(attempt, conduct);
   const entry = isLoggedIn

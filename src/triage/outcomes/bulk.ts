@@ -55,11 +55,13 @@ function recordOf(request: Request): NumberedRecord | undefined {
 }
 
 function isWalk(records: readonly NumberedRecord[]): boolean {
-  const numbers = Float64Array.from(new Set(records.map(({ number }) => number))).sort();
-  const steps = numbers.filter((number, i) => i > 0 && number - numbers[i - 1] <= WIDEST_STEP).length;
+  if (records.length < RECORDS_OF_A_WALK) return false;
+  const numbers = new Float64Array(records.map(({ number }) => number)).sort();
+  const isStep = (number: number, i: number): boolean =>
+    number > numbers[i - 1] && number - numbers[i - 1] <= WIDEST_STEP;
+  if (numbers.filter(isStep).length + 1 < RECORDS_OF_A_WALK) return false;
   const sizes = [...groupBy(records, ({ request }) => request.bytes).values()];
   return (
-    steps + 1 >= RECORDS_OF_A_WALK &&
     sizes.length >= SIZES_OF_RECORDS &&
     sizes.some(([{ request }]) => differ(request.bytes, records[0].request.bytes, 0)) &&
     sizes.every(({ length }) => length < records.length / 2)
@@ -77,7 +79,7 @@ function walksOf({ steps, attempts }: Source): Request[][] {
       step.actor.kind !== 'crawler',
   );
   if (served.length < RECORDS_OF_A_WALK) return [];
-  const records = served.flatMap((request) => recordOf(request) ?? []);
+  const records = served.map(recordOf).filter((record) => record !== undefined);
   return [...groupBy(records, ({ route }) => route).values()]
     .filter(isWalk)
     .map((walk) => walk.map(({ request }) => request));

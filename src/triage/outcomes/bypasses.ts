@@ -1,6 +1,6 @@
 import { hasPassed } from '../site/login-attempts.js';
 import { isAttack, isSuccess, isWrite, type Request } from '../site/traffic.js';
-import { type Conduct, hasOwnAnswer, isScripted } from './conduct.js';
+import { type Conduct, hasOwnAnswer, hasScript, isScripted } from './conduct.js';
 
 /* Finds the request that was refused as it stood, and got through once it was spelled in another way. */
 
@@ -33,8 +33,9 @@ function isTrick(request: Request, refused: Request): boolean {
   return isWrite(request) && !refused.hasQuery && request.hasQuery && !CREDENTIAL.test(request.queryText);
 }
 
-export function bypasses({ requests, steps, attempts, history, traffic }: Conduct): Request[] {
-  const refused = requests.filter(isDoorShut);
+export function bypasses(conduct: Conduct): Request[] {
+  const { requests, steps, attempts, history, traffic } = conduct;
+  const refused = hasScript(conduct) ? requests.filter(isDoorShut) : [];
   if (refused.length === 0 || refused.length > MOST_REFUSALS || hasPassed(attempts)) return [];
   const doors = new Map(refused.toReversed().map((request) => [doorOf(request), request]));
   const through = steps.filter((step) => isSuccess(step.status) && doors.has(doorOf(step)));

@@ -12,6 +12,11 @@ export interface Conduct extends Source {
   readonly history: History;
 }
 
+export function conductOf(source: Source, hostile: Conduct['hostile'], traffic: DayTraffic, history: History): Conduct {
+  const { client, isShared, actors, requests, steps, attempts } = source;
+  return { client, isShared, actors, requests, steps, attempts, hostile, traffic, history };
+}
+
 /**
  * How a program behaves, whatever it claims. A `browser` loads assets. A `returning` one has them in its cache, or is
  * a script that forges referers. A `posing` one has a browser's agent and nothing else of it.
@@ -25,9 +30,14 @@ export function mannerOf({ kind, assets, bareAssets, sendsReferers }: Actor, { s
 }
 
 /** Whether no person's browser sent a request. */
-export function isScripted({ actor }: Request, traffic: DayTraffic): boolean {
+export function isScripted({ actor }: Pick<Request, 'actor'>, traffic: DayTraffic): boolean {
   const manner = mannerOf(actor, traffic);
   return manner === 'posing' || manner === 'tool';
+}
+
+/** A rule about scripts asks this first, so that it looks up no texts for a browser's many requests. */
+export function hasScript({ actors, traffic }: Conduct): boolean {
+  return actors.some((actor) => isScripted({ actor }, traffic));
 }
 
 /** Whether a 2xx has a body, and one that is none of the site's ways of saying no. */

@@ -10,6 +10,7 @@ import {
   countPages,
   hasHistory,
   hasOwnAnswer,
+  hasScript,
   isScripted,
   isUnheardOf,
 } from './conduct.js';
@@ -40,7 +41,7 @@ function isReader(actor: Actor): boolean {
 
 export function learnNewPaths({ steps }: Source, day: number, facts: FactCounts): void {
   const served = steps.filter(({ isToday, status }) => isToday && isSuccess(status));
-  for (const path of new Set(served.flatMap(({ traits, path }) => (traits.script ? path : []))))
+  for (const path of new Set(served.filter(({ traits }) => traits.script).map(({ path }) => path)))
     facts.add(fact('called on', path, day));
   const spam = served.filter(({ traits }) => traits.topic === 'spam');
   if (spam.length >= PAGES_OF_SPAM || spam.some(({ actor }) => isReader(actor))) facts.addOnce(fact('spam served'));
@@ -133,7 +134,8 @@ function spamServed({ steps, history }: Conduct): Request[] {
 
 export function newPages(conduct: Conduct): Request[] {
   const { steps, history, traffic } = conduct;
-  const missed = new Set(steps.some(isWrite) ? steps.flatMap(({ status, path }) => (status === 404 ? path : [])) : []);
+  const misses = hasScript(conduct) && steps.some(isWrite) ? steps.filter(({ status }) => status === 404) : [];
+  const missed = new Set(misses.map(({ path }) => path));
   const appeared = steps.filter(
     (request) =>
       missed.has(request.path) &&

@@ -68,17 +68,20 @@ function payloadOf(request: Request): Payload | undefined {
  * every command, so whatever else it gave to a parameter that takes commands is one too.
  */
 export function payloadsByPoint(steps: readonly Request[]): Payload[][] {
+  if (steps.every(({ found }) => found.length === 0)) return [];
   const answered = steps.filter(({ status }) => status === 200 || status >= 500);
   const known = answered.map((request) => (request.found.length > 0 ? payloadOf(request) : undefined));
   const shells = new Map(
-    known.flatMap((each) =>
-      each?.effect === 'runs' && TAKES_COMMAND.test(each.name) ? [[each.request.path, each.name]] : [],
-    ),
+    known
+      .filter((each): each is Payload => each?.effect === 'runs' && TAKES_COMMAND.test(each.name))
+      .map(({ request, name }) => [request.path, name]),
   );
-  const payloads = answered.flatMap((request, i): Payload | [] => {
-    const name = shells.get(request.path);
-    if (known[i] || name === undefined || !new URLSearchParams(request.queryText).get(name)) return known[i] ?? [];
-    return { request, effect: 'runs', isInPath: false, ...placed(request, `param:${name}`) };
-  });
+  const payloads = answered
+    .map((request, i): Payload | undefined => {
+      const name = shells.get(request.path);
+      if (known[i] || name === undefined || !new URLSearchParams(request.queryText).get(name)) return known[i];
+      return { request, effect: 'runs', isInPath: false, ...placed(request, `param:${name}`) };
+    })
+    .filter((payload) => payload !== undefined);
   return [...groupBy(payloads, ({ point }) => point).values()];
 }

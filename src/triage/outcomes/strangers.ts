@@ -64,6 +64,7 @@ export function learnInsiders(source: Source, day: number, traffic: DayTraffic, 
   if (privileged.length === 0) return;
   const login = source.attempts.find(({ outcome }) => outcome === 'passed')?.request;
   const isAttacker = steps.some((request) => isAttack(request) || (seeksSecret(request) && !isSuccess(request.status)));
+  let isInsider = false;
   for (const request of privileged) {
     const { actor, traits } = request;
     if (traits.topic === 'records' && actor.kind === 'crawler') facts.addOnce(fact('public records', traits.section));
@@ -73,11 +74,12 @@ export function learnInsiders(source: Source, day: number, traffic: DayTraffic, 
     if (manner !== 'browser' && login && isAdmitted(request, facts)) facts.addOnce(fact('entered bare on', day));
     if (manner === 'posing' || (isAttacker && manner !== 'browser')) continue;
     if (login && request.time >= login.time && isAdmitted(request, facts)) facts.addOnce(fact('guarded', request.path));
-    if (!source.isShared) facts.addOnce(placeOf(source));
+    isInsider = true;
     facts.addOnce(agentOf(request, manner));
     if (traits.topic === 'administration' && manner !== 'tool') facts.addOnce(fact('insider'));
     if (wroteFile(request) && request.user === undefined) facts.add(fact('anonymous write'));
   }
+  if (isInsider && !source.isShared) facts.addOnce(placeOf(source));
 }
 
 /** Whether the sender of a request is none of the site's own people or jobs. */

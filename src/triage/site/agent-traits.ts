@@ -2,7 +2,8 @@
  * What a user agent claims to be. The claim is easy to forge, so it only excuses requests that are weak evidence
  * anyway.
  */
-export type AgentKind = 'crawler' | 'cms-client' | 'tool' | 'browser' | 'other';
+export const AGENT_KINDS = ['crawler', 'cms-client', 'tool', 'browser', 'other'] as const;
+export type AgentKind = (typeof AGENT_KINDS)[number];
 
 const CRAWLER =
   /bot\b|bot[/_-]|crawl|spider|slurp|archiv|feed|rss|fetcher|preview|monitor|uptime|pingdom|link ?(?:check|sleuth|valid)|validator|externalhit|externalagent|google|yandex|bing|prometheus|kube-probe|health|zabbix|nagios|check_http|microsoft office|outlook|msrpc|activesync|exchange|webdav|\+https?:/i;

@@ -100,14 +100,23 @@ interface FactSubjects {
 /** A 52-bit hash of a fact's kind and subject, so the stored history holds no text from a log. */
 export type Fact = number;
 
-export function fact<Kind extends keyof FactSubjects>(kind: Kind, ...subject: FactSubjects[Kind]): Fact {
-  const text = `${kind}\n${subject.join('\n')}`;
-  let high = 0x811c_9dc5;
-  let low = 0x9e37_79b9;
-  for (let i = 0; i < text.length; i++) {
-    high = Math.imul(high ^ text.charCodeAt(i), 0x0100_0193);
-    low = Math.imul(low ^ text.charCodeAt(i), 0x85eb_ca6b);
-    low ^= low >>> 15;
+/** Two 32-bit hashes of a text, which can be given in pieces. */
+class TextHash {
+  high = 0x811c_9dc5 | 0;
+  low = 0x9e37_79b9 | 0;
+
+  add(text: string): this {
+    for (let i = 0; i < text.length; i++) {
+      this.high = Math.imul(this.high ^ text.charCodeAt(i), 0x0100_0193);
+      this.low = Math.imul(this.low ^ text.charCodeAt(i), 0x85eb_ca6b);
+      this.low ^= this.low >>> 15;
+    }
+    return this;
   }
-  return (high >>> 12) * 2 ** 32 + (low >>> 0);
+}
+
+export function fact<Kind extends keyof FactSubjects>(kind: Kind, ...subject: FactSubjects[Kind]): Fact {
+  const hash = new TextHash().add(kind).add('\n');
+  for (let i = 0; i < subject.length; i++) (i === 0 ? hash : hash.add('\n')).add(`${subject[i]}`);
+  return (hash.high >>> 12) * 2 ** 32 + (hash.low >>> 0);
 }

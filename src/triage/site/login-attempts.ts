@@ -99,11 +99,11 @@ export class LoginAnswers {
 
   /** In the order of time. */
   attemptsOf({ requests, pageTimes }: Actor, logsReferers: boolean): Attempt[] {
+    if (!requests.some(loginTried)) return [];
     const tries = requests.flatMap((request) => {
       const login = loginTried(request);
       return login ? { request, login } : [];
     });
-    if (tries.length === 0) return [];
     const redirected = tries.filter(({ request }) => isFormRedirect(request.status)).length;
     const isAlwaysRedirected =
       redirected >= TOO_MANY_REDIRECTS || (redirected === tries.length && logsReferers && !tries[0].request.hasReferer);

@@ -29,7 +29,11 @@ function isShared({ address, actors }: Client): boolean {
 
 function merged(lists: readonly (readonly Request[])[]): readonly Request[] {
   const filled = lists.filter(({ length }) => length > 0);
-  return filled.length === 1 ? filled[0] : filled.flat().sort(byTime);
+  if (filled.length === 1) return filled[0];
+  // `flat` takes several times as long.
+  const all: Request[] = [];
+  for (const list of filled) for (const request of list) all.push(request);
+  return all.sort(byTime);
 }
 
 export function sourcesOf(client: Client, attemptsOf: (actor: Actor) => Attempt[]): Source[] {
