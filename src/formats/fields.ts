@@ -8,10 +8,8 @@ export class Span {
   /** -1 when the line has no such value. */
   start = -1;
   end = -1;
-  /** The value is known to be one word, with no comma. */
-  isWord = false;
   readonly #fields: Fields;
-  /** The value's string, unless that is the line itself. Storing a new string in a long-lived object is slow in V8. */
+  /** The value's string, unless that is the line itself. */
   #other: ByteString | undefined;
 
   constructor(fields: Fields) {
@@ -43,16 +41,9 @@ export class Span {
   }
 
   set(source: ByteString, start: number, end: number): void {
-    this.place(start, end, false);
-    if (source !== this.#fields.line) this.#other = source;
-  }
-
-  /** Points the span at a range of the line. */
-  place(start: number, end: number, isWord: boolean): void {
-    this.#other = undefined;
+    this.#other = source === this.#fields.line ? undefined : source;
     this.start = start;
     this.end = end;
-    this.isWord = isWord;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { ByteString } from '../text/bytes.js';
 import { Fields } from './fields.js';
+import type { LinePlan } from './match/line-plan.js';
 import type { DayOrder } from './time/day-order.js';
 import { LogClock } from './time/log-time.js';
 
@@ -67,33 +68,39 @@ export class ParseContext {
   state: StreamState = {};
   /** The time that a wrapper gives for the line. */
   wrapperTime: ByteString | undefined;
-  /**
-   * Where the text being parsed lies in `bytes`, or -1 if it does not. Bytes are much quicker to scan than a string.
-   */
-  offset = -1;
-  bytes: DataView = new DataView(new ArrayBuffer(0));
 
   /** `zone` names the zone of times that have no offset. By default it is the state's, or else the machine's. */
   constructor(zone?: string) {
     this.clock = new LogClock(zone, this);
   }
 
-  /** Runs a parser on a line that is available only as a string, and not in `bytes`. */
+  /** Runs a parser on a line, with empty fields. */
   attempt(parse: Parser, { text, time }: { text: ByteString; time: ByteString | undefined }): Mismatch | undefined {
-    this.offset = -1;
     this.wrapperTime = time;
     this.fields.clear(text);
     return parse(text, this);
   }
-
-  /** Whether a parser's line is the one at `offset` in `bytes`. */
-  hasBytesOf(line: ByteString): boolean {
-    return this.offset >= 0 && line === this.fields.line;
-  }
 }
 
-/** Fills `context.fields` from a line, or says why not. Takes time linear in the line's length. */
-export type Parser = (line: ByteString, context: ParseContext) => Mismatch | undefined;
+export interface Parser {
+  /** Fills `context.fields` from a line, or says why not. Takes time linear in the line's length. */
+  (line: ByteString, context: ParseContext): Mismatch | undefined;
+  /** The plan of a line that it has read, if that is all there is to reading such lines. */
+  readonly planOf?: (line: ByteString) => LinePlan | undefined;
+}
+
+/** Returns a parser that may refuse a line that `parse` has read. `examined` is as in a `LinePlan`. */
+export function checkedBy(
+  parse: Parser,
+  check: (context: ParseContext) => Mismatch | undefined,
+  examined: readonly string[] = [],
+): Parser {
+  const planOf = (line: ByteString): LinePlan | undefined => {
+    const plan = parse.planOf?.(line);
+    return plan && { ...plan, examined: [...plan.examined, ...examined] };
+  };
+  return Object.assign((line: ByteString, context: ParseContext) => parse(line, context) ?? check(context), { planOf });
+}
 
 /** Returns a parser that calls `finish` after each line that `parse` has read. */
 export function followedBy(parse: Parser, finish: (context: ParseContext) => void): Parser {

@@ -55,15 +55,18 @@ export class ExtraCompactor {
     return this.#list;
   }
 
-  /** The compact form of a request's extra fields, or undefined if they have none. */
-  compact(extra: Extra): string | undefined {
+  /**
+   * The compact form of a request's extra fields, or undefined if they have none. `standIn` may name a text to take the
+   * place of an inert value.
+   */
+  compact(extra: Extra, standIn?: (name: string) => string | undefined): string | undefined {
     const { separators } = this.#listOf(extra);
     if (!separators) return undefined;
     const keepsInertValues = !this.#privacy.hidesMore;
     let compact = '';
     for (let i = 0; i < extra.length; i++) {
-      const value = extra[i][1];
-      const text = keepsInertValues && isInert(value) ? value : this.#textOf(extra[i][0], value);
+      const [name, value] = extra[i];
+      const text = keepsInertValues && isInert(value) ? (standIn?.(name) ?? value) : this.#textOf(name, value);
       if (text === undefined) return undefined;
       compact += separators[i] + text;
     }

@@ -19,7 +19,7 @@ const CACHED_CLIENTS = 100_000;
 /** Recognises the lines of forgotten people, by hashing the clients and users of each line. */
 export class ForgottenPeople {
   /** The latest `until` of all people. Later lines need no check. */
-  readonly #until: number;
+  readonly until: number;
   readonly #salt: string;
   readonly #sizes: readonly string[];
   readonly #untilByDigest: ReadonlyMap<string, number>;
@@ -28,7 +28,7 @@ export class ForgottenPeople {
   );
 
   constructor({ salt, people }: SealedPeople) {
-    this.#until = people.reduce((latest, { until }) => Math.max(latest, until), -Infinity);
+    this.until = people.reduce((latest, { until }) => Math.max(latest, until), -Infinity);
     this.#salt = salt;
     this.#sizes = [...new Set(people.flatMap(({ size }) => size ?? []))];
     this.#untilByDigest = new Map(people.map(({ digest, until }) => [digest, until]));
@@ -36,7 +36,7 @@ export class ForgottenPeople {
 
   /** Whether a request is a forgotten person's, and from before they were forgotten. */
   madeRequest({ client, user, forwardedFor, extra, time }: Fields): boolean {
-    if (time > this.#until) return false;
+    if (time > this.until) return false;
     const clients = [client.value, claimedClient(forwardedFor.value, clientHeaders(extra))];
     const name = user.value;
     return (
@@ -56,7 +56,7 @@ export class ForgottenPeople {
 
   /** Whether a rejected line names a forgotten person anywhere. */
   areNamedIn(line: ByteString, time: number): boolean {
-    if (time > this.#until) return false;
+    if (time > this.until) return false;
     return spellingsOf(line).some(
       (text) =>
         addressesIn(text).some((address) => this.#hasClient(address, time)) ||

@@ -1,5 +1,6 @@
 import { OR } from '../formats/catalog/choose-formats.js';
 import { Reading } from '../formats/evidence/reading.js';
+import type { Fields } from '../formats/fields.js';
 import { INFERRED } from '../formats/format.js';
 import type { LineReader } from '../formats/reader/line-reader.js';
 import { charsetFor } from '../url/charset.js';
@@ -44,6 +45,19 @@ const SAMPLE = { withinLines: 1000, first: 50, stride: 64 };
 // biome-ignore format: a list
 const EXAMPLE_COLUMNS = ['time', 'client', 'forwarded_for', 'user', 'host', 'method', 'target', 'protocol', 'status', 'bytes', 'duration_ms', 'referer', 'user_agent'] as const;
 
+/** What a report takes from each request. */
+export interface Remarks {
+  readonly notes: readonly string[];
+  readonly missing: readonly (keyof MissingFields)[];
+}
+
+/** Undefined for a request that leaves nothing to remark on. */
+export function remarksOn({ notes, client, target, status }: Fields): Remarks | undefined {
+  if (notes.length === 0 && client.present && target.present && !Number.isNaN(status)) return undefined;
+  const lacks = { client: !client.present, target: !target.present, status: Number.isNaN(status) };
+  return { notes, missing: (['client', 'target', 'status'] as const).filter((name) => lacks[name]) };
+}
+
 /** Collects a `ReadingReport` on the requests that a reader reads. */
 export class ReadingReporter {
   readonly #reader: LineReader;
@@ -66,26 +80,41 @@ export class ReadingReporter {
     this.#reading = reader.lines < SAMPLE.withinLines ? new Reading() : undefined;
   }
 
-  /** Adds the request that the reader has just read. This runs for every line. */
+  /** How many of the next requests in the leading format it need not see, because they are no samples or examples. */
+  get unwanted(): number {
+    if (this.#wantsExample(this.#reader.leadingFormat?.name === INFERRED)) return 0;
+    if (!this.#reading) return Infinity;
+    return this.#requests < SAMPLE.first ? 0 : (SAMPLE.stride - (this.#requests % SAMPLE.stride)) % SAMPLE.stride;
+  }
+
+  /** Counts requests that it has not seen. Their remarks must be added apart. */
+  addUnseen(count: number, format: string): void {
+    this.#requests += count;
+    this.#formats.add(format);
+  }
+
+  addRemarks(index: number, { notes, missing }: Remarks): void {
+    for (const note of notes) {
+      const lines = this.#notes.get(note);
+      if (lines) lines[1] = index;
+      else this.#notes.set(note, [index, index]);
+    }
+    for (const name of missing) this.#missing[name]++;
+  }
+
+  /** Adds the request that the reader has just read. */
   add(index = 0): void {
     const reader = this.#reader;
     const { fields } = reader.context;
     if (this.#format !== reader.formatName) this.#formats.add(reader.formatName);
     this.#format = reader.formatName;
-    for (let i = 0; i < fields.notes.length; i++) {
-      const lines = this.#notes.get(fields.notes[i]);
-      if (lines) lines[1] = index;
-      else this.#notes.set(fields.notes[i], [index, index]);
-    }
-    if (!fields.client.present) this.#missing.client++;
-    if (!fields.target.present) this.#missing.target++;
-    if (Number.isNaN(fields.status)) this.#missing.status++;
+    const remarks = remarksOn(fields);
+    if (remarks) this.addRemarks(index, remarks);
     if (this.#reading && fields.target.present && this.#isSampled()) {
       this.#reading.add(fields);
       this.#hasKeys = fields.line[0] === '{';
     }
-    if ((reader.isInferred || this.#alwaysHasExample) && this.#examples.length < EXAMPLE_LINES)
-      this.#examples.push(this.#example());
+    if (this.#wantsExample(reader.isInferred)) this.#examples.push(this.#example());
   }
 
   finish(): ReadingReport {
@@ -102,6 +131,10 @@ export class ReadingReporter {
       logFormat: isInferred ? layouts.map(({ format }) => format).join(OR) : undefined,
       example,
     };
+  }
+
+  #wantsExample(isInferred: boolean): boolean {
+    return (isInferred || this.#alwaysHasExample) && this.#examples.length < EXAMPLE_LINES;
   }
 
   /** A custom format is not sampled, because the user chose what goes to `extra`. */

@@ -15,6 +15,10 @@ const headerOf = memoize(
   (field: string) => HEADER_NAME.exec(field.toLowerCase().replace(/[^a-z]/g, ''))?.[0] ?? '',
 );
 
+export function isClientHeader(field: string): boolean {
+  return headerOf(field) !== '';
+}
+
 /** The logged headers that name the client. X-Forwarded-For is not among them, because it has its own field. */
 export function clientHeaders(extra: readonly (readonly [string, string])[]): Map<string, string> | undefined {
   let headers: Map<string, string> | undefined;
@@ -54,7 +58,6 @@ function takeFromList(fields: Fields, list: ByteString, trusted: TrustedProxies)
 export function takeRealClient(fields: Fields, trusted: TrustedProxies): void {
   const { client, forwardedFor, extra } = fields;
   const headers = extra.length === 0 ? undefined : clientHeaders(extra);
-  if (client.isWord && !forwardedFor.present && !headers) return;
   const logged = client.value;
   if (logged === undefined) return;
   if (logged.includes(',')) {

@@ -9,12 +9,6 @@ import { logLine } from '../support/logs.js';
 
 const parse = (text, options) => collect(parseLog([Buffer.from(text, 'latin1')], { logTimezone: 'UTC', ...options }));
 const last = async (text, options) => (await parse(text, options)).map((line) => line.request ?? line).at(-1);
-const bytesOf = (text) => new DataView(Uint8Array.from(Buffer.from(text, 'latin1')).buffer);
-const valuesOf = ({ context: { fields } }) =>
-  Object.entries(fields).map(([key, value]) => [
-    key,
-    typeof value === 'object' && 'source' in value ? value.value : value,
-  ]);
 const SAMPLE = { time: '2026-03-01T10:00:00Z', client: '192.0.2.7', bytes: 612 };
 
 describe.each(FORMATS)('$name', ({ name, sample }) => {
@@ -52,16 +46,13 @@ describe.each(FORMATS)('$name', ({ name, sample }) => {
         .slice(0, length + 1),
     );
 
-  test('accounts for every mutated line, and reads it the same from bytes as from a string', () => {
-    const [plain, fromBytes] = [0, 1].map(() => new LineReader(undefined, 'UTC'));
+  test('accounts for every mutated line', () => {
+    const reader = new LineReader(undefined, 'UTC');
     fc.assert(
       fc.property(mutated, (line) => {
-        for (const each of [...sample, line]) {
-          const outcome = plain.read(each);
-          expect(fromBytes.readAt(each, bytesOf(`..${each}`), 2)).toEqual(outcome);
-          if (outcome === 'request') expect(valuesOf(fromBytes)).toEqual(valuesOf(plain));
-          else if (outcome !== 'skipped') expect(outcome.reason).not.toBe('');
-        }
+        const outcome = [...sample, line].map((each) => reader.read(each)).at(-1);
+        if (outcome === 'request') expect(reader.context.fields.time).toBeGreaterThanOrEqual(0);
+        else if (outcome !== 'skipped') expect(outcome.reason).not.toBe('');
       }),
       { seed: 4, numRuns: 200 },
     );
@@ -209,73 +200,4 @@ test.each([
   ['10.0.0.1', '-', { client: '10.0.0.1' }],
 ])('behind a trusted proxy, %s with %s', async (client, list, values) => {
   expect(await last(logLine({ client, tail: ` "${list}"` }), { trustedProxies: ['10.0.0.0/8'] })).toMatchObject(values);
-});
-
-test('a clock is read the same from bytes as from a string', () => {
-  const clock = fc.array(fc.constantFrom(...'0012345699:/;a\xf9'), { minLength: 6, maxLength: 6 });
-  const [plain, fromBytes] = [0, 1].map(() => new LineReader(undefined, 'UTC'));
-  fc.assert(
-    fc.property(clock, fc.constantFrom('01/Mar', '02/Mar', '31/Feb'), ([a, b, c, d, e, f], day) => {
-      const line = logLine().trim().replace('01/Mar/2026:10:00:00', `${day}/2026:${a}${b}:${c}${d}:${e}${f}`);
-      const outcome = plain.read(line);
-      expect(fromBytes.readAt(line, bytesOf(line), 0)).toEqual(outcome);
-      if (outcome === 'request') expect(fromBytes.context.fields.time).toBe(plain.context.fields.time);
-    }),
-    { seed: 5, numRuns: 5000 },
-  );
-});
-
-test('a JSON line is read the same by a learned template as by the scanner', () => {
-  const usual = {
-    time: '"2026-03-01T10:00:00+01:00"',
-    remote_addr: '"192.0.2.7"',
-    host: '["example.com"]',
-    request: '"GET /a?b=c HTTP/1.1"',
-    status: '200',
-    bytes: '"612"',
-    request_time: '0.250',
-    referer: 'null',
-    cache: '"HIT"',
-    port: '443',
-  };
-  const odd = [
-    'null',
-    'true',
-    '""',
-    '"-"',
-    '-',
-    '-1',
-    '1.',
-    '1e3',
-    '20',
-    '"1.5"',
-    '"a, b"',
-    '"a\\"b"',
-    '["a","b"]',
-    '{"a":1}',
-    '1772359200.5',
-    '"2026-03-01T23:59:60+01:00"',
-  ];
-  const lineOf = (values) => `{${Object.entries(values).map(([key, value]) => `"${key}":${value}`)}}`;
-  const changes = fc.dictionary(fc.constantFrom(...Object.keys(usual)), fc.constantFrom(...odd), { maxKeys: 2 });
-  // A format of their own, so that no other test has taught it a template.
-  const [plain, fromBytes] = [0, 1].map(
-    () =>
-      new LineReader(
-        'json:time=time,request=request,status=status,client=remote_addr,host=host,bytes=bytes,request_time=request_time,referer=referer',
-        'UTC',
-      ),
-  );
-  fc.assert(
-    fc.property(changes, (changed) => {
-      for (const line of [lineOf(usual), lineOf(usual), lineOf({ ...usual, ...changed })]) {
-        const outcome = plain.read(line);
-        expect(fromBytes.readAt(line, bytesOf(line), 0)).toEqual(outcome);
-        if (outcome === 'request') expect(valuesOf(fromBytes)).toEqual(valuesOf(plain));
-      }
-    }),
-    { seed: 6, numRuns: 1500 },
-  );
-  fromBytes.read(lineOf(usual));
-  expect(fromBytes.context.fields).toMatchObject({ status: 200, bytes: 612, duration: 250_000 });
 });

@@ -1,12 +1,9 @@
 import { expect, test } from 'vitest';
-import { valuesOf } from '../../src/formats/evidence/reading.js';
-import { LineReader } from '../../src/formats/reader/line-reader.js';
 import { Logsieve, parseLog } from '../../src/index.js';
 import { inspectLog } from '../../src/parse/inspect-log.js';
-import { checkedParseOptions } from '../../src/parse/options.js';
 import { collect, workspace } from '../support/fixtures.js';
 import { GOACCESS_CASES } from '../support/goaccess-cases.js';
-import { judge, makeRequests, seeded, writeLine } from '../support/layouts.js';
+import { judge, makeRequests, seeded } from '../support/layouts.js';
 
 const read = async (line, options) =>
   (await collect(parseLog([Buffer.from(`${line}\n`)], { logTimezone: 'UTC', ...options })))[0];
@@ -27,18 +24,6 @@ test.each([
 ])('%s is a name', async (logFormat, line) => {
   const request = { time: '2026-03-01T10:00:00Z', client: '192.0.2.7', path: '/a', status: 200, bytes: 612 };
   expect(await read(line, { logFormat })).toMatchObject({ request });
-});
-
-test.each(GOACCESS_CASES)('%s is read the same from bytes as from a string', (layout, given, times) => {
-  const logFormat = checkedParseOptions({ logFormat: given, ...times }).logFormat;
-  const [fromBytes, plain] = [0, 1].map(() => new LineReader(logFormat, 'UTC'));
-  const lines = makeRequests(8, seeded(2))
-    .map((request) => writeLine(layout, request))
-    .flatMap((line) => [line, line.replace(' ', '  '), line.slice(0, -9), line.replace('GET /', 'GET /a b')]);
-  const shown = (outcome, { context }) =>
-    outcome === 'request' ? [context.fields.time, valuesOf(context.fields)] : outcome.reason;
-  for (const [outcome, line] of fromBytes.readBlock(`${lines.join('\n')}\n`))
-    expect(shown(outcome, fromBytes), line).toEqual(shown(plain.read(line), plain));
 });
 
 test('a name takes another date format', async () => {

@@ -5,7 +5,7 @@ import { ROOT } from '../support/workspace.js';
 
 /** Each part of `src/` may import only from the parts before it. */
 const LAYERS =
-  `errors bundled package-files threads text options net time url agents files input formats triage audience parse
+  `errors bundled package-files threads text kernel options net time url agents files input formats triage audience parse
   store/sqlite store/columns store/chunks store/schema store/sessions store/values store/findings store/audience store/pushes
   store/history store/removal store/requests store/health
   analysis query engines reports history ingest output components html library index serve browser cli`.split(/\s+/);

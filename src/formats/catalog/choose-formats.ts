@@ -3,7 +3,7 @@ import { toByteString } from '../../text/bytes.js';
 import { memoize } from '../../text/memoize.js';
 import { oneOf, unknownName } from '../../text/names.js';
 import type { Fields } from '../fields.js';
-import { type ChosenFormat, INFERRED, type Mismatch, type Parser } from '../format.js';
+import { type ChosenFormat, checkedBy, INFERRED, type Mismatch, type Parser } from '../format.js';
 import { goAccessFormatIn } from '../goaccess/dialect.js';
 import { goAccessParser } from '../goaccess/parser.js';
 import { stringParser } from '../match/format-string.js';
@@ -92,8 +92,7 @@ function inferredFormat(format: string): ChosenFormat {
     ? ({ status, cut, line }: Fields): boolean => !Number.isNaN(status) || !(cut || isStartOfRequest(line))
     : ({ method, target }: Fields): boolean =>
         /^[A-Za-z]*$/.test(method.value ?? '') && /^[^ ]*\/|^\*$/.test(target.value ?? '');
-  const parse: Parser = (line, context) =>
-    chosen.parse(line, context) ?? (isRequest(context.fields) ? undefined : NO_REQUEST);
+  const parse = checkedBy(chosen.parse, ({ fields }) => (isRequest(fields) ? undefined : NO_REQUEST));
   return { ...chosen, name: INFERRED, parse };
 }
 

@@ -9,8 +9,8 @@ import { withSpaces } from '../setters.js';
 import { strptimePattern } from '../time/strftime.js';
 import { valueTypeOf } from '../value-types.js';
 import { bindFields, missingField, slotOf, type Variable } from '../variables.js';
-import { byteReader } from './byte-reader.js';
 import type { GoAccessFormat } from './dialect.js';
+import { goAccessPlan } from './plan.js';
 import { clockEnd, forwardedList, isClient, type Specifier, specifiersOf, valueEnd } from './specifiers.js';
 
 const scanner = new JsonScanner();
@@ -72,7 +72,7 @@ export function goAccessParser(given: GoAccessFormat): Parser {
   const style: ValueStyle = { escaping: keyed ? JSON_STRING : BACKSLASH, emptyIsAbsent: true };
   const hasStatus = has('%s');
   const inOrder = parts[0].specifiers.map((specifier) => variables.get(specifier));
-  const byteMatcher = keyed ? undefined : byteReader(format, inOrder, timeFormat, style);
+  const plan = keyed ? undefined : goAccessPlan(format, inOrder, timeFormat);
 
   const read = (specifiers: readonly Specifier[], text: ByteString, context: ParseContext): Mismatch | undefined => {
     let at = 0;
@@ -97,15 +97,8 @@ export function goAccessParser(given: GoAccessFormat): Parser {
     return undefined;
   };
 
-  return (line, context) => {
+  const parse: Parser = (line, context) => {
     const { fields, clock } = context;
-    if (byteMatcher && context.hasBytesOf(line)) {
-      if (byteMatcher(context) && fields.target.present) {
-        undoPlus(fields);
-        return undefined;
-      }
-      fields.clear(line);
-    }
     const values = keyed && jsonValues(line);
     if (keyed && !values) return { at: scanner.stoppedAt, expected: 'a whole JSON object' };
     for (const { key, specifiers } of parts) {
@@ -128,4 +121,5 @@ export function goAccessParser(given: GoAccessFormat): Parser {
       : 'a usual time; give --date-format and --time-format';
     return { at: Math.max(0, line.indexOf(fields.date.value ?? '')), expected };
   };
+  return Object.assign(parse, { planOf: () => plan });
 }

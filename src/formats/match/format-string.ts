@@ -99,6 +99,7 @@ export function stringParser(given: string): Parser {
       : templateParser(choices[0] ?? template, options);
   // A format that starts with a field must not match a collector's JSON, whose start that field would swallow.
   const notJson = template.literals[0] === NO_BYTES ? { at: 0, expected: template.fields[0].name } : undefined;
-  return (line, context) =>
+  const read: Parser = (line, context) =>
     notJson && line.startsWith('{"') ? notJson : parse(isPadded ? unpadded(line) : line, context);
+  return Object.assign(read, { planOf: isPadded ? undefined : parse.planOf });
 }

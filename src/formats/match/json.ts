@@ -4,8 +4,9 @@ import type { Role } from '../evidence/roles.js';
 import type { Mismatch, ParseContext, Parser } from '../format.js';
 import { bindFields, hasTime, missingField, slotOf, type Variable } from '../variables.js';
 import { JSON_STRING } from './escaping.js';
+import { planOfObject } from './json-plan.js';
 import { JsonScanner, type KeyNode } from './json-scan.js';
-import { LearnedTemplate } from './json-template.js';
+import type { LinePlan } from './line-plan.js';
 import { joinParts, setField, takeWrapperTime, type ValueStyle } from './values.js';
 
 export interface JsonOptions {
@@ -76,31 +77,30 @@ function adoptBareTarget({ fields }: ParseContext): void {
 /** A parser for one JSON object a line. */
 export function jsonParser(options: JsonOptions): Parser {
   const style: ValueStyle = { escaping: JSON_STRING, emptyIsAbsent: options.emptyIsAbsent };
-  const plans = new WeakMap<KeyNode, Variable[] | Mismatch>();
-  const template = new LearnedTemplate();
+  const bindings = new WeakMap<KeyNode, Variable[] | Mismatch>();
   const finish = (context: ParseContext, hasOwnTime: boolean): Mismatch | undefined => {
     adoptBareTarget(context);
     if (hasOwnTime) return joinParts(context, 1, options.isUtc ? 'Z' : '');
     takeWrapperTime(context);
     return context.wrapperTime ? joinParts(context, 1) : { at: 1, expected: 'a key for the time' };
   };
-  return (line, context) => {
-    const escaped = line.includes('\\');
-    const isPlain = !escaped && context.hasBytesOf(line);
-    if (isPlain && template.read(context)) {
-      if (!finish(context, template.hasTime)) return undefined;
-      context.fields.clear(line);
-    }
+  /** Scans a line, and returns the variable of each value. */
+  const variablesOf = (line: ByteString): Variable[] | Mismatch => {
     const node = scanner.scan(line);
     if (!node) return { at: scanner.stoppedAt, expected: 'a whole JSON object' };
-    let plan = plans.get(node);
-    if (!plan) {
-      plan = bindKeys(node.paths(), options);
-      plans.set(node, plan);
-    }
-    if (!Array.isArray(plan)) return plan;
-    if (isPlain) template.learn(line, scanner, plan, style);
-    for (let i = 0; i < plan.length; i++) {
+    const variables = bindings.get(node) ?? bindKeys(node.paths(), options);
+    bindings.set(node, variables);
+    return variables;
+  };
+  const planOf = (line: ByteString): LinePlan | undefined => {
+    const variables = variablesOf(line);
+    return Array.isArray(variables) ? planOfObject(line, scanner, variables, style) : undefined;
+  };
+  const parse: Parser = (line, context) => {
+    const escaped = line.includes('\\');
+    const variables = variablesOf(line);
+    if (!Array.isArray(variables)) return variables;
+    for (let i = 0; i < variables.length; i++) {
       const start = scanner.starts[i];
       const end = scanner.ends[i];
       if (start < 0) continue;
@@ -110,11 +110,13 @@ export function jsonParser(options: JsonOptions): Parser {
           : undefined;
       const stored =
         joined === undefined
-          ? setField(plan[i], style, context, line, start, end, escaped)
-          : setField(plan[i], style, context, joined, 0, joined.length, escaped);
+          ? setField(variables[i], style, context, line, start, end, escaped)
+          : setField(variables[i], style, context, joined, 0, joined.length, escaped);
       // A size that is not a number is left out, and the request is kept.
-      if (!stored && plan[i].slot !== 'bytes') return { at: start, expected: `${plan[i].name} (a ${plan[i].shape})` };
+      if (!stored && variables[i].slot !== 'bytes')
+        return { at: start, expected: `${variables[i].name} (a ${variables[i].shape})` };
     }
-    return finish(context, hasTime(plan));
+    return finish(context, hasTime(variables));
   };
+  return Object.assign(parse, { planOf });
 }

@@ -72,7 +72,7 @@ export function compileTemplate(template: Template, options: TemplateOptions): S
     const next = i + 1 < variables.length ? link(i + 1) : undefined;
     const variable =
       timePattern && variables[i].slot
-        ? { ...variables[i], span: undefined, set: timeSetter(timePattern) }
+        ? { ...variables[i], use: undefined, set: timeSetter(timePattern) }
         : variables[i];
     const fixed = ['number', 'time', 'question-mark'].includes(variable.shape);
     if (next && after === '' && !fixed && !next.variable.lead) {

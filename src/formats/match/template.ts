@@ -1,6 +1,5 @@
 import type { ByteString } from '../../text/bytes.js';
 import type { Mismatch, ParseContext, Parser } from '../format.js';
-import { ByteMatcher } from './byte-matcher.js';
 import { BACKSLASH } from './escaping.js';
 import {
   cutEnd,
@@ -12,6 +11,7 @@ import {
   quotedEnd,
   repeatedEnd,
 } from './field-ends.js';
+import type { LinePlan } from './line-plan.js';
 import { compileTemplate, type Step, type Template, type TemplateOptions } from './template-steps.js';
 import { joinParts, setField, takeWrapperTime, type ValueStyle } from './values.js';
 
@@ -51,15 +51,8 @@ export function templateParser(template: Template, options: TemplateOptions = {}
         ['referer', 'agent'].includes(variable.slot) && (!enclosed || separator === ','),
     );
   const style: ValueStyle = { escaping: options.escaping ?? BACKSLASH, emptyIsAbsent };
-  const byteMatcher = ByteMatcher.of(opening, steps, style);
-  const join = (context: ParseContext, timeAt: number): Mismatch | undefined => {
-    if (options.withWrapperTime) takeWrapperTime(context);
-    return joinParts(context, timeAt);
-  };
-  const finish = (line: ByteString, context: ParseContext, at: number, timeAt: number): Mismatch | undefined =>
-    at < line.length && !options.tail?.(line.slice(at), context)
-      ? { at, expected: 'the end of the line' }
-      : join(context, timeAt);
+  const isSimple = steps.every(({ timePattern, greedy }) => !timePattern && !greedy);
+  const plan: LinePlan | undefined = isSimple ? { opening, fields: steps, emptyIsAbsent, examined: [] } : undefined;
   const set = (
     step: Step,
     context: ParseContext,
@@ -68,18 +61,14 @@ export function templateParser(template: Template, options: TemplateOptions = {}
     end: number,
     escaped: boolean,
   ): boolean => {
-    const isCsv = line[end] === '"' && /[,;]/.test(step.separator) && line.indexOf('"', start) < end;
+    const isCsv =
+      (step.separator === ',' || step.separator === ';') && line[end] === '"' && line.indexOf('"', start) < end;
     if (!isCsv) return setField(step.variable, style, context, line, start, end, escaped);
     const value = line.slice(start, end).replaceAll(DOUBLED_QUOTE, '"');
     return setField(step.variable, style, context, value, 0, value.length, escaped);
   };
-  return (line, context) => {
+  const parse: Parser = (line, context) => {
     const escaped = line.includes(style.escaping.lead);
-    if (byteMatcher && !escaped && context.hasBytesOf(line)) {
-      const end = byteMatcher.match(context);
-      if (end >= 0 && !finish(line, context, end, 0)) return undefined;
-      context.fields.clear(context.fields.line);
-    }
     if (!hasLiteralAt(line, 0, opening)) return { at: 0, expected: expectedText(opening) };
     let at = opening.length;
     let timeAt = 0;
@@ -111,6 +100,9 @@ export function templateParser(template: Template, options: TemplateOptions = {}
         return mismatchAt(step, line, at, -1);
       at = end + step.after.length;
     }
-    return finish(line, context, at, timeAt);
+    if (at < line.length && !options.tail?.(line.slice(at), context)) return { at, expected: 'the end of the line' };
+    if (options.withWrapperTime) takeWrapperTime(context);
+    return joinParts(context, timeAt);
   };
+  return Object.assign(parse, { planOf: () => plan });
 }

@@ -39,6 +39,8 @@ export interface Chooser {
   /** `last` is the state of the log that was being read. The context already has that of the next. */
   restart(last: StreamState): void;
   nextBlock(): void;
+  /** False while the next line must go through `choose`, whatever it is like. */
+  readonly isSettled: boolean;
   /** Whether a line that the format at `index` has read must go through `choose` all the same. */
   wantsLook(index: number, fields: Fields): boolean;
   choose(layers: readonly Layer[], following: Following): Choice | Rejection;

@@ -35,8 +35,12 @@ export class GivenFormats implements Chooser {
     this.#shifts = undefined;
   }
 
+  get isSettled(): boolean {
+    return this.#context.state.isChecked === true;
+  }
+
   wantsLook(): boolean {
-    return !this.#context.state.isChecked;
+    return false;
   }
 
   choose(layers: readonly Layer[], following: Following): Choice | Rejection {

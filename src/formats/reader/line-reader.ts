@@ -23,6 +23,8 @@ export type Outcome = 'request' | 'skipped' | Rejection;
 
 const SPLIT_PIECE = 'a piece of a long line that the container runtime split';
 
+const NO_LINES = new DataView(new ArrayBuffer(0));
+
 /** The offset of `text` if it is the end of `line`, which starts at `start`. Otherwise -1. */
 function offsetOf(text: ByteString, line: ByteString, start: number): number {
   return text === line || line.slice(-text.length) === text ? start + line.length - text.length : -1;
@@ -39,6 +41,8 @@ export class LineReader {
   lines = 0;
   /** Whether lines were refused since then, because nothing at hand says which number of their dates is the day. */
   lacksDayOrder = false;
+  /** Whether the last line was read by the `leadingFormat`, with no second look. */
+  wasUsual = false;
   readonly #chooser: Chooser;
   readonly #splitLines = new SplitLines();
   /** The format and the wrappers of the last request. */
@@ -57,6 +61,13 @@ export class LineReader {
   /** Whether the last request was read by an inferred layout. */
   get isInferred(): boolean {
     return this.#format?.name === INFERRED;
+  }
+
+  /** The format that is tried first on the next line as it stands, unless more must be done with that line. */
+  get leadingFormat(): ChosenFormat | undefined {
+    const [format] = this.#chooser.formats;
+    const isDirect = this.#wrappers?.length === 0 && !this.#rows && this.#chooser.isSettled;
+    return isDirect && format?.endTag === undefined ? format : undefined;
   }
 
   /**
@@ -95,7 +106,7 @@ export class LineReader {
 
   /** Fills `context.fields` for a request. Blank lines, W3C directives and titles are `skipped`. */
   read(line: ByteString): Outcome {
-    return this.readAt(line, this.context.bytes, -1);
+    return this.readAt(line, NO_LINES, -1);
   }
 
   /** Reads the lines of a block one by one. The fields are those of the line that was last yielded. */
@@ -113,23 +124,19 @@ export class LineReader {
   /** Like `read`, for a line that is also at `offset` in `bytes`. A contest uses the lines after it as its sample. */
   readAt(whole: ByteString, bytes: DataView, offset: number): Outcome {
     const { context } = this;
+    this.wasUsual = false;
     const start = leadingPadding(whole);
     const written = trimmed(whole, start);
     if (written.length === 0) return 'skipped';
     const line = this.#rows ? this.#cleanRow(whole) : this.#mayHaveColour ? cleanLine(written) : written;
-    context.bytes = bytes;
     this.lines++;
     const text = line.charCodeAt(0) === 0x23 && !this.#rows ? undefined : this.#unwrapped(line);
-    if (text !== undefined) {
-      this.textOffset = offsetOf(text, written, start);
-      context.offset = offset < 0 || this.textOffset < 0 ? -1 : offset + this.textOffset;
-    }
     const next = offset < 0 ? -1 : offset + whole.length + 1;
     if (text === undefined || !this.#readAsBefore(text)) {
       const outcome = this.#readAnew(line, whole, new Lookahead(bytes, next));
       if (outcome !== 'request') return outcome;
-      this.textOffset = offsetOf(context.fields.line, written, start);
     }
+    this.textOffset = offsetOf(context.fields.line, written, start);
     const endTag = this.#format?.endTag;
     if (endTag !== undefined) takeEnd(context.fields, new Lookahead(bytes, next).lines(), endTag);
     return 'request';
@@ -148,17 +155,23 @@ export class LineReader {
     return inner?.text;
   }
 
-  /** Tries the log's formats. This runs for every line. */
+  /** Tries the log's formats. */
   #readAsBefore(text: ByteString): boolean {
     const { context } = this;
     const { fields } = context;
-    const { formats } = this.#chooser;
+    const { formats, isSettled } = this.#chooser;
     for (let i = 0; i < formats.length; i++) {
       fields.clear(text);
       if (formats[i].parse(text, context)) continue;
-      if ((fields.cut && formats.length > 1) || looksShifted(fields) || this.#chooser.wantsLook(i, fields))
+      if (
+        (fields.cut && formats.length > 1) ||
+        looksShifted(fields) ||
+        !isSettled ||
+        this.#chooser.wantsLook(i, fields)
+      )
         return false;
       if (formats[i] !== this.#format) this.#use(formats[i], this.#wrappers ?? []);
+      this.wasUsual = i === 0 && !fields.cut;
       return true;
     }
     return false;

@@ -99,8 +99,11 @@ export class PinnedFormats implements Chooser {
     this.#failures.clear();
   }
 
+  get isSettled(): boolean {
+    return !this.#isReviewDue;
+  }
+
   wantsLook(index: number, { extra }: Fields): boolean {
-    if (this.#isReviewDue) return true;
     const { open } = this.#layouts[index];
     return open.length > 0 && extra.some(([name]) => open.includes(name));
   }

@@ -1,7 +1,7 @@
 import { canonicalAddress, isAddress } from '../../net/address.js';
 import { isSiteName } from '../../net/host-names.js';
 import type { ByteString } from '../../text/bytes.js';
-import type { ParseContext, Parser } from '../format.js';
+import { checkedBy, type ParseContext, type Parser } from '../format.js';
 import { nginxTemplate } from '../match/config-string.js';
 import { templateParser } from '../match/template.js';
 import type { TemplateOptions } from '../match/template-steps.js';
@@ -68,7 +68,7 @@ export function clfParser(head: Head, body: string, options: TemplateOptions = {
   const parse = templateParser(nginxTemplate(`${HEADS[head]} ${body}`), options);
   const headFits = HEAD_CHECKS[head];
   const wrongHead = { at: 0, expected: `a line that starts with ${HEADS[head]}` };
-  return (line, context) => parse(line, context) ?? (headFits(context) ? undefined : wrongHead);
+  return checkedBy(parse, (context) => (headFits(context) ? undefined : wrongHead), ['ident']);
 }
 
 /** A bare word or address before the client could as well be a machine, a process or a proxy. */

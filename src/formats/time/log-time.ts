@@ -2,11 +2,11 @@ import type { ByteString } from '../../text/bytes.js';
 import { clockMs, dateMs, fractionMs, HOUR, MINUTE, offsetMs } from '../../time/calendar.js';
 import { Zone } from '../../time/zone.js';
 import { monthNumber } from './months.js';
-import { SameDay } from './same-day.js';
 import { SPELLINGS, spelledEnd, ZONE_HOURS } from './spellings.js';
 
 /** `25/Dec/2026:05:08:16 +0100` */
 const CLF_LENGTH = 26;
+const CLOCK_LENGTH = 8;
 
 function looksLikeClf(text: ByteString, at: number): boolean {
   const sign = text.charCodeAt(at + 21);
@@ -59,7 +59,8 @@ interface ClockOwner {
 
 /** Reads logged times. Neighbouring lines share their date and offset, so those are worked out once. */
 export class LogClock {
-  readonly sameDay = new SameDay();
+  /** The text before and after the `HH:MM:SS` of the last time. Another time with that text is on the same day. */
+  #day = { date: '', zone: '', midnight: Number.NaN };
   readonly #zoneName: string | undefined;
   /** The zone is made on first use, because that loads the time zone data, and most logs have offsets. */
   #inUse: { readonly name: string; readonly zone: Zone; readonly note: string } | undefined;
@@ -77,15 +78,16 @@ export class LogClock {
       return this.read(text, start + 1, text[end - 1] === ']' ? end - 1 : end);
     const at = pattern ? -1 : clockIndex(text, start, end);
     const clock = at < 0 ? 0 : clockMs(twoDigits(text, at), twoDigits(text, at + 3), twoDigits(text, at + 6));
-    if (at >= 0 && this.sameDay.holds(text, start, at, end)) return this.sameDay.midnight + clock;
+    const [date, zone] = at < 0 ? [] : [text.slice(start, at), text.slice(at + CLOCK_LENGTH, end)];
+    if (date === this.#day.date && zone === this.#day.zone) return this.#day.midnight + clock;
     for (const spelling of pattern ? [pattern] : SPELLINGS) {
       spelling.lastIndex = 0;
       const parts = spelling.exec(text.slice(start, end))?.groups;
       if (!parts || spelling.lastIndex !== end - start) continue;
       const time = this.#fromParts(parts);
       // Only a time with an offset is remembered. A local time's offset may change during the day.
-      if (at >= 0 && parts.offset && !parts.half && time >= clock)
-        this.sameDay.remember(text, start, at, end, time - clock);
+      if (date && zone && parts.offset && !parts.half && time >= clock)
+        this.#day = { date, zone, midnight: time - clock };
       return time >= 0 ? time : Number.NaN;
     }
     return Number.NaN;

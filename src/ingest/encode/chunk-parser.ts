@@ -1,34 +1,28 @@
-import { asBuffer } from '../../text/bytes.js';
-import type { GatheredRows } from './gathered-rows.js';
+import { Kernel } from '../../kernel/kernel.js';
+import { Fallbacks } from '../../parse/fallbacks.js';
+import { Privacy } from '../../parse/privacy.js';
 import { LineScanner } from './line-scanner.js';
-import { joinStages, type ParsedChunk, type ParseJob, type ParserSetup, type ScannedChunk } from './parsed-chunk.js';
+import type { ParsedChunk, ParseJob, ParserSetup } from './parsed-chunk.js';
+import { RowEncoder } from './row-encoder.js';
 import { analyzerFor } from './value-analyzer.js';
-import { type EncodedRows, ValueEncoder } from './value-encoder.js';
 
 /**
- * Start here to read this folder. This turns the chunks of an import into rows of numbers, in two stages: `scan` finds
- * each line's fields, and `encode` numbers their values. It does no I/O, so it can run on any thread. Both stages
- * depend on earlier chunks, so two threads share the work by taking one stage each, never by taking different chunks.
+ * Start here to read this folder. This turns the chunks of an import into rows of numbers. It does no I/O, so it can run on
+ * any thread. Each chunk depends on those before it, so they cannot be shared out.
  */
 export class ChunkParser {
   readonly #scanner: LineScanner;
-  readonly #encoder: ValueEncoder;
+  readonly #rows: RowEncoder;
 
-  constructor(setup: ParserSetup) {
-    this.#scanner = new LineScanner(setup);
-    this.#encoder = new ValueEncoder(analyzerFor(setup));
+  /** With `isPlain`, the plain parser reads every line. Tests compare the two ways. */
+  constructor(setup: ParserSetup, isPlain = false) {
+    const kernel = new Kernel();
+    const privacy = new Privacy(setup);
+    this.#rows = new RowEncoder(kernel, analyzerFor(setup), privacy, new Fallbacks(setup, setup.label));
+    this.#scanner = new LineScanner(setup, { kernel, privacy, rows: this.#rows, isPlain });
   }
 
   parse(job: ParseJob): ParsedChunk {
-    const scanned = this.scan(job);
-    return joinStages(scanned, this.encode({ rows: scanned.rows, bytes: job.bytes }));
-  }
-
-  scan(job: ParseJob): ScannedChunk {
-    return this.#scanner.scan(job);
-  }
-
-  encode({ rows, bytes }: { rows: GatheredRows; bytes: Uint8Array }): EncodedRows {
-    return this.#encoder.encode(rows, asBuffer(bytes));
+    return { ...this.#scanner.scan(job), ...this.#rows.take() };
   }
 }

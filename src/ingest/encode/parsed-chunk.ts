@@ -3,10 +3,8 @@ import type { SealedPeople } from '../../parse/forgotten-people.js';
 import type { ParseOptions } from '../../parse/options.js';
 import type { ReadingReport } from '../../parse/reading-report.js';
 import type { RejectedExample } from '../../parse/rejected-example.js';
-import type { Batch, FindingRow, NewValues, RejectRow } from '../../store/columns/batch.js';
+import type { Batch, RejectRow } from '../../store/columns/batch.js';
 import type { CustomRule } from '../../triage/rule-set.js';
-import type { GatheredRows } from './gathered-rows.js';
-import type { EncodedRows } from './value-encoder.js';
 
 export interface ParserSetup extends ParseOptions {
   readonly label?: string;
@@ -25,7 +23,7 @@ export interface ParseJob {
 }
 
 /** What is known of a chunk once its lines are read. */
-interface ChunkFacts {
+export interface ChunkFacts {
   readonly rejects: readonly RejectRow[];
   /** The indexes of the lines that belong to a forgotten person, and are from before they were forgotten. */
   readonly forgotten: readonly number[];
@@ -41,23 +39,7 @@ interface ChunkFacts {
   readonly firstRejected?: RejectedExample & { readonly line: number };
 }
 
-/** The result of the parser's first stage. */
-export interface ScannedChunk {
-  readonly facts: ChunkFacts;
-  readonly details: { readonly values: NewValues; readonly findings: readonly FindingRow[] };
-  readonly rows: GatheredRows;
-}
-
 export interface ParsedChunk extends ChunkFacts, Batch {
   /** The indexes of the lines whose request has a flag. */
   readonly flagged: readonly number[];
-}
-
-export function joinStages({ facts, details }: ScannedChunk, encoded: EncodedRows): ParsedChunk {
-  return {
-    ...facts,
-    ...encoded,
-    values: { ...encoded.values, detail: details.values },
-    findings: [...encoded.findings, ...details.findings],
-  };
 }

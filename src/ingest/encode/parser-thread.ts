@@ -4,9 +4,8 @@ import { LONGEST_CHUNK } from '../../input/cursor.js';
 import { packageFile } from '../../package-files.js';
 import { asBuffer } from '../../text/bytes.js';
 import { Remote } from '../../threads/remote.js';
-import { threadCount } from '../../threads/thread-count.js';
 import type { ChunkParser } from './chunk-parser.js';
-import { joinStages, type ParsedChunk, type ParseJob, type ParserSetup } from './parsed-chunk.js';
+import type { ParsedChunk, ParseJob, ParserSetup } from './parsed-chunk.js';
 
 /** Enough chunks to keep the parser busy through a commit, and few enough to bound memory. */
 export const CHUNKS_IN_FLIGHT = 12;
@@ -34,7 +33,7 @@ export function inlineParser(setup: ParserSetup): Parser {
 }
 
 /** What a parser's worker thread answers. */
-export interface ParserMethods extends Pick<ChunkParser, 'parse' | 'scan' | 'encode'> {
+export interface ParserMethods extends Pick<ChunkParser, 'parse'> {
   setUp(setup: ParserSetup): void;
 }
 
@@ -42,8 +41,6 @@ export interface ParserMethods extends Pick<ChunkParser, 'parse' | 'scan' | 'enc
 export const WORKER_WORTHWHILE = 1024 * 1024;
 /** V8 would otherwise let the worker's garbage grow to several times its live data. */
 const HEAP_LIMITS = { maxYoungGenerationSizeMb: 32, maxOldGenerationSizeMb: 512 };
-/** With fewer cores, a second parser thread would compete with the storing thread and with V8's own threads. */
-const CORES_FOR_TWO_THREADS = 4;
 
 function startThread(setup: ParserSetup): Remote<ParserMethods> {
   const worker = new Worker(packageFile('dist/ingest/encode/worker.js'), { resourceLimits: HEAP_LIMITS, execArgv: [] });
@@ -52,21 +49,12 @@ function startThread(setup: ParserSetup): Remote<ParserMethods> {
   return thread;
 }
 
-/** Parses on worker threads while this thread stores. They start now if `isEager`, or else with the first job. */
+/** Parses on a worker thread while this thread stores. It starts now if `isEager`, or else with the first job. */
 export function workerParser(setup: ParserSetup, isEager: boolean): Parser {
-  const start = (): Remote<ParserMethods>[] =>
-    Array.from({ length: threadCount() >= CORES_FOR_TWO_THREADS ? 2 : 1 }, () => startThread(setup));
-  let threads = isEager ? start() : undefined;
+  let thread = isEager ? startThread(setup) : undefined;
   // A few shared buffers are reused in turn. New buffers would be slow to touch, and make V8 collect garbage often.
   const buffers: SharedArrayBuffer[] = [];
   let jobs = 0;
-  const parse = async (job: ParseJob): Promise<ParsedChunk> => {
-    threads ??= start();
-    const [first, second] = threads;
-    if (!second) return first.call('parse', job);
-    const scanned = await first.call('scan', job);
-    return joinStages(scanned, await second.call('encode', { rows: scanned.rows, bytes: job.bytes }));
-  };
   return {
     async parse(job) {
       const turn = jobs++ % (CHUNKS_IN_FLIGHT + 1);
@@ -74,14 +62,15 @@ export function workerParser(setup: ParserSetup, isEager: boolean): Parser {
       const bytes = new Uint8Array(buffers[turn], 0, job.bytes.length);
       // Unlike `set`, `fill` copies to shared memory at full speed.
       asBuffer(bytes).fill(job.bytes);
+      thread ??= startThread(setup);
       try {
-        return { ...(await parse({ ...job, bytes })), bytes: asBuffer(bytes) };
+        return { ...(await thread.call('parse', { ...job, bytes })), bytes: asBuffer(bytes) };
       } catch (error) {
         throw new LogsieveError(
           `The parser stopped (${errorMessage(error)}). What was stored is safe; run the import again to finish.`,
         );
       }
     },
-    close: () => Promise.all((threads ?? []).map((thread) => thread.kill(new Error('it was closed')))),
+    close: async () => thread?.kill(new Error('it was closed')),
   };
 }

@@ -76,12 +76,15 @@ export class ValueAnalyzer {
     return { row, flags: 0, verdicts: judgeExtra(this.#judge, row[0]) };
   }
 
-  /** Like `details`, when `extra` has already been put into its compact form. */
-  compactDetails(logged: Details, extra: string, names: string): AnalyzedValue {
-    const [user, forwardedFor] = logged;
+  /** Like `details`, when `extra` has already been put into its compact form. The other two values must be ASCII. */
+  compactDetails(
+    user: ByteString | null,
+    forwardedFor: ByteString | null,
+    extra: string,
+    names: string,
+  ): AnalyzedValue {
     if (user === null && forwardedFor === null) return { row: extra, names, flags: 0, verdicts: NO_VERDICTS };
     const row = detailRow(scrubDetails([user, forwardedFor, null, []], this.#privacy), this.#fallback);
-    if (row[3] !== null) return this.details(logged);
     return { row: [extra, row[1], row[2], null], names, flags: 0, verdicts: NO_VERDICTS };
   }
 

@@ -11,6 +11,4 @@ answerCalls<ParserMethods>({
     parser = new ChunkParser(setup);
   },
   parse: (job) => parser.parse(job),
-  scan: (job) => parser.scan(job),
-  encode: (job) => parser.encode(job),
 });

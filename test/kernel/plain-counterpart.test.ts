@@ -1,0 +1,224 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { FORMATS } from '../../src/formats/catalog/built-in.js';
+import { GOACCESS_CASES } from '../support/goaccess-cases.js';
+import { layoutsIn, makeRequests, seeded, writeLine } from '../support/layouts.js';
+import { logLine } from '../support/logs.js';
+import { parseChunks } from '../support/parsed-rows.js';
+import { randomLayout } from '../support/random-layouts.js';
+import { ROOT } from '../support/workspace.js';
+
+/* Whatever the kernel reads, the plain parser must read in the same way. */
+
+const SEED = Number(process.env.KERNEL_SEED ?? 1);
+const LAYOUTS = Number(process.env.KERNEL_LAYOUTS ?? 30);
+
+/** Returns the share of the lines that the kernel has read. */
+function compare(chunks, options) {
+  const [plain, fast] = [true, false].map((isPlain) => parseChunks(chunks, { ...options, isPlain }));
+  const different = plain.rows.findIndex((row, i) => row !== fast.rows[i]);
+  expect(fast.rows[different]).toBe(plain.rows[different]);
+  expect(fast.rows).toHaveLength(plain.rows.length);
+  expect(fast.facts).toEqual(plain.facts);
+  expect(fast.unusedValues).toBe(0);
+  return (plain.plainLines - fast.plainLines) / plain.plainLines;
+}
+
+// biome-ignore format: a list
+const INSERTS = ['', '', ' ', ' ', '"', '\\', '[', ']', '-', ',', ', ', ':', '{', '}', '9', '0', 'a', 'F', '.', '?', '/', '%', '+', '|', '\t', '=', '\xff', '\xa0', '\0', ' : ', '#'];
+
+/** Each line, twice over, and then copies of them with up to two small changes. */
+function withDamage(lines, copies, { below, pick }) {
+  const damage = (line) => {
+    const at = below(line.length);
+    return line.slice(0, at) + pick(INSERTS) + line.slice(at + pick([0, 1, 1, 2, 5]));
+  };
+  const damaged = Array.from({ length: copies }, (_, i) => damage(i % 3 === 0 ? damage(pick(lines)) : pick(lines)));
+  return [lines, [...lines, ...damaged.flatMap((line) => [line, line])]];
+}
+
+function logIn({ layout, header, wrap = (line) => line }, random) {
+  const lines = makeRequests(24, random).map((request) => wrap(writeLine(layout, request), request));
+  const [first, second] = withDamage(
+    lines.map((line) => Buffer.from(line).toString('latin1')),
+    120,
+    random,
+  );
+  return [[...(header?.split('\n') ?? []), ...first, ...first], second];
+}
+
+test.each(FORMATS)('the sample of $name, damaged', ({ name, sample }) => {
+  const line = name === 'combined' ? sample[0] : sample.at(-1);
+  const [, damaged] = withDamage([line], 200, seeded(SEED));
+  const share = compare([[...sample, ...Array(60).fill(line)], damaged], { logFormat: name });
+  if (['combined', 'common', 'vhost-combined', 'json', 'caddy', 'traefik-json'].includes(name))
+    expect(share).toBeGreaterThan(0.03);
+});
+
+test.each(GOACCESS_CASES)('%s by its GoAccess string, damaged', (layout, logFormat, times) => {
+  compare(logIn({ layout }, seeded(SEED)), { logFormat, ...times });
+});
+
+test('inferred layouts, damaged', () => {
+  const random = seeded(SEED);
+  const known = layoutsIn(readFileSync(`${ROOT}/test/fixtures/layouts.txt`, 'utf8'));
+  const layouts = Array.from({ length: LAYOUTS }, (_, i) => (i % 2 === 0 ? random.pick(known) : randomLayout(random)));
+  const shares = layouts.map((layout) => {
+    const [whole, damaged] = logIn(layout, random);
+    // Damaged lines would start one contest after another, so they are read by the winner's string.
+    const { logFormat, formats } = parseChunks([whole]).facts[0].report;
+    return compare([whole, damaged], { logFormat: logFormat ?? formats[0]?.split(' ')[0] });
+  });
+  expect(shares.filter((share) => share > 0.1).length).toBeGreaterThan(LAYOUTS / 10);
+}, 600_000);
+
+/** Enough lines that the reader has settled, and takes no more samples. */
+const settled = (line) => Array(1001).fill(line);
+const trimmed = (fields) => logLine(fields).trimEnd();
+
+describe('values that the kernel reads itself', () => {
+  const digits = (random, pattern) => pattern.replace(/_/g, () => random.pick([...'00111223456789']));
+
+  test.each([
+    [
+      '$time_local',
+      '01/Mar/2026:10:00:00 +0000',
+      [
+        '__/Feb/20__:__:__:__ +__00',
+        '3_/Apr/19__:0_:__:__ -0_3_',
+        '2_/Dec/_100:23:59:6_ +0000',
+        '0_/mar/2026:1_:00:00 +0100',
+      ],
+    ],
+    [
+      '$time_iso8601',
+      '2026-03-01T10:00:00+00:00',
+      [
+        '20__-0_-__T__:__:__+0_:__',
+        '202_-1_-3_ 1_:00:00._Z',
+        '202_-02-2_T10:00:00._____-0_00',
+        '1970-01-01T00:__:00+0_:00',
+        '2026-03-01T10:00:00.__________Z',
+      ],
+    ],
+    [
+      '$msec',
+      '1772359200.000',
+      [
+        '1_________.___',
+        '1_________._',
+        '1____________',
+        '1_______________',
+        '1__________________',
+        '1___________',
+        '2_________',
+      ],
+    ],
+  ])('times as in %s', (variable, usual, patterns) => {
+    const random = seeded(SEED);
+    const lineAt = (time) => `[${time}] /a 200`;
+    const lines = Array.from({ length: 2000 }, () => lineAt(digits(random, random.pick(patterns))));
+    expect(
+      compare([settled(lineAt(usual)), lines], { logFormat: `[${variable}] $request_uri $status` }),
+    ).toBeGreaterThan(0.3);
+  });
+
+  test('sizes and durations', () => {
+    const random = seeded(SEED);
+    const number = () =>
+      digits(
+        random,
+        random.pick(['_', '___', '_._', '_.___', '_.______5', '__.', '._', '-', '-_', '_'.repeat(15), '_'.repeat(16)]),
+      );
+    const lines = Array.from({ length: 2000 }, () => `1772359200 /a 200 ${number()} ${number()}`);
+    for (const unit of ['request_time', 'duration_ms', 'duration_ns'])
+      expect(compare([lines], { logFormat: `$msec $request_uri $status $bytes_sent $${unit}` })).toBeGreaterThan(0.15);
+  });
+
+  test('clients, in a format that must tell an address from a word', () => {
+    const random = seeded(SEED);
+    const parts = [
+      '1',
+      '12',
+      '255',
+      '256',
+      '01',
+      'db8',
+      'ffff',
+      'FE80',
+      '12345',
+      '.',
+      '.',
+      '.',
+      ':',
+      ':',
+      ':',
+      '::',
+      '1.2.3.4',
+      '1:2:3:4',
+    ];
+    const clients = Array.from({ length: 3000 }, () =>
+      Array.from({ length: 1 + random.below(7) }, () => random.pick(parts)).join(''),
+    );
+    const lineOf = (client) => trimmed({ client }).replace(' - ', ' example.com ');
+    compare([settled(lineOf('192.0.2.7')), clients.map(lineOf)], { logFormat: 'lighttpd' });
+  });
+});
+
+test.each([
+  [
+    'a forwarded client',
+    (i) => trimmed({ client: ['10.0.0.1', '198.51.100.9'][i % 2], tail: ` "203.0.113.${i % 7}"` }),
+  ],
+  ['further fields', (i) => trimmed({ client: `192.0.2.${i % 200}`, tail: ` rt=0.00${i % 7} ${i % 3}` })],
+  ['no client', (i) => trimmed({ client: i % 5 ? '192.0.2.7' : '-', target: `/${i}?a=${i % 3}` })],
+])('lines with %s', (_, lineAt) => {
+  const lines = Array.from({ length: 2400 }, (_, i) => lineAt(i));
+  expect(compare([lines.slice(0, 1200), lines.slice(1200)])).toBeGreaterThan(0.9);
+});
+
+test('a layout that was inferred', () => {
+  const lines = makeRequests(1500, seeded(SEED)).map((request) =>
+    writeLine('<iso>|<client>|<status>|<request>|<agent>|<id>', request),
+  );
+  expect(compare([lines.slice(0, 1100), lines.slice(1100)])).toBeGreaterThan(0.8);
+});
+
+describe('a JSON log with ids', () => {
+  const lines = Array.from({ length: 2400 }, (_, i) =>
+    JSON.stringify({
+      time: '2026-03-01T10:00:00Z',
+      remote_addr: ['10.0.0.1', '198.51.100.9'][i % 2],
+      host: ['a.example', 'b.example'][i % 3 ? 0 : 1],
+      request: `GET /gr%F6%DFe/${i} HTTP/1.1`,
+      status: 200,
+      x_real_ip: `203.0.113.${i % 5}`,
+      request_id: i % 100 ? (i * 2654435761).toString(16) : '4'.repeat(32),
+      upstream_addr: `10.1.0.${i % 3}:80`,
+      ...(i % 4 === 0 && { cache: 'HIT', cookie: `sid=${i}` }),
+    }),
+  );
+  const chunks = [lines.slice(0, 1200), lines.slice(1200)];
+
+  test('is read by the kernel', () => expect(compare(chunks)).toBeGreaterThan(0.85));
+
+  test.each([
+    { anonymize: true },
+    { redactParams: ['request_id'] },
+    { trustedProxies: ['none'] },
+    { fallbacks: [{ host: 'b.example', charset: 'windows-1251' }] },
+    { state: { host: 'c.example' } },
+  ])('is read the same with %j', (options) => {
+    compare(chunks, options);
+  });
+});
+
+test('rows keep their values when frames and values outnumber what is kept of them', () => {
+  const lineAt = (i) =>
+    trimmed({
+      client: `10.${i % 2 ? 0 : i >> 16}.${i % 2 ? 0 : (i >> 8) & 255}.${i & 255}`,
+      tail: ` id=${i % 4 ? i % 50 : i}${'x'.repeat(400)}`,
+    });
+  const chunks = Array.from({ length: 45 }, (_, n) => Array.from({ length: 1800 }, (_, i) => lineAt(1800 * n + i)));
+  expect(compare(chunks)).toBeGreaterThan(0.7);
+}, 120_000);
