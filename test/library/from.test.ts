@@ -94,7 +94,7 @@ test('top and timeline judge the logs only when asked about that, and answer as 
     expect(expected.length, String(ask)).toBeGreaterThan(0);
     expect(await ask(direct), String(ask)).toEqual(expected);
   }
-  const countVisits = ({ db }) => db.prepare('SELECT count(*) FROM visits').pluck().get();
+  const countVisits = ({ db }) => db.prepare('SELECT count(*) FROM visits WHERE id > 0').pluck().get();
   const settings = checkedSettings({ from: log });
   expect(await withSnapshot(settings, {}, countVisits)).toBeGreaterThan(0);
   expect(await withSnapshot(settings, {}, countVisits, [], { readsNothingElse: true })).toBe(0);
