@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Isbot from 'isbot';
+import { memoize } from '../text/memoize.js';
 
 /*
  * isbot calls an agent a bot if it has a word such as "tools" or "news" anywhere. People's phones and apps add such
@@ -75,13 +76,19 @@ const NO_ENGINE =
 /** Stands in for what is cut out, so that the rest does not look like the short agent of a script. */
 const NEUTRAL = '+ +';
 
-/** Whether an agent says that it is a crawler or a tool. Anybody can send any agent. */
-export function isBot(agent: string): boolean {
+/** A report asks about each agent four times: for its bot, the kind of that, its browser and its system. */
+const CACHED_AGENTS = 10_000;
+
+const saysBot = memoize(CACHED_AGENTS, (text: string): boolean => {
   // The library is loaded by the first report that needs it.
   const { isbot }: typeof Isbot = require('isbot');
-  const text = agent.slice(0, LONGEST_AGENT);
   if (DISGUISED.test(text) || NO_ENGINE.test(text)) return true;
   const withoutPart = (rest: string, { part }: { part: RegExp }): string =>
     rest.replace(part, (found) => (SAYS_SO.test(found) ? found : NEUTRAL));
   return isbot(text) && isbot(PERSONAL_PARTS.reduce(withoutPart, text));
+});
+
+/** Whether an agent says that it is a crawler or a tool. Anybody can send any agent. */
+export function isBot(agent: string): boolean {
+  return saysBot(agent.slice(0, LONGEST_AGENT));
 }

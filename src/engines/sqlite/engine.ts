@@ -16,6 +16,7 @@ import { ID_TABLES, idsFit } from '../../store/columns/dictionaries.js';
 import { Snapshot } from '../../store/sessions/snapshot.js';
 import { type Database, explainDatabaseError, first, scalar } from '../../store/sqlite/database.js';
 import type { WaitOptions } from '../../store/sqlite/waiting.js';
+import { withScratch } from './dictionary/scratch.js';
 import { PackedCounter } from './packed/counter.js';
 import { PackedScanner } from './packed/scanner.js';
 import { batches } from './row-batches.js';
@@ -129,7 +130,7 @@ export class SqliteEngine implements Engine {
   async #explained<Result>(read: () => Result): Promise<Result> {
     await this.#snapshot.giveWayIfAsked();
     try {
-      return read();
+      return withScratch(read);
     } catch (error) {
       throw explainDatabaseError(error, this.db.name);
     }

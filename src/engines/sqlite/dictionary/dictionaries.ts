@@ -8,6 +8,7 @@ import { type Codes, codesOf } from './codes.js';
 import { JobRunner } from './job-runner.js';
 import { ResultCache, stateOf } from './result-cache.js';
 import { routeTestedBy } from './routes.js';
+import { scratch, withScratch } from './scratch.js';
 import { Texts } from './texts.js';
 import { compileTogether, ValueReader } from './value-reader.js';
 
@@ -55,7 +56,8 @@ export class Dictionaries {
     const [wanted, limit] = [idsInUse(table), idLimit(this.#db, table)];
     const reader = new ValueReader(this.#db, table, values);
     const codes = codesOf(this.texts(table, values, wanted), reader, limit, wanted?.length ?? limit);
-    if (!wanted) this.#cache.set(key, limit, codes);
+    if (wanted) return { byId: scratch(codes.byId), ids: scratch(codes.ids) };
+    this.#cache.set(key, limit, codes);
     return codes;
   }
 
@@ -65,10 +67,10 @@ export class Dictionaries {
     const known = this.#cache.get<{ offsets: Int32Array }>(key);
     if (known) return known.offsets;
     const ids = idsThatMayShareValue(this.#db, table, value);
-    const offsets = offsetsToCanonical(
-      ids,
-      this.codes(table, [value], () => ids),
-    );
+    const offsets = withScratch(() => {
+      const codes = this.codes(table, [value], () => ids);
+      return offsetsToCanonical(ids, codes);
+    });
     this.#cache.set(key, idLimit(this.#db, table), { offsets });
     return offsets;
   }
@@ -79,7 +81,7 @@ export class Dictionaries {
     const batches = new Batches(this.#db, table, idsInUse(table));
     const pairs = `SELECT json_group_array(json_array(${idColumn(table)}, ${sql})) ${batches.from} AND ${sql} <> 0`;
     const read = this.#db.prepare<[object], string>(pairs).pluck();
-    const numbers = new Float64Array(idLimit(this.#db, table));
+    const numbers = scratch(new Float64Array(idLimit(this.#db, table)));
     for (let batch = 0; batch < batches.count; batch++) {
       const found: [number, number][] = JSON.parse(read.get({ ...parameters, ...batches.parameters(batch) }) ?? '[]');
       for (const [id, number] of found) numbers[id] = number;
@@ -107,7 +109,8 @@ export class Dictionaries {
         Uint8Array.from(codes.ids, (id) => marks[id] ?? 0),
         wanted,
       );
-    if (!wanted) this.#cache.set(key, marks.length, { marks });
+    if (wanted) return scratch(marks);
+    this.#cache.set(key, marks.length, { marks });
     return marks;
   }
 }

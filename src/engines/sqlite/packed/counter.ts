@@ -2,6 +2,7 @@ import { areEqual, type Expression } from '../../../query/expression.js';
 import { SUMS } from '../../../query/measures.js';
 import { expressionsOf, type Question } from '../../../query/question.js';
 import type { Database } from '../../../store/sqlite/database.js';
+import { scratch } from '../dictionary/scratch.js';
 import { sizedCache } from '../dictionary/sized-cache.js';
 import { type Compiled, dictionaryOf } from '../sql/statement.js';
 import { isAdditive, isSum, type Sum, sumsIn, type Totals } from './additive-sums.js';
@@ -44,7 +45,7 @@ function onlyDropsNullGroup(condition: Expression, { bySource, isExact }: GroupP
 }
 
 function groupsWithRequests(requests: Totals, dropped: number | undefined, passes: Score | undefined): Int32Array {
-  const groups = new Int32Array(requests.length);
+  const groups = scratch(new Int32Array(requests.length));
   let count = 0;
   for (let group = 0; group < requests.length; group++)
     if (requests[group] > 0 && group !== dropped && (!passes || passes(group) === 1)) groups[count++] = group;

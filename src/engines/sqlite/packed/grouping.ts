@@ -13,7 +13,9 @@ function spread(into: Int32Array, numbers: PerRequest, count: number): Int32Arra
 /** Assigns each selected request the number of its group. Some numbers may stay unused. */
 export class Grouping {
   readonly selected: Selected;
-  /** Ordered by range, with the widest last. */
+  /** The keys that are not constant, ordered by range, with the widest last. */
+  readonly varying: readonly Key[];
+  /** Those, and then the constant ones. */
   readonly keys: readonly Key[];
   /** The first entry numbers the pairs of the first two keys. Each later one pairs that result with the next key. */
   readonly #pairs: Pairs[] = [];
@@ -22,10 +24,10 @@ export class Grouping {
 
   constructor(scanner: PackedScanner, selected: Selected, { bySource }: GroupParts) {
     this.selected = selected;
-    this.keys = [...bySource]
-      .map(([source, values]) => keyOf(scanner, selected, source, values))
-      .sort((a, b) => a.range - b.range);
-    for (const { range } of this.keys.slice(1))
+    const keys = [...bySource].map(([source, values]) => keyOf(scanner, selected, source, values));
+    this.varying = keys.filter(({ isConstant }) => !isConstant).sort((a, b) => a.range - b.range);
+    this.keys = [...this.varying, ...keys.filter(({ isConstant }) => isConstant)];
+    for (const { range } of this.varying.slice(1))
       this.#pairs.push(new Pairs(this.#pairs.at(-1)?.most ?? this.keys[0].range, range, selected.count));
     this.#lefts = new Int32Array(largestChunkOf(selected));
     this.#rights = new Int32Array(largestChunkOf(selected));
@@ -56,6 +58,7 @@ export class Grouping {
 
   /** Returns a group's code in the key with this index. */
   codeOf(group: number, key: number): number {
+    if (key >= this.varying.length) return 0;
     let rest = group;
     for (let i = this.#pairs.length - 1; i >= key; i--) rest = this.#pairs[i].left(rest);
     return key === 0 ? rest : this.#pairs[key - 1].right(rest);

@@ -14,6 +14,8 @@ export type PerRequest = Int32Array | number;
 export interface Key {
   readonly source: KeySource;
   readonly range: number;
+  /** All the selected requests have code 0, as for the host in a log without hosts. Its column need not be read. */
+  readonly isConstant?: boolean;
   /** This and `codeOfId` are absent for the time, which has no ids. */
   readonly nullCode?: number;
   codeOfId?(id: number): number;
@@ -26,7 +28,7 @@ export interface Key {
 /** Canonical ids are used while the dictionary has at most this many ids for each selected request. */
 const IDS_PER_REQUEST = 8;
 
-export function translate(numbers: Int32Array, count: number, table: Int32Array, into = numbers): Int32Array {
+function translate(numbers: Int32Array, count: number, table: Int32Array, into: Int32Array): Int32Array {
   for (let i = 0; i < count; i++) into[i] = table[numbers[i]];
   return into;
 }
@@ -50,6 +52,12 @@ function canonicalIdKey(scanner: PackedScanner, source: IdTable, value: Expressi
   };
 }
 
+/** A key with the one value that `id` has. */
+function constantKey(source: KeySource, id: number, isNull: boolean): Key {
+  const nullCode = isNull ? 0 : undefined;
+  return { source, range: 1, isConstant: true, nullCode, codeOfId: () => 0, codesOf: () => 0, exampleOf: () => id };
+}
+
 export function keyOf(
   scanner: PackedScanner,
   selected: Selected,
@@ -67,6 +75,8 @@ export function keyOf(
   if (mayUseIds && selected.count * IDS_PER_REQUEST >= scanner.idLimit(source))
     return canonicalIdKey(scanner, source, values[0], own);
   const { byId, ids } = scanner.dictionaries.codes(source, values, scanner.idsInUse(selected));
+  const [only, other] = ids.subarray(0, NULL_CODE + 3).filter((id) => id >= 0);
+  if (only !== undefined && other === undefined) return constantKey(source, only, byId[only] === NULL_CODE);
   return {
     source,
     range: ids.length,

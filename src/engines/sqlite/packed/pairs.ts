@@ -1,4 +1,5 @@
 import { release } from '../../../store/columns/release.js';
+import { scratch } from '../dictionary/scratch.js';
 
 /** Above this many left values, `#latest` would take too much memory. */
 const MOST_CACHED_LEFTS = 1_000_000;
@@ -35,9 +36,9 @@ export class Pairs {
   constructor(leftRange: number, rightRange: number, requests: number) {
     this.count = this.#rightRange = rightRange;
     this.most = rightRange + requests;
-    this.#lefts = new Int32Array(this.most);
-    this.#rights = new Int32Array(requests);
-    this.#latest = new Int32Array(leftRange <= MOST_CACHED_LEFTS ? 2 * leftRange : 0);
+    this.#lefts = scratch(new Int32Array(this.most));
+    this.#rights = scratch(new Int32Array(requests));
+    this.#latest = scratch(new Int32Array(leftRange <= MOST_CACHED_LEFTS ? 2 * leftRange : 0));
   }
 
   /** Overwrites each left value with the number of its pair. */

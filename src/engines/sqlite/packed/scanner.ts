@@ -6,6 +6,7 @@ import { bytesOfPart, type ChunkPart, SelectedRows, wholeChunk } from '../../../
 import { all, type Database, first } from '../../../store/sqlite/database.js';
 import { LOOK_UP_COST, type WantedIds } from '../dictionary/batches.js';
 import { Dictionaries, type IdsInUse } from '../dictionary/dictionaries.js';
+import { scratch, withScratch } from '../dictionary/scratch.js';
 import { sizedCache } from '../dictionary/sized-cache.js';
 import { dictionaryOf } from '../sql/statement.js';
 import { isTestable, type RowTest, rowTest } from './row-tests.js';
@@ -107,7 +108,7 @@ export class PackedScanner {
 
   /** For a few requests only their own values are read, however large the dictionary is. */
   idsInUse(selected: Selected): IdsInUse {
-    return (table) => (table === 'chunk' ? undefined : this.#idsOf(selected, table));
+    return (table) => (table === 'chunk' ? undefined : withScratch(() => this.#idsOf(selected, table)));
   }
 
   idLimit(table: SharedTable): number {
@@ -117,13 +118,13 @@ export class PackedScanner {
   #idsOf(selected: Selected, name: IdTable): WantedIds {
     const limit = this.idLimit(name);
     if (selected.count >= MOST_REQUESTS_PER_ID * limit) return undefined;
-    const [seen, found] = [new Uint8Array(limit), new Int32Array(limit)];
+    const [seen, found] = [scratch(new Uint8Array(limit)), scratch(new Int32Array(limit))];
     let count = 0;
     for (const rows of this.rowsOf(selected)) {
       count = markIds(seen, rows.ids(name), rows.count, found, count);
       if (count * LOOK_UP_COST > limit) return undefined;
     }
-    return found.subarray(0, count).sort();
+    return found.slice(0, count).sort();
   }
 
   #select(since: number, until: number, conditions: readonly Expression[]): Selected {

@@ -2,6 +2,7 @@ import type { LRUCache } from 'lru-cache';
 import { SUMS } from '../../../query/measures.js';
 import { ID_TABLES, type IdTable } from '../../../store/columns/dictionaries.js';
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
+import { scratch } from '../dictionary/scratch.js';
 import { dictionaryOf } from '../sql/statement.js';
 import {
   type AdditiveSum,
@@ -17,7 +18,7 @@ import {
 } from './additive-sums.js';
 import { countCombinations } from './combinations.js';
 import type { Grouping } from './grouping.js';
-import { type PerRequest, translate } from './keys.js';
+import type { PerRequest } from './keys.js';
 import type { PackedScanner, Selected } from './scanner.js';
 import { distinctClients, type Gathered, type GroupedRows, gather, percentiles } from './visitors-and-percentiles.js';
 
@@ -34,6 +35,11 @@ const MOST_IDS = 2 ** 20;
 
 function cacheKey(selected: Selected, name: IdTable | undefined, sum: Sum): string {
   return `${selected.name} ${name} ${sumKey(sum)}`;
+}
+
+function placesOf(groups: Int32Array, count: number, spare: number, before: Int32Array): Int32Array {
+  for (let i = 0; i < count; i++) groups[i] = spare - before[groups[i]];
+  return groups;
 }
 
 /** The aggregates of some groups of requests. Each is computed when it is first needed. */
@@ -109,29 +115,55 @@ export class Tally {
     return this.#totals.get(sumKey(sum)) as Totals;
   }
 
+  /** The dictionary that `source` names, if it is small enough for the requests to be counted by its ids. */
+  #smallTable(source: string | undefined): IdTable | undefined {
+    const name = ID_TABLES.find((each) => each === source);
+    const mostIds = Math.min(MOST_IDS, 4 * this.grouping.selected.count);
+    return name && this.#scanner.idLimit(name) <= mostIds ? name : undefined;
+  }
+
   #visitors(requests: Totals): Totals {
-    const { keys, selected } = this.grouping;
-    const idLimit = this.#scanner.idLimit('client');
-    // A report's list of top clients has often counted the requests by client already.
-    const byId = keys.length === 0 ? this.#byId.get(cacheKey(selected, 'client', REQUESTS)) : undefined;
-    if (!byId) return distinctClients(this.#groupedRows(), requests, idLimit);
+    // A report's list of top clients needs the requests by client too.
+    if (this.grouping.varying.length > 0 || !this.#smallTable('client'))
+      return distinctClients(this.#groupedRows(), requests, this.#scanner.idLimit('client'));
+    const [byId] = this.#addedById([REQUESTS], 'client');
     return new Uint32Array(requests.length).fill(byId.subarray(1).filter((count) => count > 0).length);
   }
 
   #added(sums: readonly AdditiveSum[]): Totals[] {
     const { grouping } = this;
+    const inOnePass = (size: number, used: () => number): Totals[] =>
+      this.#add(sums, this.#groupedRows(), size).map((all) => scratch(all).subarray(0, used()));
     // The requests of all other groups are added to one spare group, which is then cut off.
     const chosen = this.#chosen?.length;
-    if (chosen !== undefined)
-      return this.#add(sums, this.#groupedRows(), chosen + 1).map((all) => all.subarray(0, chosen));
-    const [key, ...others] = grouping.keys;
-    if (!key) return this.#addedById(sums, undefined);
-    const name = ID_TABLES.find((each) => each === key.source);
-    const { codeOfId } = key;
-    const mostIds = Math.min(MOST_IDS, 4 * grouping.selected.count);
-    if (name && codeOfId && others.length === 0 && this.#scanner.idLimit(name) <= mostIds)
-      return this.#addedById(sums, name).map((byId, i) => mergeByCode(sums[i], byId, codeOfId, grouping.most));
-    return this.#add(sums, this.#groupedRows(), grouping.most).map((all) => all.subarray(0, grouping.count));
+    if (chosen !== undefined) return inOnePass(chosen + 1, () => chosen);
+    const [key, ...others] = grouping.varying;
+    const name = this.#smallTable(key?.source);
+    return others.length === 0 && (name || !key)
+      ? this.#addedFromIds(sums, name, key?.codeOfId ?? (() => 0))
+      : inOnePass(grouping.most, () => grouping.count);
+  }
+
+  /**
+   * Adds up groups that follow from the id in the table `name`, or the one group if there is none. A count of the
+   * requests that pass a condition on a dictionary needs no pass of its own: it follows from the requests by id.
+   */
+  #addedFromIds(sums: readonly AdditiveSum[], name: IdTable | undefined, codeOf: (id: number) => number): Totals[] {
+    const { selected, most } = this.grouping;
+    const tested = sums.map(({ kind, operands: [condition] }) => {
+      const table = kind === 'requests' && condition ? this.#smallTable(dictionaryOf(condition)) : undefined;
+      return name === undefined || name === table ? table : undefined;
+    });
+    const others = sums.filter((_, i) => !tested[i]);
+    const byId = this.#addedById(others, name);
+    return sums.map((sum, i) => {
+      const table = tested[i];
+      if (!table) return scratch(mergeByCode(sum, byId[others.indexOf(sum)], codeOf, most));
+      const passing = this.#scanner.dictionaries.passing(table, sum.operands[0], this.#scanner.idsInUse(selected));
+      const [requests] = this.#addedById([REQUESTS], table);
+      const passed = requests.map((count, id) => count * passing[id]);
+      return scratch(mergeByCode(sum, passed, codeOf, most));
+    });
   }
 
   /** Without a dictionary, all requests are counted under id 0. */
@@ -171,11 +203,13 @@ export class Tally {
     const { grouping } = this;
     const chosen = this.#chosen;
     if (!chosen) return (rows) => grouping.groupsOf(rows);
-    const places = new Int32Array(grouping.count).fill(chosen.length);
-    for (let i = 0; i < chosen.length; i++) places[chosen[i]] = i;
+    // Places are counted back from the spare group, so that nearly all are 0, and pages of zeros take no memory.
+    const spare = chosen.length;
+    const before = scratch(new Int32Array(grouping.count));
+    for (let i = 0; i < spare; i++) before[chosen[i]] = spare - i;
     return (rows) => {
       const groups = grouping.groupsOf(rows);
-      return typeof groups === 'number' ? places[groups] : translate(groups, rows.count, places);
+      return typeof groups === 'number' ? spare - before[groups] : placesOf(groups, rows.count, spare, before);
     };
   }
 

@@ -2,6 +2,7 @@ import { ATTRIBUTES } from '../../../query/attributes.js';
 import { type Expression, isAttribute } from '../../../query/expression.js';
 import type { Question } from '../../../query/question.js';
 import { LOOK_UP_COST } from '../dictionary/batches.js';
+import { scratch } from '../dictionary/scratch.js';
 import type { Texts } from '../dictionary/texts.js';
 import { dictionaryOf } from '../sql/statement.js';
 import type { Grouping } from './grouping.js';
@@ -79,7 +80,7 @@ export function breakTiesByValue(
   const key = grouping.keys.findIndex(({ source }) => source === name);
   if (!name || key < 0 || !isText(value)) return groups;
 
-  const marks = new Uint8Array(scanner.idLimit(name));
+  const marks = scratch(new Uint8Array(scanner.idLimit(name)));
   const { exampleOf } = grouping.keys[key];
   const idOf = (group: number): number => exampleOf(grouping.codeOf(group, key));
   for (let i = 0; i < groups.length; i++) marks[idOf(groups[i])] = TIED;

@@ -72,7 +72,9 @@ export class TimeCodes {
 
   #fill(codes: Int32Array, times: Float64Array, count: number, shift: number): void {
     const { length } = this.#steps;
-    let [from, to, code] = [0, 0, 0];
+    let from = 0;
+    let to = 0;
+    let code = 0;
     for (let i = 0; i < count; i++) {
       if (times[i] < from || times[i] >= to) {
         const step = Math.floor((times[i] + shift) / length);

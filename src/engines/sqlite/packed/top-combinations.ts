@@ -1,5 +1,6 @@
 import type { Question } from '../../../query/question.js';
 import { ID_TABLES } from '../../../store/columns/dictionaries.js';
+import { scratch } from '../dictionary/scratch.js';
 import type { GroupParts } from './group-parts.js';
 import { NthGreatest } from './quickselect.js';
 import type { PackedScanner, Selected } from './scanner.js';
@@ -50,7 +51,7 @@ export function countTopCombinations(
     let kept = 0;
     for (let code = 0; code < requests.length; code++) if (totalOf(code) > floor) kept += requests[code];
     if (kept > selected.count / 2) return undefined;
-    const allowed = new Uint8Array(scanner.idLimit(name));
+    const allowed = scratch(new Uint8Array(scanner.idLimit(name)));
     for (let id = 0; id < allowed.length; id++) if (totalOf(codeOfId(id)) > floor) allowed[id] = 1;
     const counted = count(scanner.withIds(selected, name, allowed, JSON.stringify([bySource.get(name), sum, floor])));
     if (!counted.isFinal) return undefined;

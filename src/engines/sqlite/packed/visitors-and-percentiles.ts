@@ -1,4 +1,5 @@
 import type { SelectedRows } from '../../../store/columns/selected-rows.js';
+import { scratch } from '../dictionary/scratch.js';
 import { rankIndex } from '../sql/nearest-rank.js';
 import type { Totals } from './additive-sums.js';
 import type { PerRequest } from './keys.js';
@@ -35,7 +36,7 @@ export function gather(
     starts[group] = total;
     total += requests[group];
   }
-  const gathered = { values: new Float64Array(total), starts, ends: starts.slice() };
+  const gathered = { values: scratch(new Float64Array(total)), starts, ends: starts.slice() };
   for (const [rows, groups] of grouped) scatter(gathered, groups, valuesOf(rows), rows.count);
   return gathered;
 }
@@ -79,12 +80,12 @@ function markClients(
 export function distinctClients(grouped: GroupedRows, requests: Totals, idLimit: number): Uint32Array {
   const visitors = new Uint32Array(requests.length);
   if (visitors.length * idLimit <= MOST_BITS) {
-    const bits = new Uint8Array(Math.ceil((visitors.length * idLimit) / 8));
+    const bits = scratch(new Uint8Array(Math.ceil((visitors.length * idLimit) / 8)));
     for (const [rows, groups] of grouped) markClients(bits, visitors, groups, rows.ids('client'), rows.count);
     return visitors;
   }
   const { values, starts, ends } = gather(grouped, requests, (rows) => rows.ids('client'));
-  const lastGroup = new Int32Array(idLimit).fill(-1);
+  const lastGroup = scratch(new Int32Array(idLimit).fill(-1));
   for (let group = 0; group < visitors.length; group++) {
     for (let i = starts[group]; i < ends[group]; i++) {
       if (lastGroup[values[i]] !== group) visitors[group]++;
