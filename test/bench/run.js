@@ -7,14 +7,14 @@ import { CUSTOM_FORMAT, generateLog, START } from './generate.js';
 import { agree, busyThreads, measure, ratio, timed } from './measure.js';
 import { peersIn } from './peers.js';
 
-// npm run bench -- [--lines 1000000] [--runs 3] [--large | --part imports|api|threads|large|distinct]
-// The first three parts run by default. --large adds the other two, which have ten times the lines.
+// npm run bench -- [--lines 1000000] [--runs 3] [--large | --part small|imports|api|threads|large|distinct]
+// The first four parts run by default. --large adds the other two, which have ten times the lines.
 const { values } = parseArgs({
   options: {
     lines: { type: 'string', default: '1000000' },
     runs: { type: 'string', default: '3' },
     large: { type: 'boolean' },
-    part: { type: 'string', multiple: true, default: ['imports', 'api', 'threads'] },
+    part: { type: 'string', multiple: true, default: ['small', 'imports', 'api', 'threads'] },
   },
 });
 const [LINES, RUNS] = [Number(values.lines), Number(values.runs)];
@@ -43,6 +43,27 @@ function importInto(db, file, expected, { fresh = true, args = [] } = {}) {
 
 const usualImport = () => importInto('base.db', log('base.log'), LINES);
 
+/** A day of a small site. Starting takes most of the time, so each case is compared with Node's own start. */
+function benchSmall() {
+  const lines = 5000;
+  const small = log('small.log', { lines, days: 1 });
+  importInto('small.db', small, lines);
+  const node =
+    (...args) =>
+    () =>
+      timed(space, process.execPath, args);
+  const ours = {
+    '--version': node(CLI, '--version'),
+    'top path': node(CLI, 'top', 'path', '--db', 'small.db'),
+    report: node(CLI, 'report', '--db', 'small.db'),
+    'top path --from': node(CLI, 'top', 'path', '--from', small),
+    'report --from': node(CLI, 'report', '--from', small),
+  };
+  const t = measure({ 'node -e 0': node('-e', '0'), ...ours, GoAccess: goaccessImport(small, lines) }, 3 * RUNS);
+  for (const name of Object.keys(ours)) ratio(`${name} / node -e 0`, t[name] / t['node -e 0']);
+  ratio('report --from / GoAccess', t['report --from'] / t.GoAccess);
+}
+
 function benchImports() {
   const [base, json, custom] = [
     log('base.log'),
@@ -67,8 +88,6 @@ function benchImports() {
       'JSON lines': () => importInto('other.db', json, LINES),
       'custom format': () => importInto('other.db', custom, LINES, { args: ['--log-format', CUSTOM_FORMAT] }),
       GoAccess: goaccessImport(base, LINES),
-      'node -e 0': () => timed(space, process.execPath, ['-e', '0']),
-      '--version': () => timed(space, process.execPath, [CLI, '--version']),
       status: ask('status', 'base.db'),
     },
     RUNS,
@@ -163,6 +182,7 @@ function benchLarge() {
   ratio('import 10x / import', once['import 10x'] / t.import);
   for (const line of Object.keys(QUESTIONS)) ratio(`${line} / DuckDB`, t[line] / t[`DuckDB ${line}`]);
   for (const name of ['report', 'triage', 'page']) ratio(`${name} on 10x / import`, t[name] / t.import);
+  ratio('page / DuckDB top path', t.page / t['DuckDB top path']);
   ratio('append to 10x / to empty', t['append to 10x'] / t['append to empty']);
   for (const file of [large, 'large.db', 'copy.db']) rmSync(space.path(file));
 }
@@ -184,6 +204,7 @@ function benchDistinct() {
 }
 
 const PARTS = {
+  small: benchSmall,
   imports: benchImports,
   api: benchApi,
   threads: benchThreads,

@@ -4,7 +4,7 @@ import { sharedWorkspace, workspace } from '../../support/fixtures.js';
 import { logLine, numbered } from '../../support/logs.js';
 import { describeWith } from '../../support/programs.js';
 import { proxyTo, sharedServers } from './fixtures.js';
-import { oldDatabase, oldTables, RELEASES, rowsOf } from './releases.js';
+import { oldDatabase, oldTables, RELEASES, rowsOf, withdrawing } from './releases.js';
 import { PASSWORD } from './servers.js';
 
 /** The routes of all rows in each release's dump, counted from their paths. */
@@ -68,6 +68,26 @@ describeWith(['clickhouse-server'], 'ClickHouse tables of earlier releases', () 
     expect(await counts(reader, 'bot-kind')).toEqual(release === '1.1' ? { other: 30 } : {});
     expect(await counts(reader, 'extra')).toEqual(extraKeys);
     expect(await view()).toBe(requests);
+  });
+
+  test.each([
+    ['1.0', []],
+    ['1.1', [12, 13, 15, 16]],
+  ])('what %s pruned stays on the server, and what it undid or forgot goes for good', async (release, forgotten) => {
+    const [space, name] = [workspace(), `withdrawing${++tests}`];
+    await withdrawing(release, space, servers[0], name);
+    const sieve = new Logsieve({ db: space.db, clickhouse: `${servers[0].url}/${name}` });
+    const kept = Array.from({ length: 20 }, (_, i) => (forgotten.includes(i) ? [] : [[`/kept/${i}`, 1]])).flat();
+    expect(await sieve.push()).toMatchObject({ withdrawn: 5 + forgotten.length / 2 });
+    expect(await counts(sieve, 'path')).toEqual(Object.fromEntries(kept));
+    expect(await counts(sieve, 'route')).toEqual({ '/kept/:id': kept.length });
+    const named = await servers[0].ask(`SELECT count() FROM ${name}.request_rows WHERE client LIKE '203.0.113.%'`);
+    expect(named === '0').toBe(forgotten.length > 0);
+
+    expect(await sieve.import([space.path('access.log'), space.path('undone.log')])).toMatchObject({ new: 5 });
+    await sieve.push({ all: true });
+    expect(await counts(sieve, 'route')).toEqual({ '/kept/:id': kept.length, '/undone/:id': 5 });
+    expect(await sieve.verify()).toMatchObject({ ok: true });
   });
 
   test('migrated tables have the columns of new ones', async () => {

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
@@ -69,4 +69,21 @@ export function oldDatabase(release, path, url) {
   const { db, recordPush } = RELEASES[release];
   writeFileSync(path, fixture(db));
   new Sqlite(path).exec(recordPush(url, rowsOf(release)[0].origin)).close();
+}
+
+/**
+ * Restores a database and its server with changes that were not pushed yet. Each release imported access.log, with the
+ * paths /kept/0 to /kept/19, and undone.log, and pushed them. Then it pruned the first 10 requests and undid the second
+ * log. 1.1.0 also forgot the client of 12 and 13 and pushed before that, and forgot the client of 15 and 16 after it.
+ */
+export async function withdrawing(release, space, server, database) {
+  const folder = `${RELEASES[release].db.split('/')[0]}/withdrawing`;
+  cpSync(join(FIXTURES, folder), space.dir, { recursive: true });
+  writeFileSync(space.db, fixture(`${folder}/logsieve.db.gz`));
+  const db = new Sqlite(space.db);
+  for (const table of release === '1.0' ? ['pushes'] : ['pushes', 'erasures'])
+    db.prepare(`UPDATE ${table} SET destination = ?`).run(`${server.url}/${database}`);
+  db.close();
+  const dump = String(fixture(`${folder}/clickhouse.sql.gz`)).replaceAll('logsieve', database);
+  for (const sql of dump.trim().split('\n\n')) await server.ask(sql);
 }
