@@ -35,9 +35,9 @@ export class ChunkColumns {
   /** The rows in the order of time, and their times. */
   #byTime: readonly [rows: Int32Array, times: Float64Array] | undefined;
 
-  constructor(db: Database, chunk: ChunkExtent) {
+  constructor(db: Database, { id, requests, min_time, max_time }: ChunkExtent) {
     this.#db = db;
-    this.chunk = chunk;
+    this.chunk = { id, requests, min_time, max_time };
   }
 
   /** Times are relative to the chunk's earliest. */

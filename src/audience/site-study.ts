@@ -1,6 +1,7 @@
 import { BackgroundCalls } from './background-calls.js';
 import { type Conduct, conductOf, isLoadedAsset, isReferredByPage, type Reading, signsOf } from './conduct.js';
 import { type Habits, noHabits, tally } from './habits.js';
+import { PathTally } from './path-tally.js';
 import { type Addresses, ProxyStudy } from './proxy-study.js';
 import { SparsePages } from './sparse-pages.js';
 import { mayBePageView, type Step, type Trail, type WasPerson } from './steps.js';
@@ -20,7 +21,9 @@ export class SiteStudy {
   readonly #proxies = new ProxyStudy();
   readonly #habits = noHabits();
   readonly #names = new Set<number>();
-  readonly #loadersByAsset = new Map<number, number>();
+  readonly #loadersByAsset = new PathTally();
+  /** By asset, the number of its latest loader. */
+  readonly #lastLoader = new PathTally();
 
   /** The trail must be that of a browser's agent. */
   learn(trail: Trail, wasPerson: WasPerson): void {
@@ -43,14 +46,12 @@ export class SiteStudy {
 
   /** Whether an asset belongs to few pages, unlike the logo. A quiet day cannot show that. */
   isRare(path: number): boolean {
-    return (this.#loadersByAsset.get(path) ?? 0) <= RARE_SHARE * this.#habits.loaders;
+    return this.#loadersByAsset.get(path) <= RARE_SHARE * this.#habits.loaders;
   }
 
   habits(addresses: Addresses): Habits {
-    let sharing = 0;
-    for (const count of this.#loadersByAsset.values()) sharing = Math.max(sharing, count);
     const proxies = this.#proxies.habits(this.#habits.browsers, addresses);
-    return { ...this.#habits, ...proxies, sharing, names: [...this.#names].sort() };
+    return { ...this.#habits, ...proxies, names: [...this.#names].sort() };
   }
 
   #learnFromLoader({ agent }: Trail, { referredAssets, isHttp1, hasCalled, kinds, assets }: Conduct): void {
@@ -65,11 +66,12 @@ export class SiteStudy {
   }
 
   #learnAssets({ steps }: Trail, firstPage: Step): void {
-    const assets = new Set<number>();
+    const habits = this.#habits;
     let pages: Set<number> | undefined;
     for (const step of steps) {
       if (!isLoadedAsset(step)) continue;
-      assets.add(step.path);
+      if (this.#lastLoader.set(step.path, habits.loaders) !== habits.loaders)
+        habits.sharing = Math.max(habits.sharing, this.#loadersByAsset.add(step.path, 1));
       if (!step.referer || !isReferredByPage(step) || this.#names.has(step.referer.site)) continue;
       // Referer spam names its own page on every request.
       if (step.referer.site === firstPage.referer?.site && step.refererPath === firstPage.refererPath) continue;
@@ -77,6 +79,5 @@ export class SiteStudy {
       pages ??= new Set(steps.filter(mayBePageView).map(({ path }) => path));
       if (step.role === 'style' || pages.has(step.refererPath)) this.#names.add(step.referer.site);
     }
-    for (const path of assets) this.#loadersByAsset.set(path, (this.#loadersByAsset.get(path) ?? 0) + 1);
   }
 }

@@ -3,7 +3,7 @@ import { type Conduct, conductOf, IMAGE_BIT, isLoadedAsset, RICH_KINDS, SCRIPT_B
 import { REASONS, type Reason } from './reasons.js';
 import { isAssetRole } from './roles.js';
 import type { SiteNorms } from './site-norms.js';
-import type { Trail, WasPerson } from './steps.js';
+import type { Step, Trail, WasPerson } from './steps.js';
 
 /*
  * Decides what a client is. Loading a page's assets speaks for a person, and doubts speak against one. With one doubt,
@@ -87,12 +87,16 @@ function judgeBrowser(trail: Trail, norms: SiteNorms, wasPerson: WasPerson): Rea
   return doubts.length === 0 || isOutweighed ? evidence : doubts[0];
 }
 
+function isSuspicious(step: Step): boolean {
+  return step.isSuspicious;
+}
+
 function isHostile({ steps }: Trail, looksLikePerson: boolean): boolean {
   let suspicious = 0;
   let asked = 0;
-  for (const { isSuspicious, role } of steps) {
-    if (isSuspicious) suspicious++;
-    if (isSuspicious || !isAssetRole(role)) asked++;
+  for (const step of steps) {
+    if (step.isSuspicious) suspicious++;
+    if (step.isSuspicious || !isAssetRole(step.role)) asked++;
   }
   if (suspicious < (looksLikePerson ? HOSTILE.leastOfPerson : 1)) return false;
   return suspicious >= Math.min(HOSTILE.always, HOSTILE.share * asked);
@@ -107,5 +111,6 @@ function judgeClaim(trail: Trail, norms: SiteNorms, wasPerson: WasPerson): Reaso
 
 export function verdictOn(trail: Trail, norms: SiteNorms, wasPerson: WasPerson): Reason {
   const reason = judgeClaim(trail, norms, wasPerson);
+  if (!trail.steps.some(isSuspicious)) return reason;
   return isHostile(trail, isPerson(reason) || reason === 'cannot-tell') ? 'attacks' : reason;
 }

@@ -49,6 +49,11 @@ export class NumbersById {
     return this.#pages[id >>> PAGE_BITS]?.[id & IN_PAGE] ?? 0;
   }
 
+  /** Writes the number of each id to the same place in `into`. */
+  gather(ids: Int32Array, into: Int32Array | Uint8Array): void {
+    for (let i = 0; i < ids.length; i++) into[i] = this.get(ids[i]);
+  }
+
   set(id: number, value: number): void {
     const page = this.#pages[id >>> PAGE_BITS] ?? new this.#Page(IN_PAGE + 1);
     this.#pages[id >>> PAGE_BITS] = page;

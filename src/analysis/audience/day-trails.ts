@@ -1,6 +1,7 @@
 import { AGENTLESS_SHARE } from '../../audience/obstacles.js';
 import type { Database } from '../../store/sqlite/database.js';
 import type { DayChunk, DayChunks } from './day-chunks.js';
+import { stepColumns } from './step-columns.js';
 import { labelHash, type StepValues } from './step-values.js';
 import { mix, TrailBatch } from './trail-batch.js';
 
@@ -96,7 +97,7 @@ export class DayTrails {
     for (const cut of this.#kept ? this.#cuts.toReversed() : this.#cuts) {
       if (this.#kept?.[0] !== cut) {
         this.#kept = undefined;
-        this.#kept = [cut, new TrailBatch(db, values, this.#day, this.#chunksOf(cut), cut.size)];
+        this.#kept = [cut, new TrailBatch(stepColumns(db, values, this.#day, this.#chunksOf(cut), cut.size))];
       }
       yield this.#kept[1];
     }

@@ -39,15 +39,31 @@ const WORKER_SCRIPT = /\.m?js$/;
 /** The host and the path of a referer. A browser always names the scheme. */
 const REFERER = /^[a-z][a-z\d+.-]*:\/\/([^/?#]{1,255})([^?#]*)/i;
 
-/** Returns the ids that have no number yet, apart from 0. */
+/** Returns each id that has no number yet once, apart from 0. */
 function withoutNumber(ids: Int32Array, numbers: NumbersById): number[] {
   const found: number[] = [];
-  for (let i = 0; i < ids.length; i++) if (ids[i] !== 0 && numbers.get(ids[i]) === 0) found.push(ids[i]);
+  for (let i = 0; i < ids.length; i++) {
+    if (ids[i] === 0 || numbers.get(ids[i]) !== 0) continue;
+    numbers.set(ids[i], 1);
+    found.push(ids[i]);
+  }
+  for (const id of found) numbers.set(id, 0);
   return found;
+}
+
+function hasGap(ids: Int32Array, numbers: Int32Array): boolean {
+  for (let i = 0; i < ids.length; i++) if (numbers[i] === 0 && ids[i] !== 0) return true;
+  return false;
+}
+
+export function isScript(refererPlace: number): boolean {
+  return refererPlace < 0;
 }
 
 /** Reads what the audience rules need to know of stored values. Each is read once, and is kept as a few bytes. */
 export class StepValues implements Addresses {
+  /** By the id of a kind. */
+  readonly exchanges: Exchange[] = [];
   readonly #db: Database;
   readonly #traffic: StoredTraffic;
   readonly #queryKinds = new NumbersById(Uint8Array);
@@ -56,7 +72,6 @@ export class StepValues implements Addresses {
   readonly #refererPaths = new NumbersById();
   readonly #referers: (Referer | undefined)[] = [undefined];
   readonly #placeOfAuthority = new Map<string, number>();
-  readonly #exchanges: (Exchange | undefined)[] = [];
   /** Places in `#agents`. */
   readonly #agentPlaces = new NumbersById();
   readonly #agents: Agent[] = [
@@ -70,9 +85,20 @@ export class StepValues implements Addresses {
     this.#traffic = traffic;
   }
 
+  /** Writes the hash of each path, and its role as a place in `ROLES`. A request without a path is a `file`. */
+  lookUpPaths(ids: Int32Array, hashes: Int32Array, roles: Uint8Array): void {
+    const { paths } = this.#traffic;
+    paths.hashes.gather(ids, hashes);
+    if (hasGap(ids, hashes)) {
+      this.#traffic.notePaths(withoutNumber(ids, paths.hashes));
+      paths.hashes.gather(ids, hashes);
+    }
+    paths.roles.gather(ids, roles);
+  }
+
   /** The `learn` methods take a column of ids. Only ids that were learned may be asked about. */
-  learnPaths(ids: Int32Array): void {
-    this.#traffic.notePaths([...new Set(withoutNumber(ids, this.#traffic.paths.hashes))]);
+  learnKinds(ids: Int32Array): void {
+    for (let i = 0; i < ids.length; i++) this.exchanges[ids[i]] ??= this.#readExchange(ids[i]);
   }
 
   learnQueries(ids: Int32Array): void {
@@ -82,13 +108,16 @@ export class StepValues implements Addresses {
     });
   }
 
-  learnReferers(ids: Int32Array): void {
+  /** Writes the hash of each referer's path, and replaces its id by its place for `refererAt` and `isScript`. */
+  lookUpReferers(ids: Int32Array, paths: Int32Array): void {
     this.#learn('referers', 'coalesce(text, raw)', ids, this.#refererPlaces, (text, id) => {
       const [, authority, path] = REFERER.exec(text) ?? [];
       if (!authority) return 1;
       this.#refererPaths.set(id, hashOf(path || '/'));
       return (WORKER_SCRIPT.test(path) ? -1 : 1) * (this.#placeOf(authority) + 1);
     });
+    this.#refererPaths.gather(ids, paths);
+    this.#refererPlaces.gather(ids, ids);
   }
 
   learnAgents(ids: Int32Array): void {
@@ -102,24 +131,8 @@ export class StepValues implements Addresses {
     });
   }
 
-  /** As a place in `ROLES`. A request without a path is a `file`. */
-  pathRole(path: number): number {
-    return this.#traffic.paths.roles.get(path);
-  }
-
-  /** The role of a request for what looks like a page, as a place in `ROLES`. */
-  pageRole(path: number, query: number, referer: number): number {
-    const kind = query === 0 ? 'plain' : QUERY_KINDS[this.#queryKinds.get(query) - 1];
-    if (kind === 'call' || kind === 'file') return ROLES.indexOf(kind);
-    return this.#refererPlaces.get(referer) < 0 ? ROLES.indexOf('call') : this.pathRole(path);
-  }
-
-  pathHash(id: number): number {
-    return this.#traffic.paths.hashes.get(id);
-  }
-
-  mayNameCampaign(query: number): boolean {
-    return QUERY_KINDS[this.#queryKinds.get(query) - 1] === 'campaign';
+  queryKind(id: number): (typeof QUERY_KINDS)[number] {
+    return QUERY_KINDS[this.#queryKinds.get(id) - 1];
   }
 
   parameters(query: number): [string, string][] {
@@ -128,12 +141,8 @@ export class StepValues implements Addresses {
     return decodeParameters(asBytes(raw), charsetFor(reading || undefined));
   }
 
-  referer(id: number): Referer | undefined {
-    return id === 0 ? undefined : this.#referers[Math.abs(this.#refererPlaces.get(id)) - 1];
-  }
-
-  refererPath(id: number): number {
-    return this.#refererPaths.get(id);
+  refererAt(place: number): Referer | undefined {
+    return place === 0 ? undefined : this.#referers[Math.abs(place) - 1];
   }
 
   client(id: number): string | undefined {
@@ -147,11 +156,6 @@ export class StepValues implements Addresses {
 
   agent(id: number): Agent {
     return this.#agents[this.#agentPlaces.get(id)];
-  }
-
-  exchange(id: number): Exchange {
-    this.#exchanges[id] ??= this.#readExchange(id);
-    return this.#exchanges[id];
   }
 
   #readExchange(id: number): Exchange {
@@ -168,7 +172,8 @@ export class StepValues implements Addresses {
     const known = this.#placeOfAuthority.get(authority);
     if (known !== undefined) return known;
     const { host } = hostAndPort(authority);
-    const place = host ? this.#referers.push({ ...originOfHost(host), site: hashOf(siteName(host)) }) - 1 : 0;
+    const { source, channel } = originOfHost(host);
+    const place = host ? this.#referers.push({ source, channel, site: hashOf(siteName(host)) }) - 1 : 0;
     this.#placeOfAuthority.set(authority, place);
     return place;
   }
@@ -181,7 +186,7 @@ export class StepValues implements Addresses {
     results: NumbersById,
     read: (text: string, id: number) => number,
   ): void {
-    this.#traffic.read<string | null>(table, text, [...new Set(withoutNumber(ids, results))], (texts, some) => {
+    this.#traffic.read<string | null>(table, text, withoutNumber(ids, results), (texts, some) => {
       for (let i = 0; i < some.length; i++) results.set(some[i], read(texts[i] ?? '', some[i]));
     });
   }

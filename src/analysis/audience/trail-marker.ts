@@ -19,6 +19,21 @@ function isHiddenView(step: Step, obstacle: Obstacle | undefined): boolean {
   return mayBePageView(step) && (obstacle !== 'no-assets' || step.referer !== undefined);
 }
 
+/** The ids of one verdict by `VIEW`. A row of `verdicts` is made only once a request has it. */
+class VerdictIds {
+  readonly #ids = Object.values(VIEW).map(() => 0);
+  readonly #verdict: readonly [Database, Reason, Obstacle | undefined];
+
+  constructor(db: Database, reason: Reason, obstacle: Obstacle | undefined) {
+    this.#verdict = [db, reason, obstacle];
+  }
+
+  of(view: number): number {
+    this.#ids[view] ||= verdictId(...this.#verdict, view);
+    return this.#ids[view];
+  }
+}
+
 /** Turns the verdicts of one day into marks on its requests, and into its rows of `visits`. */
 export class TrailMarker {
   readonly #db: Database;
@@ -26,7 +41,7 @@ export class TrailMarker {
   readonly #values: StepValues;
   readonly #visits: VisitWriter;
   /** The ids of `verdicts`, by obstacle, reason and `VIEW`. */
-  readonly #ids = new Map<Obstacle | undefined, Map<Reason, number[]>>();
+  readonly #ids = new Map<Obstacle | undefined, Map<Reason, VerdictIds>>();
 
   constructor(db: Database, day: number, values: StepValues) {
     this.#db = db;
@@ -38,20 +53,16 @@ export class TrailMarker {
   mark({ verdicts, visits }: TrailBatch, trail: Trail, reason: Reason, norms: SiteNorms): void {
     const { obstacle } = norms;
     const ids = this.#ids.get(obstacle)?.get(reason) ?? this.#newIds(obstacle, reason);
-    const idOf = (view: number): number => {
-      ids[view] ||= verdictId(this.#db, reason, obstacle, view);
-      return ids[view];
-    };
-    const plain = idOf(VIEW.none);
+    const plain = ids.of(VIEW.none);
     for (const step of trail.steps)
-      verdicts[step.index] = reason === 'cannot-tell' && isHiddenView(step, obstacle) ? idOf(VIEW.hidden) : plain;
+      verdicts[step.index] = reason === 'cannot-tell' && isHiddenView(step, obstacle) ? ids.of(VIEW.hidden) : plain;
     if (!isPerson(reason)) return;
     for (const part of visitParts(trail, norms)) {
       const id = this.#addVisit(trail, part, norms);
       for (const { index } of part.others) visits[index] = id;
       for (const view of part.views) {
         visits[view.index] = id;
-        verdicts[view.index] = idOf(view === part.views[0] ? VIEW.first : VIEW.later);
+        verdicts[view.index] = ids.of(view === part.views[0] ? VIEW.first : VIEW.later);
       }
     }
   }
@@ -81,9 +92,9 @@ export class TrailMarker {
     };
   }
 
-  #newIds(obstacle: Obstacle | undefined, reason: Reason): number[] {
-    const ids = Object.values(VIEW).map(() => 0);
-    this.#ids.set(obstacle, (this.#ids.get(obstacle) ?? new Map<Reason, number[]>()).set(reason, ids));
+  #newIds(obstacle: Obstacle | undefined, reason: Reason): VerdictIds {
+    const ids = new VerdictIds(this.#db, reason, obstacle);
+    this.#ids.set(obstacle, (this.#ids.get(obstacle) ?? new Map<Reason, VerdictIds>()).set(reason, ids));
     return ids;
   }
 }

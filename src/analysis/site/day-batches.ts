@@ -1,4 +1,4 @@
-import type { ChunkExtent } from '../../store/columns/columns.js';
+import type { ChunkExtent, PackedColumn } from '../../store/columns/columns.js';
 import { lowerBound } from '../../text/typed-arrays.js';
 import { DAY } from '../../time/calendar.js';
 import { MARGIN } from '../chunk-columns.js';
@@ -27,10 +27,7 @@ export class DayBatches {
   constructor(day: number, parts: Iterable<DayPart>, isSuspect: Uint8Array, suspects: readonly number[]) {
     const ids = new Uint32Array(suspects).sort();
     const counts = new Uint32Array(ids.length);
-    for (const { columns, rows } of parts) {
-      const clients = columns.get('client');
-      for (const row of markedRows(rows, clients, isSuspect)) counts[lowerBound(clients[row], ids)]++;
-    }
+    for (const { columns, rows } of parts) countRows(columns.get('client'), rows, isSuspect, ids, counts);
     const groups = groupClients(counts);
     // A client that is too large for a batch is cut by time, so its rows are kept with their times.
     const lists = groups.sizes.map((size) => (size > BATCH_ROWS ? new Float64Array(size) : new Uint32Array(size)));
@@ -68,6 +65,16 @@ export class DayBatches {
       return end > start ? [[chunk, numbers.subarray(start, end).map((number) => number - base)]] : [];
     });
   }
+}
+
+function countRows(
+  clients: PackedColumn,
+  rows: Int32Array,
+  isSuspect: Uint8Array,
+  ids: Uint32Array,
+  counts: Uint32Array,
+): void {
+  for (const row of markedRows(rows, clients, isSuspect)) counts[lowerBound(clients[row], ids)]++;
 }
 
 /** Puts clients into groups of at most `BATCH_ROWS`. A client with more is a group of its own. */

@@ -8,7 +8,16 @@ import { type DayTraffic, type Exchange, isServed, isSuccess, type RuleHit } fro
 import { sizeStep } from '../../triage/site/usual-answers.js';
 import type { ChunkColumns } from '../chunk-columns.js';
 import type { DayPart } from './day-rows.js';
-import { addServed, largestBodiless, oddRows, ROW, type ServedPaths, unknownIds } from './row-loops.js';
+import {
+  addServed,
+  hasAny,
+  largestBodiless,
+  oddRows,
+  ROW,
+  type ServedPaths,
+  unknownIds,
+  valuesAt,
+} from './row-loops.js';
 import type { ValueTraits } from './value-traits.js';
 
 /**
@@ -72,7 +81,7 @@ export class DaySurvey {
     const served: ServedPaths = { ids: [], marks: new Uint8Array(length), sizes: new Uint32Array(length) };
     for (const part of parts) this.#survey(rules, part, served);
     this.served = new Uint32Array(served.ids);
-    this.sizes = this.served.map((path) => served.sizes[path]);
+    this.sizes = valuesAt(this.served, served.sizes);
     this.sections = values.sectionsOf(this.served);
   }
 
@@ -98,10 +107,15 @@ export class DaySurvey {
     return query !== 0 && mayProbeByQuery(traits, exchange, hasReferer) ? this.#queryProbes.get(query) : undefined;
   }
 
-  traffic(): Omit<DayTraffic, 'sharedSteps'> {
+  traffic(sharedSteps: readonly number[]): DayTraffic {
     const { requests, logsReferers, served, sections, isRelay } = this;
     return {
-      ...{ requests, logsReferers, served, sections, isRelay },
+      requests,
+      logsReferers,
+      served,
+      sections,
+      isRelay,
+      sharedSteps,
       showsBrowsers: logsReferers && served.some((path) => this.values.isAsset(path)),
       headerBytes: Math.min(this.#headerBytes, MOST_HEADER_BYTES),
       foreignRequests: this.#foreignRequests,
@@ -145,7 +159,7 @@ export class DaySurvey {
     values.learnKinds(unknownIds(rows, kinds, kindFlags));
     const flagged = { paths, kinds, bytes, pathFlags, kindFlags };
     this.requests += ownRows.length;
-    this.logsReferers ||= rows.some((row) => referers[row] !== 0);
+    this.logsReferers ||= hasAny(rows, referers);
     this.#headerBytes = Math.max(this.#headerBytes, largestBodiless(ownRows, flagged));
     const found = columns.findingsIn(rows);
     const foundRows = found.map(([row]) => row);
@@ -164,7 +178,14 @@ export class DaySurvey {
     const key = JSON.stringify(findings);
     if (!this.#placeOfHits.has(key)) {
       this.#placeOfHits.set(key, this.#hitLists.length);
-      this.#hitLists.push(findings.map((hit) => ({ ...hit, isBuiltIn: !custom.some(({ id }) => id === hit.rule) })));
+      this.#hitLists.push(
+        findings.map(({ rule, place, severity }) => ({
+          rule,
+          place,
+          severity,
+          isBuiltIn: !custom.some(({ id }) => id === rule),
+        })),
+      );
     }
     return this.#placeOfHits.get(key) ?? 0;
   }

@@ -80,6 +80,17 @@ export function addServed(
   }
 }
 
+export function valuesAt(ids: Uint32Array, values: Uint32Array): Uint32Array {
+  const found = new Uint32Array(ids.length);
+  for (let i = 0; i < ids.length; i++) found[i] = values[ids[i]];
+  return found;
+}
+
+export function hasAny(rows: Int32Array, ids: PackedColumn): boolean {
+  for (let i = 0; i < rows.length; i++) if (ids[rows[i]] !== 0) return true;
+  return false;
+}
+
 /** Returns the rows whose id has a mark. */
 export function markedRows(rows: Int32Array, ids: PackedColumn, marks: Uint8Array): number[] {
   const found: number[] = [];

@@ -36,7 +36,7 @@ export class SiteDay {
     const survey = new DaySurvey(day, rules, values, parts);
     const study = new DayStudy(day);
     const suspects = new DaySuspects(survey, study, parts);
-    const traffic = { ...survey.traffic(), sharedSteps: suspects.sharedSteps };
+    const traffic = survey.traffic(suspects.sharedSteps);
     study.learnTraffic(traffic);
     this.#rows = rows;
     this.#survey = survey;

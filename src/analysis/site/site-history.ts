@@ -31,8 +31,7 @@ export class SiteHistory {
 
   add({ day, requests, served, sizes, facts }: DaySummary): void {
     const place = this.#days.push([day, requests]);
-    for (let i = 0; i < served.length; i++) if (day < this.#firstDay(served[i])) this.#firstServed[served[i]] = place;
-    for (let i = 0; i < served.length; i++) this.#sizes[served[i]] |= sizes[i];
+    this.#addServed(day, place, served, sizes);
     for (let i = 0; i < facts.length; i += 2) this.#facts.add(facts[i], facts[i + 1], day);
   }
 
@@ -71,6 +70,13 @@ export class SiteHistory {
       if (Number(answer) !== asked[at + 5]) return true;
     }
     return false;
+  }
+
+  #addServed(day: number, place: number, served: Uint32Array, sizes: Uint32Array): void {
+    for (let i = 0; i < served.length; i++) {
+      if (day < this.#firstDay(served[i])) this.#firstServed[served[i]] = place;
+      this.#sizes[served[i]] |= sizes[i];
+    }
   }
 
   #firstDay(path: number): number {

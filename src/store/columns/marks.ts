@@ -28,7 +28,9 @@ export function loadMarks(db: Database, chunkId: number, name: MarkName, lines =
 }
 
 export function saveMarks(db: Database, chunkId: number, name: MarkName, marks: Marks): void {
-  if (marks.some((mark) => mark !== 0)) saveArray(db, chunkId, name, marks);
+  let first = 0;
+  while (first < marks.length && marks[first] === 0) first++;
+  if (first < marks.length) saveArray(db, chunkId, name, marks);
   else dropArrays(db, chunkId, [name]);
 }
 

@@ -64,8 +64,14 @@ export interface ValueFinding {
 export function valueFindings(db: Database, chunkId: number): Map<number, ValueFinding[]> {
   const sql = `SELECT hit_id, rule, place, severity FROM hit_findings WHERE hit_id BETWEEN ? AND ? AND severity > 1 AND NOT ${IS_SITE_FINDING}`;
   const byLine = new Map<number, ValueFinding[]>();
-  for (const { hit_id, ...finding } of all<ValueFinding & { hit_id: number }>(db, sql, ...idRange(chunkId)))
+  for (const { hit_id, rule, place, severity } of all<ValueFinding & { hit_id: number }>(
+    db,
+    sql,
+    ...idRange(chunkId),
+  )) {
+    const finding = { rule, place, severity };
     if (!byLine.get(hit_id % CHUNK_SPAN)?.push(finding)) byLine.set(hit_id % CHUNK_SPAN, [finding]);
+  }
   return byLine;
 }
 

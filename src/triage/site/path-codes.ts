@@ -1,5 +1,5 @@
 import { maySeekSecret } from '../rules/files.js';
-import { NO_PATH, type PathTraits, pathTraits } from './path-traits.js';
+import { type PathTraits, pathTraits } from './path-traits.js';
 import { TOPICS, type Topic } from './topics.js';
 
 /*
@@ -29,7 +29,7 @@ export function sectionOfCode(code: number): number {
 }
 
 export function topicOfCode(code: number): Topic | undefined {
-  const place = (code % 2 ** SECTION_AT) >> TOPIC_AT;
+  const place = (code & ((1 << SECTION_AT) - 1)) >> TOPIC_AT;
   return place === 0 ? undefined : TOPICS[place - 1];
 }
 
@@ -42,13 +42,22 @@ export function isFrontCode(code: number): boolean {
 }
 
 export function traitsOfCode(code: number): PathTraits {
+  // These are all the fields of `pathTraits` in its order, so that V8 sees one kind of object in the rules.
   return {
-    ...NO_PATH,
     role: code & PAGE ? 'page' : 'asset',
     section: sectionOfCode(code),
+    script: undefined,
     isContent: (code & CONTENT) !== 0,
     isFile: (code & FILE) !== 0,
+    isIcon: false,
+    isPageScript: false,
+    isRobots: false,
     isFront: isFrontCode(code),
+    isEndpoint: false,
+    software: undefined,
     topic: topicOfCode(code),
+    probe: undefined,
+    login: undefined,
+    secret: undefined,
   };
 }
