@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { triageTarget } from '../../dist/index.js';
+import { namedSecrets } from '../../dist/parse/privacy/secrets.js';
+import { Unescaped } from '../../dist/parse/privacy/unescaped.js';
 import { Privacy } from '../../dist/parse/privacy.js';
 import { BUILT_IN_RULES } from '../../dist/triage/rule-set.js';
 
@@ -75,6 +77,18 @@ test('a value of twelve characters may have been generated, and one of eleven wa
 test('a value too long to be a word goes unread', () => {
   const words = (length) => `key=${'a+'.repeat(length / 2)}`;
   expect([2000, 2002].map((length) => privacy.part('query', words(length)))).toEqual([words(2000), 'key=']);
+});
+
+test('a plain query loses the same values as one that must be searched', () => {
+  const word = fc.constantFrom('token', 'session', 'code', 'my-Password', 'id', 'morning', 'a1B2c3D4e5F6', '7', '');
+  const long = fc.constantFrom(...[95, 96].map((count) => `${'x'.repeat(count)}token`), 'a'.repeat(2001));
+  const piece = fc.tuple(fc.oneof(word, word, word, long), fc.constantFrom(...'=====&&&,.+/:?#*~-_'));
+  const secretsIn = (query: string) => namedSecrets(new Unescaped(query), 'url');
+  const queries = fc
+    .sample(fc.array(piece, { maxLength: 6 }), { seed: 1, numRuns: 3000 })
+    .map((all) => all.flat().join(''));
+  for (const query of queries) expect(secretsIn(query), query).toEqual(secretsIn(`${query}&[`));
+  expect(queries.filter((query) => secretsIn(query).length > 0).length).toBeGreaterThan(300);
 });
 
 test('no option keeps a secret in another field', () => {

@@ -38,8 +38,8 @@ test('paths that differ only in an identifier have one shape', () => {
 
 test('no pattern of a table spells out a part of an identifier', () => {
   for (const pattern of TABLE_PATTERNS) {
-    // A shape keeps the first segment, and the letters that begin an identifier.
-    const rest = pattern.replace(/^\/[^/]*(?=$)/, '');
+    // A shape keeps a first segment, and the letters that begin an identifier.
+    const rest = pattern.replace(/^\/[^/]*$/, '');
     expect(rest).not.toMatch(/(?:^|[/_*?#-])\d{5}/);
     const ofIdentifiers = rest.split('/').filter((part) => /^(?=.*[*?#]|.{16})[\da-f*?#-]+\$?$/.test(part));
     for (const part of ofIdentifiers) expect(part, pattern).toMatch(/^(?:[a-f]*[*?]+|#)\$?$/);

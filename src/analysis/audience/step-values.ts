@@ -1,7 +1,7 @@
 import { isBot, LONGEST_AGENT } from '../../agents/is-bot.js';
 import { releaseYear } from '../../audience/browser-age.js';
 import type { Addresses } from '../../audience/proxy-study.js';
-import { ROLES, roleOfQuery } from '../../audience/roles.js';
+import { roleOfQuery } from '../../audience/roles.js';
 import { MAY_NAME_CAMPAIGN, originOfHost, siteName } from '../../audience/sources.js';
 import { type Agent, hashOf, type Referer } from '../../audience/steps.js';
 import { storedValue } from '../../store/requests/rewrite.js';

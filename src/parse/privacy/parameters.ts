@@ -23,13 +23,23 @@ const LEADS = [
 const NAME_START = String.raw`(?:(?<![\w\x80-\xff-])|(?<=\\[nrt]))`;
 const SUBSCRIPTS = String.raw`\]?(?:\[[^[\]=&]{0,100}\]){0,16}`;
 
+const LONGEST_NAME = 100;
+
 /** Matches one word of a name, so `password` is also found in `user.password` and `user[password]`. */
-export const ANY_NAME = String.raw`(?!(?<=\\)[nrt])[\w-]{1,100}`;
+export const ANY_NAME = String.raw`(?!(?<=\\)[nrt])[\w-]{1,${LONGEST_NAME}}`;
+
+/** A URL without escapes, quotes or brackets. Its only names are the words before a `=`, and a `&` ends each value. */
+const PLAIN_URL = /^[\w=&,.+/:?#*~-]*$/;
+const IS_IN_NAME = Array.from({ length: 128 }, (_, code) => /[\w-]/.test(String.fromCharCode(code)));
 
 /**
  * A longer value is blanked without being tested. The search would otherwise go on inside it, and take quadratic time.
  */
 const LONGEST_TESTED = 2000;
+
+function isBlanked(text: string, [start, end]: Edit, mustGo: ValueTest): boolean {
+  return end !== start && (end - start > LONGEST_TESTED || mustGo(text.slice(start, end)));
+}
 
 /**
  * Gives the test for which values of a name are blanked, or undefined for none. `isField` marks a key of a line's JSON.
@@ -40,14 +50,18 @@ type NameTest = (name: string, isField: boolean) => ValueTest | undefined;
 export class Parameters {
   readonly #lead: RegExp;
   readonly #testOf: NameTest;
+  readonly #takesAnyName: boolean;
 
   /** `names` is the source of a regular expression. */
   constructor(names: string, testOf: NameTest) {
     this.#lead = new RegExp(`${NAME_START}(?<name>${names})(?=(?<subscripts>${SUBSCRIPTS})(?<lead>${LEADS}))`, 'gi');
     this.#testOf = testOf;
+    this.#takesAnyName = names === ANY_NAME;
   }
 
   edits(view: Unescaped, syntax: Syntax): Edit[] {
+    if (this.#takesAnyName && syntax === 'url' && PLAIN_URL.test(view.text) && view.text === view.logged)
+      return this.#plainEdits(view.text);
     const edits: Edit[] = [];
     const lead = this.#lead;
     lead.lastIndex = 0;
@@ -55,10 +69,26 @@ export class Parameters {
       const { name = '', key } = found.groups ?? {};
       const mustGo = this.#testOf(name, syntax === 'line' && key !== undefined);
       const edit = mustGo && valueEdit(view, found, syntax);
-      if (!edit || edit[1] === edit[0]) continue;
-      if (edit[1] - edit[0] <= LONGEST_TESTED && !mustGo(view.text.slice(edit[0], edit[1]))) continue;
+      if (!edit || !isBlanked(view.text, edit, mustGo)) continue;
       edits.push(edit);
       lead.lastIndex = edit[1];
+    }
+    return edits;
+  }
+
+  /** Most queries are plain, and this is several times faster than the search for names. */
+  #plainEdits(text: string): Edit[] {
+    const edits: Edit[] = [];
+    for (let equals = text.indexOf('='); equals >= 0; equals = text.indexOf('=', equals + 1)) {
+      let start = equals;
+      while (start > 0 && IS_IN_NAME[text.charCodeAt(start - 1)]) start--;
+      const mustGo = start < equals && equals - start <= LONGEST_NAME && this.#testOf(text.slice(start, equals), false);
+      if (!mustGo) continue;
+      const end = text.indexOf('&', equals);
+      const edit: Edit = [equals + 1, end < 0 ? text.length : end, ''];
+      if (!isBlanked(text, edit, mustGo)) continue;
+      edits.push(edit);
+      equals = edit[1];
     }
     return edits;
   }

@@ -68,8 +68,9 @@ export class Unescaped {
   /** The logged bytes with the edits applied. Overlapping edits are joined, and get the replacement of the first. */
   edited(edits: readonly Edit[]): ByteString {
     if (edits.length === 0) return this.logged;
+    const sorted = edits.length === 1 ? edits : edits.toSorted((a, b) => a[0] - b[0] || b[1] - a[1]);
     let [kept, from] = ['', 0];
-    for (const [start, end, replacement] of edits.toSorted((a, b) => a[0] - b[0] || b[1] - a[1])) {
+    for (const [start, end, replacement] of sorted) {
       if (start >= from) kept += this.logged.slice(this.#offset(from), this.#offset(start)) + replacement;
       from = Math.max(from, end);
     }
