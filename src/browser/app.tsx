@@ -11,6 +11,7 @@ import { type Live, PulseContext, useLive } from './state/live.js';
 import { ScreenContext } from './state/screen.js';
 import { changed, go, useUrlState } from './state/url-state.js';
 import { useAnswer } from './state/use-answer.js';
+import { AudienceView } from './views/audience.js';
 import { ChangesView } from './views/changes.js';
 import { Overview } from './views/overview.js';
 import { RequestDrawer } from './views/request-drawer.js';
@@ -20,6 +21,7 @@ import { TriageView } from './views/triage/triage.js';
 
 const VIEWS: Readonly<Record<string, { title: string; View: () => JSX.Element }>> = {
   overview: { title: 'Overview', View: Overview },
+  audience: { title: 'Audience', View: AudienceView },
   requests: { title: 'Requests', View: RequestsView },
   triage: { title: 'Triage', View: TriageView },
   changes: { title: 'What changed?', View: ChangesView },

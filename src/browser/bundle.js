@@ -1,4 +1,4 @@
-// Bundles the explorer into dist/browser, so that an installed logsieve needs neither these libraries nor the network.
+// Bundles the explorer, and the static page's styles and script, into dist/browser. Neither then needs the network.
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -14,18 +14,22 @@ function notices(...packages) {
   return packages.map((name) => `/*! ${name}\n\n${licence(name)}\n*/`).join('\n');
 }
 
-await build({
+const common = {
   absWorkingDir: fileURLToPath(root),
-  entryPoints: [
-    { in: 'src/browser/main.tsx', out: 'explorer' },
-    { in: 'src/browser/styles/main.css', out: 'explorer' },
-  ],
   outdir: 'dist/browser',
   bundle: true,
   minify: true,
   // Browsers name their origin when they fetch a module, which would need --public-url behind every proxy.
   format: 'iife',
   target: 'es2023',
+};
+
+const entries = (out, ...files) => files.map((file) => ({ in: `src/browser/${file}`, out }));
+
+await build({ ...common, entryPoints: entries('page', 'page/main.ts', 'page/page.css') });
+await build({
+  ...common,
+  entryPoints: entries('explorer', 'main.tsx', 'styles/main.css'),
   loader: { '.woff2': 'dataurl' },
-  banner: { js: notices('preact', 'uplot', 'lru-cache'), css: notices('uplot', '@fontsource-variable/inter') },
+  banner: { js: notices('preact', 'lru-cache'), css: notices('@fontsource-variable/inter') },
 });

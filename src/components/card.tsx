@@ -20,17 +20,20 @@ export function Notes({ notes }: { notes: readonly string[] | undefined }): JSX.
 
 interface CardProps {
   readonly title: string;
+  /** A few more words, after the title. */
+  readonly about?: string;
+  readonly id?: string;
   readonly class?: string;
   /** Beside the title. */
   readonly tools?: ComponentChildren;
   readonly children: ComponentChildren;
 }
 
-export function Card({ title, class: style = '', tools, children }: CardProps): JSX.Element {
+export function Card({ title, about, id, class: style = '', tools, children }: CardProps): JSX.Element {
   return (
-    <section class={`card ${style}`} aria-label={title}>
+    <section class={`card ${style}`} id={id} aria-label={title}>
       <header>
-        <h2>{title}</h2>
+        <h2>{title}{about && <small> {about}</small>}</h2>
         {tools}
       </header>
       {children}

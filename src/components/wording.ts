@@ -18,7 +18,7 @@ export function shortened(text: Value | undefined): string {
   return visible(whole.length > LONGEST_IN_A_ROW ? `${whole.slice(0, LONGEST_IN_A_ROW)}…` : whole);
 }
 
-const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
+export const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 
 /* The server writes times in its zone, so these functions take parts of that text and never convert it. */
 
@@ -55,13 +55,18 @@ export function compact(value: number): string {
 /** How to show a measure, or a request's size or duration. Any other number is shown as a count. */
 export function unitOf(name: string): Unit {
   if (Object.hasOwn(MEASURES, name)) return MEASURES[name as MeasureName].unit;
-  return name === 'duration_ms' ? 'ms' : 'count';
+  return name === 'duration_ms' ? 'ms' : name === 'bytes_share' ? 'ratio' : 'count';
 }
 
 const BY_UNIT = { count: groupDigits, bytes: humanBytes, ratio: humanShare, ms: humanDuration };
 
+function minutesText(seconds: number): string {
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
 export function measureText(measure: string, value: Value | undefined): string {
   if (value === null || value === undefined) return '–';
+  if (measure === 'visit_duration') return minutesText(Math.round(Number(value) / 1000));
   const unit = unitOf(measure);
   return unit === 'time' ? timeText(String(value)) : BY_UNIT[unit](Number(value));
 }
@@ -70,6 +75,11 @@ const LABELS: Readonly<Record<string, string>> = {
   visitors: 'Addresses',
   error_rate: 'Errors',
   server_error_rate: '5xx',
+  pageviews: 'Page views',
+  bounce_rate: 'Bounced',
+  bytes_share: 'Of all bytes',
+  people_year_before: 'People a year before',
+  requests_year_before: 'Requests a year before',
   os: 'OS',
   asn: 'ASN',
 };

@@ -1,5 +1,6 @@
+import type { Changes } from '../reports/changes/changes.js';
 import type { Explanation } from '../reports/changes/measure-change.js';
-import type { ChangeMeasure } from '../reports/changes/quantities.js';
+import { type ChangeMeasure, NOTABLE } from '../reports/changes/quantities.js';
 import { groupDigits, humanBytes, humanDuration } from '../text/numbers.js';
 
 /* How the terminal and the explorer word a change. */
@@ -21,4 +22,15 @@ export function qualification({ measure, expected, cancelling }: Explanation): s
     (expected === undefined ? '' : `, where the earlier rate would give ${show(expected)}`) +
     (cancelling ? `, with both a rise of ${show(cancelling.rise)} and a drop of ${show(cancelling.drop)}` : '')
   );
+}
+
+/** What can be said where no measure has an explanation. That alone does not mean that little changed. */
+export function unexplainedText({ is_comparable, rows }: Changes): string {
+  const { before = 0, after = 0 } = rows.find(({ change }) => change === 'total') ?? {};
+  if (!is_comparable) return 'The log cannot show what changed between these two periods.';
+  if (before + after === 0) return 'No requests match in either period.';
+  const moved = `went from ${groupDigits(before)} to ${groupDigits(after)}`;
+  return Math.abs(after - before) <= NOTABLE * before
+    ? `Nothing changed by much: requests ${moved}.`
+    : `Requests ${moved}. Chance, or the time that the log covers of each period, can account for that.`;
 }

@@ -1,5 +1,3 @@
-import { useEffect, useState } from 'preact/hooks';
-
 /* Light or dark follows the system until someone chooses. The choice is the person's, so it is not in the URL. */
 
 const KEY = 'logsieve-theme';
@@ -29,15 +27,4 @@ export function switchTheme(): void {
   const theme = isDark() === system.matches ? (isDark() ? 'light' : 'dark') : '';
   dataset.theme = theme;
   withStorage((storage) => storage.setItem(KEY, theme));
-  system.dispatchEvent(new Event('change'));
-}
-
-export function useIsDark(): boolean {
-  const [dark, setDark] = useState(isDark);
-  useEffect(() => {
-    const update = (): void => setDark(isDark());
-    system.addEventListener('change', update);
-    return () => system.removeEventListener('change', update);
-  }, []);
-  return dark;
 }

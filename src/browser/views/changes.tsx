@@ -1,10 +1,12 @@
 import type { JSX } from 'preact';
 import { between, type Change, only, statusFrom, viewing } from '../../components/address.js';
 import { Card, Empty, Notes } from '../../components/card.js';
-import { Clipped } from '../../components/clipped.js';
-import { labelOf, shortened, spanText } from '../../components/wording.js';
-import { CHANGE_WORDS, qualification } from '../../output/change-words.js';
-import type { Value } from '../../query/question.js';
+import { Action } from '../../components/link.js';
+import { keeping } from '../../components/behind.js';
+import { ValueName, ValueTable, valueText } from '../../components/value-table.js';
+import { labelOf, spanText } from '../../components/wording.js';
+import { CHANGE_WORDS, qualification, unexplainedText } from '../../output/change-words.js';
+import type { Row, Value } from '../../query/question.js';
 import type { Change as ChangeRow, Changes } from '../../reports/changes/changes.js';
 import type { Explanation } from '../../reports/changes/measure-change.js';
 import { groupDigits, humanShare } from '../../text/numbers.js';
@@ -13,7 +15,6 @@ import { ExportMenu } from '../parts/export-menu.js';
 import { moveAmongRows } from '../parts/row-keys.js';
 import { Segments } from '../parts/segments.js';
 import { useScreen } from '../state/screen.js';
-import { go } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { Timeline } from './timeline.js';
 
@@ -44,70 +45,38 @@ interface ComparisonProps {
 function Comparison({ found, rows, show = groupDigits, also = () => {} }: ComparisonProps): JSX.Element {
   const isCauses = rows[0].explains !== undefined;
   const periods = { before: between(found.start, found.before_end), after: between(found.middle, found.end) };
-  const most = Math.max(...rows.map(({ before, after }) => Math.abs(after - before)), 1e-9);
+  const nameOf = ({ dimension, value }: Row, place: number): JSX.Element => (
+    <div class="value">
+      <Action to={[also, only(String(dimension), value), viewing('overview')]} title={valueText(value)} tabIndex={place === 0 ? 0 : -1}>
+        {isCauses && <span class="soft">{dimension} </span>}
+        {isCauses ? <bdi>{valueText(value)}</bdi> : <ValueName dimension={String(dimension)} value={value} />}
+      </Action>
+    </div>
+  );
+  const textOf = (row: Row, column: string): string => {
+    const amount = Number(row[column]);
+    return column === 'explains' ? humanShare(amount) : `${column === 'change' && amount > 0 ? '+' : ''}${show(amount)}`;
+  };
   return (
-    <table class="values" onKeyDown={moveAmongRows}>
-      <thead>
-        <tr>
-          {[
-            isCauses ? 'Likely cause' : labelOf(rows[0].dimension),
-            'Before',
-            'After',
-            isCauses ? 'Explains' : 'Change',
-          ].map((head) => (
-            <th scope="col" key={head}>
-              {head}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row, i) => {
-          const { dimension, value, before, after, explains } = row;
-          const text = shortened(value ?? '(none)');
-          return (
-            <tr key={`${dimension}=${value}`} data-row>
-              <th scope="row">
-                <div class="value">
-                  <i class="bar" style={{ width: `${(Math.abs(after - before) / most) * 100}%` }} />
-                  <button
-                    type="button"
-                    title={text}
-                    tabIndex={i === 0 ? 0 : -1}
-                    onClick={() => go(also, only(dimension, value), viewing('overview'))}
-                  >
-                    {isCauses && <span class="soft">{dimension} </span>}
-                    <Clipped text={text} />
-                  </button>
-                </div>
-              </th>
-              {(['before', 'after'] as const).map((when) => (
-                <td key={when} class="soft">
-                  <button
-                    type="button"
-                    title="List these requests"
-                    tabIndex={-1}
-                    onClick={() => go(also, only(dimension, value), periods[when], viewing('requests'))}
-                  >
-                    {show(row[when])}
-                  </button>
-                </td>
-              ))}
-              <td>
-                {explains === undefined ? `${after > before ? '+' : ''}${show(after - before)}` : humanShare(explains)}
-              </td>
-            </tr>
-          );
-        })}
-      </tbody>
-    </table>
+    <ValueTable
+      heading={isCauses ? 'Likely cause' : labelOf(rows[0].dimension)}
+      rows={rows.map((row) => ({ ...row, change: row.after - row.before }))}
+      columns={['before', 'after', isCauses ? 'explains' : 'change']}
+      keyOf={({ dimension, value }) => `${dimension}=${value}`}
+      barOf={({ change }) => Math.abs(Number(change))}
+      behind={({ dimension, value }, column) =>
+        column === 'before' || column === 'after' ? [also, only(String(dimension), value), periods[column], viewing('requests')] : undefined
+      }
+      onKeyDown={moveAmongRows}
+      {...{ nameOf, textOf }}
+    />
   );
 }
 
 function Causes({ found, explanation }: { found: Changes; explanation: Explanation }): JSX.Element {
   const { measure, before, after, causes } = explanation;
   const { name, show } = CHANGE_WORDS[measure];
-  const also = measure === 'errors' ? statusFrom(400) : undefined;
+  const also = measure === 'errors' ? statusFrom(400) : measure === 'people' ? keeping({ people: true }) : undefined;
   return (
     <div class="causes">
       <p class="verdict">
@@ -122,7 +91,6 @@ function Causes({ found, explanation }: { found: Changes; explanation: Explanati
 
 function Verdict({ found }: { found: Changes }): JSX.Element {
   const { start, before_end, middle, end, caveats, explanations = [] } = found;
-  const total = found.rows.find(({ change }) => change === 'total');
   return (
     <>
       <p class="periods">
@@ -132,12 +100,7 @@ function Verdict({ found }: { found: Changes }): JSX.Element {
       {explanations.map((explanation) => (
         <Causes key={explanation.measure} found={found} explanation={explanation} />
       ))}
-      {explanations.length === 0 && total && (
-        <p class="causes verdict">
-          Nothing changed by much: requests went from <b>{groupDigits(total.before)}</b> to{' '}
-          <b>{groupDigits(total.after)}</b>.
-        </p>
-      )}
+      {explanations.length === 0 && <p class="causes verdict">{unexplainedText(found)}</p>}
     </>
   );
 }
@@ -156,6 +119,7 @@ export function ChangesView(): JSX.Element {
     errors: 'Errors',
     bytes: 'Bytes',
     ...(about.has_durations && { time: 'Time' }),
+    ...(about.has_audience && { people: 'People' }),
   };
   const tools = (
     <>
@@ -173,9 +137,7 @@ export function ChangesView(): JSX.Element {
     <>
       <Timeline isSmall={false} />
       <Card title="What changed?" class="wrapping" tools={tools}>
-        {!address.has('since') && (
-          <Notes notes={['This is the last day of the log. Drag over the timeline to choose another span.']} />
-        )}
+        {(!address.has('since') || found?.is_comparable === false) && <Notes notes={['Drag over the timeline to choose another span.']} />}
         <Answered asking={asking}>
           {({ changes }) => (changes ? <Verdict found={changes} /> : <Empty>No requests are stored yet.</Empty>)}
         </Answered>
@@ -186,7 +148,7 @@ export function ChangesView(): JSX.Element {
             .filter((row) => row.change === change)
             .map((row) => ({ ...row, dimension, value: row.name }));
           return (
-            found &&
+            found?.is_comparable &&
             rows?.[0] && (
               <Card key={change} title={title} class="list">
                 <Comparison found={found} rows={rows} also={also} />

@@ -1,3 +1,4 @@
+import { PANEL_GROUPS, PANELS, type PanelPlan } from '../../reports/page/panel-plans.js';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { adding, type Change, removing } from '../../components/address.js';
@@ -7,33 +8,18 @@ import { Menu } from '../parts/menu.js';
 import { useScreen } from '../state/screen.js';
 import { go } from '../state/url-state.js';
 import { Headline } from './headline.js';
-import { Panel, type PanelPlan } from './panel.js';
+import { Panel } from './panel.js';
 import { Timeline } from './timeline.js';
 
-function counting(dimension: string, title = labelOf(dimension)): PanelPlan {
-  return { id: dimension, title, dimension, sort: 'requests', columns: ['requests', 'share', 'bytes'] };
-}
-
-const USUAL: readonly PanelPlan[] = [
-  counting('route', 'Routes'),
-  counting('path', 'Paths'),
-  counting('status', 'Statuses'),
-  counting('client', 'Clients'),
-  counting('referer-site', 'Referers'),
-  counting('bot', 'Bots'),
-  counting('host', 'Hosts'),
-  { id: 'latency', title: 'Latency', dimension: 'route', sort: 'total_time', columns: ['p50', 'p95', 'total_time'] },
-  counting('encoding', 'URL encodings'),
-];
-
-const isUsual = (id: string): boolean => USUAL.some((plan) => plan.id === id);
+const isUsual = (id: string): boolean => PANEL_GROUPS.overview.some((usual) => usual === id);
 const shown = (id: string): Change => (isUsual(id) ? removing('hide', id) : adding('panel', id));
 const hidden = (id: string): Change => (isUsual(id) ? adding('hide', id) : removing('panel', id));
 
 function NewPanel({ taken, close }: { taken: readonly string[]; close: () => void }): JSX.Element {
+  const plans = Object.entries<PanelPlan>(PANELS).filter(([id, { filters, sort }]) => isUsual(id) || filters || sort !== 'requests');
   const choices = [
     ...useScreen().about.dimensions.filter(({ is_available }) => is_available),
-    { name: 'latency', about: 'the routes that take the most time', argument: null },
+    ...plans.map(([name, { title, about }]) => ({ name, about: about ? `${title}: ${about}` : title, argument: null })),
   ].filter(({ name, argument }) => argument || !taken.includes(name));
   const [chosen, setChosen] = useState(choices[0]);
   const submit = (event: SubmitEvent): void => {
@@ -45,7 +31,7 @@ function NewPanel({ taken, close }: { taken: readonly string[]; close: () => voi
   return (
     <form onSubmit={submit}>
       <label>
-        Dimension
+        Count by
         <select value={chosen.name} onChange={({ currentTarget }) => setChosen(choices[currentTarget.selectedIndex])}>
           {choices.map(({ name }) => (
             <option key={name}>{name}</option>
@@ -68,10 +54,9 @@ function NewPanel({ taken, close }: { taken: readonly string[]; close: () => voi
 
 export function Overview(): JSX.Element {
   const { address } = useScreen();
-  const opened = address.get('open');
-  const plans = [
-    ...USUAL.filter(({ id }) => id === opened || !address.has('hide', id)),
-    ...[...new Set(address.getAll('panel'))].filter((id) => !isUsual(id)).map((id) => counting(id)),
+  const ids = [
+    ...PANEL_GROUPS.overview.filter((id) => id === address.get('open') || !address.has('hide', id)),
+    ...[...new Set(address.getAll('panel'))].filter((id) => !isUsual(id)),
   ];
   const face = (
     <>
@@ -84,13 +69,12 @@ export function Overview(): JSX.Element {
       <Headline withVerdict />
       <Timeline isSmall={false} />
       <div class="panels">
-        {plans.map((plan) => (
-          <Panel key={plan.id} plan={plan} isOpen={plan.id === opened} remove={hidden(plan.id)} />
-        ))}
+        {ids.map((id) => (
+ <Panel key={id} id={id} remove={hidden(id)} />))}
       </div>
       <div class="add-panel">
         <Menu face={face} label="Add a panel">
-          {(close) => <NewPanel taken={plans.map(({ id }) => id)} close={close} />}
+          {(close) => <NewPanel taken={ids} close={close} />}
         </Menu>
       </div>
     </>

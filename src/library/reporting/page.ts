@@ -1,11 +1,15 @@
+import { answeringOnce } from '../../reports/answer-once.js';
+import { hasHistory, historyOf } from './history.js';
+import { dateAt } from '../../history/period.js';
+import type { Filters } from '../../query/filters.js';
 import { renderPage } from '../../html/page.js';
 import { isStream } from '../../input/sources.js';
 import { boolean, type Checked, checked, count, type Given, text } from '../../options.js';
 import { dashboard } from '../../reports/page/dashboard.js';
-import type { PageData } from '../../reports/page/page-data.js';
+import type { History, PageData } from '../../reports/page/page-data.js';
 import { publicPageData } from '../../reports/page/public.js';
-import { notePrunedTime } from '../../reports/pruned-time.js';
-import { noteEmptyAnswer } from '../../reports/scope.js';
+import { notePrunedTime, prunedTimeNote, prunedUntil } from '../../reports/pruned-time.js';
+import { noteEmptyAnswer, selectedRange } from '../../reports/scope.js';
 import { FINDING_FILTERS } from '../../reports/triage/finding-filters.js';
 import { rejectedByReason } from '../../store/chunks/inventory.js';
 import { groupDigits } from '../../text/numbers.js';
@@ -32,36 +36,55 @@ const DEFAULT_ROWS = 100;
 /** More rows than this would not fit the page's size anyway. */
 const MOST_ROWS = 6000;
 
-/** Times are exact, so that a command selects the same requests on any later day. A pipe cannot be read again. */
-function commonArguments(settings: Settings, { selection }: Snapshot, config?: string): string[] | undefined {
+/** A pipe cannot be read again. The config file is named only if it has a say in what the rows are. */
+function pageSource(settings: Settings, config: string | undefined): string[] | undefined {
   const { from, routes } = settings;
   if (from?.paths.some(isStream)) return undefined;
-  const times = (['since', 'until'] as const).flatMap((name) => {
+  return sourceArguments(settings, routes?.length || from?.fallbacks?.length ? config : undefined);
+}
+
+function periodArguments({ selection }: Snapshot): string[] {
+  return (['since', 'until'] as const).flatMap((name) => {
     const time = selection[name];
     return time === undefined ? [] : [`--${name}`, new Date(time).toISOString().replace('.000', '')];
   });
-  return [...sourceArguments(settings, routes?.length || from?.fallbacks?.length ? config : undefined), ...times];
+}
+
+/** The months of the page's period, if it has several or reaches into pruned time. */
+async function pageHistory(snapshot: Snapshot, filters: Filters): Promise<History | undefined> {
+  const range = await selectedRange(snapshot);
+  const months = new Set(range && [range.first, range.last].map((time) => dateAt(time, 'month', snapshot.zone)));
+  if ((months.size < 2 && !prunedTimeNote(snapshot)) || !hasHistory(snapshot, filters)) return undefined;
+  // The page says itself where people cannot be counted.
+  await snapshot.takeObstacles?.();
+  const notes: string[] = [];
+  const rows = await historyOf({ ...snapshot, note: (note) => notes.push(note) }, { filters });
+  return rows.length > 0 ? { rows, notes, prunedUntil: prunedUntil(snapshot) } : undefined;
 }
 
 export async function pageData(
-  snapshot: Snapshot,
+  asked: Snapshot,
   settings: Settings,
   options: Checked<typeof PAGE>,
 ): Promise<PageData> {
   const { filters = {}, limit = DEFAULT_ROWS, suppress = [], config } = options;
+  const snapshot = answeringOnce(asked);
+  const history = await pageHistory(snapshot, filters);
   const lists = {
     limit: Math.min(MOST_ROWS, limit || MOST_ROWS),
     hasGeoip: Boolean(snapshot.geoip?.facts.includes('country')),
   };
-  if (options.public) return publicPageData(snapshot, lists, filters);
+  if (options.public) return publicPageData(snapshot, lists, filters, history);
   const { rules, staleReason } = await findingsState(snapshot, settings);
   return {
     dashboard: await dashboard(snapshot, { ...lists, rules: staleReason ? undefined : rules, suppress }),
+    history,
     request: {
       zoneName: snapshot.zone.name,
       filters,
       hasHiddenFilters: false,
-      commonArguments: commonArguments(settings, snapshot, config),
+      sourceArguments: pageSource(settings, config),
+      periodArguments: periodArguments(snapshot),
       rejected: snapshot.db && rejectedByReason(snapshot.db),
       triageProblem: staleReason,
     },

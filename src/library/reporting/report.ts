@@ -1,3 +1,4 @@
+import { answeringOnce } from '../../reports/answer-once.js';
 import { checked, type Given, listOf } from '../../options.js';
 import { statusCondition } from '../../query/conditions.js';
 import type { Row } from '../../query/question.js';
@@ -79,7 +80,8 @@ export function makeOverview(settings: Settings, given?: OverviewOptions & Filte
 export async function makeReport(settings: Settings, given?: ReportOptions): Promise<Report> {
   const options = checked(REPORT, given);
   await renewIfDue(settings, options.filters);
-  return withSnapshot(settings, options.filters, async (scope) => {
+  return withSnapshot(settings, options.filters, async (snapshot) => {
+    const scope = answeringOnce(snapshot);
     const { limit = 5, measures = [] } = options;
     const audience = await audienceOverview(scope, limit);
     const found = await overviewOrNote(scope, options);

@@ -1,3 +1,4 @@
+import { notingObstacles } from '../source/audience-notes.js';
 import { LogsieveError } from '../../errors.js';
 import { renderSiteIndex } from '../../html/site-index.js';
 import { type Checked, checked } from '../../options.js';
@@ -48,12 +49,15 @@ async function* pagesOf(
   const files = await siteFiles(snapshot, named, Boolean(options.public));
   notePrunedTime(snapshot);
   await explainOthers(snapshot, files);
+  await snapshot.takeObstacles?.();
   const sites: Row[] = [];
   for (const { host, name, file } of files.sites) {
-    const own = { ...snapshot, selection: narrowed(snapshot.selection, equals('host', host)) };
+    const selection = narrowed(snapshot.selection, equals('host', host));
+    // The page says why its own people cannot be counted, and not why those of another site cannot.
+    const own = { ...snapshot, selection, ...(snapshot.db && notingObstacles(snapshot.engine, selection, snapshot.note)) };
     // The page names its own host alone, so that it does not show who else was asked for.
     const data = await pageData(own, settings, { ...options, filters: { ...filters, host: escapeGlob(host) } });
-    sites.push({ name, file, ...data.dashboard.overview.totals, ...data.dashboard.audience });
+    sites.push({ name, file, ...data.dashboard.overview.totals, ...data.dashboard.audience.totals });
     yield { host, file, html: fittedPage(own, data, options.limit) };
   }
   const html = renderSiteIndex({ sites, others: files.others, zoneName: snapshot.zone.name });

@@ -53,6 +53,8 @@ export interface Changes {
   readonly data_until: string | null;
   /** Why the periods are not alike, or were shortened to the parts that the log covers. Otherwise empty. */
   readonly caveats: string[];
+  /** False if the log covers no matching parts of the two, so that their difference says nothing. */
+  readonly is_comparable: boolean;
   readonly rows: Change[];
   /** Only if asked for. */
   readonly explanations?: Explanation[];
@@ -118,6 +120,7 @@ export async function changes(scope: Scope, options: Checked<typeof CHANGES> = {
     end: scope.zone.iso(end),
     data_until: choice.dataUntil,
     caveats: [...choice.caveats, ...(await upshot(scope, choice))],
+    is_comparable: choice.matching !== undefined,
     ...(explain && { explanations: choice.matching ? await explainChange(scope, choice, options) : [] }),
     rows: [
       ...(await compare('total', undefined, both, {})),

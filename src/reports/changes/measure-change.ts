@@ -4,7 +4,7 @@ import { shareOf } from '../../text/numbers.js';
 import type { Scope } from '../scope.js';
 import { ifAnswerable } from '../traffic/highlights.js';
 import { type Amount, type Movement, movementsIn, type Pair, totalOf } from './movements.js';
-import { type ChangeMeasure, QUANTITIES, type Quantity } from './quantities.js';
+import { type ChangeMeasure, NOTABLE, QUANTITIES, type Quantity } from './quantities.js';
 import { type Cause, withoutRepeats } from './repeated-causes.js';
 
 /* How one measure moved between two periods, and which values account for that. */
@@ -30,8 +30,6 @@ interface Candidate {
   readonly isClear: boolean;
 }
 
-/** A total that changed by this part of itself is explained without being asked. */
-const NOTABLE = 0.2;
 /** Among fewer requests than this, a single slow one can change a total by any amount. */
 const FEWEST_REQUESTS = 10;
 /** A cause explains at least this part of the change, beyond what its share of the traffic would. */

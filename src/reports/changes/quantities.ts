@@ -46,3 +46,6 @@ export const QUANTITIES = {
 
 export type ChangeMeasure = keyof typeof QUANTITIES;
 export const CHANGE_MEASURES = Object.keys(QUANTITIES) as ChangeMeasure[];
+
+/** A total that changed by this part of itself is explained without being asked. */
+export const NOTABLE = 0.2;

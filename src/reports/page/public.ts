@@ -14,6 +14,9 @@ import type { Panel } from './panels.js';
 /** The values of any other filter may name a person, a file or another customer. */
 const SHOWN_FILTERS: readonly string[] = ['since', 'until', 'status', 'method', ...SWITCH_NAMES];
 
+/** The reasons may name other sites. */
+const UNCOUNTED = 'People cannot be counted among some or all of these requests.';
+
 /** Returns a function that makes values impersonal. Those that would then be equal are numbered, to stay apart. */
 export function distinctMasks(): (value: string) => string {
   const masks = new Map<string, string>();
@@ -57,7 +60,8 @@ function publicRequest(zoneName: string, filters: Filters, names: readonly strin
     zoneName,
     filters: Object.fromEntries(shown),
     hasHiddenFilters: shown.length < given.length,
-    commonArguments: undefined,
+    sourceArguments: undefined,
+    periodArguments: [],
     rejected: undefined,
     triageProblem: undefined,
   };
@@ -67,6 +71,7 @@ export async function publicPageData(
   scope: Scope,
   options: Pick<DashboardOptions, 'limit' | 'hasGeoip'>,
   filters: Filters,
+  history: PageData['history'],
 ): Promise<PageData> {
   const whole = await dashboard(scope, { ...options, isPublic: true, rules: undefined, suppress: [] });
   const { overview, audience, busiestHour, comparison, notes, interval, traffic, latency, week } = whole;
@@ -74,13 +79,16 @@ export async function publicPageData(
   const site = await publicSite(scope, whole);
   return {
     dashboard: {
-      ...{ site, audience, busiestHour, comparison, interval, traffic, latency, week },
+      ...{ site, busiestHour, comparison, interval, traffic, latency, week },
+      audience: { ...audience, totals: { ...audience.totals, people_note: audience.totals.people_note && UNCOUNTED } },
+      largest: [],
       notes: [...notes, 'The lists of paths leave out probes and attacks.'],
       overview: { totals, status_classes, encodings, flags: [], legacy_referers: [] },
       panels: whole.panels.map(publicPanel),
       flagExamples: {},
       triage: undefined,
     },
+    history,
     request: publicRequest(scope.zone.name, filters, site.names),
   };
 }

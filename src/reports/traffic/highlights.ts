@@ -1,3 +1,4 @@
+import { ENOUGH_REQUESTS } from './enough-requests.js';
 import type { Row } from '../../query/question.js';
 import { MissingAttribute } from '../../query/question.js';
 import { shareOf } from '../../text/numbers.js';
@@ -6,9 +7,6 @@ import type { Totals } from './overview.js';
 import { top } from './top.js';
 
 /* Parts of a report beyond the overview. */
-
-/** A route needs this many requests to be ranked by its p95, unless the log is so small that few have. */
-const ENOUGH_REQUESTS = 20;
 
 /** Empty where no durations are logged. */
 export async function slowestRoutes(scope: Scope, limit: number, total: number): Promise<Row[]> {

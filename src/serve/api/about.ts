@@ -30,6 +30,7 @@ export const about = route({
       growth: source.growth,
       timezone: zone.name,
       ...(await (await view()).extent()),
+      has_audience: !source.settings.clickhouse,
       statuses: STATUS_CODES,
       dimensions,
       measures: MEASURE_NAMES.map((name) => ({ name, about: MEASURES[name].about })),

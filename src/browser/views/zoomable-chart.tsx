@@ -1,13 +1,11 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { between } from '../../components/address.js';
+import { type Bar, sum } from '../../components/chart/bars.js';
+import { Chart, type ChartProps, percentAt } from '../../components/chart/chart.js';
 import { measureText, spanText } from '../../components/wording.js';
 import { useHeld } from '../state/being-read.js';
-import { useScreen } from '../state/screen.js';
-import { useIsDark } from '../state/theme.js';
 import { go } from '../state/url-state.js';
-import { type Bar, SERIES, sum } from './bars.js';
-import { drawBars, MARGINS } from './plot.js';
 
 /** The bar that is pointed at, and the one where a drag began. */
 interface Pointing {
@@ -15,30 +13,28 @@ interface Pointing {
   readonly from?: number;
 }
 
-const INSET = `${MARGINS.top}px ${MARGINS.right}px ${MARGINS.bottom}px ${MARGINS.left}px`;
+interface Reading {
+  readonly name: string;
+  readonly style?: string;
+  readonly text: string;
+}
 
-/** Bars that zoom when dragged over, by mouse, finger or keys. uPlot's own cursor knows only the mouse. */
-export function Chart({ bars: latest, measure }: { bars: readonly Bar[]; measure: string }): JSX.Element {
-  const { zone } = useScreen();
-  const isDark = useIsDark();
-  const canvas = useRef<HTMLDivElement>(null);
+/** The values of some bars. Those of lines, such as people, do not add up, so only one bar's are told. */
+function readingsOf(shown: readonly Bar[], { series, lines }: ChartProps): Reading[] {
+  if (lines && shown.length > 1) return [];
+  const readings = series.flatMap(({ name, style, measure }, i) => {
+    const value = lines ? shown[0].values[i] : sum(shown.map(({ values }) => values[i]));
+    return lines || value ? { name, style, text: measureText(measure, value) } : [];
+  });
+  const all = sum(shown.flatMap(({ values }) => values));
+  return lines ? readings : [...readings, { name: 'All', text: measureText(series[0].measure, all) }];
+}
+
+/** A chart that zooms when dragged over, by mouse, finger or keys. */
+export function ZoomableChart(props: ChartProps): JSX.Element {
+  const { title, zone } = props;
   const [pointing, setPointing] = useState<Pointing>();
-  const bars = useHeld(latest, measure, pointing?.from !== undefined);
-  useLayoutEffect(() => {
-    const element = canvas.current as HTMLElement;
-    let plot = drawBars(element, bars, zone, measure);
-    const observer = new ResizeObserver(() => {
-      if (element.clientWidth === plot.width && element.clientHeight === plot.height) return;
-      plot.destroy();
-      plot = drawBars(element, bars, zone, measure);
-    });
-    observer.observe(element);
-    return () => {
-      observer.disconnect();
-      plot.destroy();
-    };
-  }, [bars, isDark]);
-
+  const bars = useHeld(props.bars, title, pointing?.from !== undefined);
   const [since, until] = [bars[0].start, bars[bars.length - 1].end];
   const chosen = ({ at, from = at }: Pointing): readonly Bar[] =>
     bars.slice(Math.min(at, from), Math.max(at, from) + 1);
@@ -59,9 +55,9 @@ export function Chart({ bars: latest, measure }: { bars: readonly Bar[]; measure
     if (chosen(to).length > 0) go(between(...endsOf(chosen(to))));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    const at = pointing?.at ?? bars.length - 1;
+    const at = Math.min(pointing?.at ?? Infinity, bars.length - 1);
     const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: bars.length - 1 }[event.key];
-    if (event.key === 'Enter' && pointing) zoom(pointing);
+    if (event.key === 'Enter') zoom({ ...pointing, at });
     if (event.key === 'Escape') setPointing(undefined);
     if (next === undefined || event.altKey) return;
     event.preventDefault();
@@ -72,15 +68,13 @@ export function Chart({ bars: latest, measure }: { bars: readonly Bar[]; measure
   };
 
   const shown = pointing ? chosen(pointing) : [];
-  const percent = (time: number): number => ((time - since) / (until - since)) * 100;
-  const [left, right] = shown.length > 0 ? [percent(shown[0].start), percent(shown[shown.length - 1].end)] : [0, 0];
-  const sums = SERIES.map((_, i) => sum(shown.map(({ values }) => values[i])));
+  const [left, right] = [shown[0]?.start, shown.at(-1)?.end].map((time = since) => percentAt(bars, time));
+  const readings = shown.length > 0 ? readingsOf(shown, props) : [];
+  const told = readings.map(({ name, text }) => `${name} ${text}`).join(', ');
   return (
-    <div class="chart">
-      <div class="canvas" ref={canvas} />
+    <Chart {...props} bars={bars}>
       <div
         class="over"
-        style={{ inset: INSET }}
         role="slider"
         tabIndex={0}
         aria-label="Timeline. Arrow keys move, Shift selects, Enter zooms."
@@ -88,9 +82,10 @@ export function Chart({ bars: latest, measure }: { bars: readonly Bar[]; measure
         aria-valuemax={bars.length - 1}
         aria-valuenow={pointing?.at ?? bars.length - 1}
         aria-valuetext={
-          shown.length > 0 ? `${spanText(...endsOf(shown))}: ${measureText(measure, sum(sums))}` : undefined
+          shown.length > 0 ? `${spanText(...endsOf(shown))}: ${told}` : undefined
         }
         onKeyDown={onKeyDown}
+        onFocus={({ currentTarget }) => currentTarget.matches(':focus-visible') && setPointing({ at: bars.length - 1 })}
         onBlur={() => setPointing(undefined)}
         onPointerDown={(event) => {
           if (event.button !== 0) return;
@@ -114,21 +109,15 @@ export function Chart({ bars: latest, measure }: { bars: readonly Bar[]; measure
               }
             >
               <b>{spanText(...endsOf(shown))}</b>
-              {SERIES.map(
-                ({ style, name }, i) =>
-                  sums[i] > 0 && (
-                    <p key={name}>
-                      <span class={`swatch ${style}`}>{name}</span> {measureText(measure, sums[i])}
-                    </p>
-                  ),
-              )}
-              <p>
-                <span>All</span> {measureText(measure, sum(sums))}
-              </p>
+              {readings.map(({ name, style, text }) => (
+                <p key={name}>
+                  <span class={style && `swatch ${style}`}>{name}</span> {text}
+                </p>
+              ))}
             </div>
           </>
         )}
       </div>
-    </div>
+    </Chart>
   );
 }
