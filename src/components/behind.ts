@@ -1,4 +1,3 @@
-import { SWITCH_NAMES } from '../query/filters.js';
 import type { PanelFilters } from '../reports/page/panel-plans.js';
 import { adding, type Change, setting, statusFrom, viewing } from './address.js';
 import { unitOf } from './wording.js';
@@ -23,7 +22,8 @@ function otherStatuses(statuses: string): string {
 /** Keeps what a panel counts. A second `status` would widen the selection, so it becomes a `not-status`. */
 export function keeping({ status, 'not-status': excluded, ...switches }: PanelFilters = {}): Change {
   return (address) => {
-    if (status) (address.has('status') ? adding('not-status', otherStatuses(status)) : adding('status', status))(address);
+    if (status)
+      (address.has('status') ? adding('not-status', otherStatuses(status)) : adding('status', status))(address);
     if (excluded) adding('not-status', excluded)(address);
     for (const [name, isWanted] of Object.entries(switches)) address.set(name, String(isWanted));
   };
@@ -31,7 +31,9 @@ export function keeping({ status, 'not-status': excluded, ...switches }: PanelFi
 
 /** Whether the address leaves out the very kind of request that a panel counts. No filter can say both. */
 export function rulesOut(address: URLSearchParams, filters: PanelFilters = {}): boolean {
-  return SWITCH_NAMES.some((name) => name in filters && address.has(name, String(!filters[name])));
+  return Object.entries(filters).some(
+    ([name, value]) => typeof value === 'boolean' && address.has(name, String(!value)),
+  );
 }
 
 const NARROWING: Readonly<Record<string, Change>> = {

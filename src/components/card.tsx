@@ -33,7 +33,10 @@ export function Card({ title, about, id, class: style = '', tools, children }: C
   return (
     <section class={`card ${style}`} id={id} aria-label={title}>
       <header>
-        <h2>{title}{about && <small> {about}</small>}</h2>
+        <h2>
+          {title}
+          {about && <small> {about}</small>}
+        </h2>
         {tools}
       </header>
       {children}

@@ -29,7 +29,8 @@ export function HistoryTable({ rows, prunedUntil, onKeyDown }: HistoryProps): JS
     return (
       <div class="value">
         <Action to={[during(row)]} title="Show only this month" tabIndex={place === 0 ? 0 : -1}>
-          {name} {isPruned(row) && <span class="tag">pruned</span>} {row.caveat && <span class="tag medium">{row.caveat}</span>}
+          {name} {isPruned(row) && <span class="tag">pruned</span>}{' '}
+          {row.caveat && <span class="tag medium">{row.caveat}</span>}
         </Action>
       </div>
     );

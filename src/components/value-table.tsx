@@ -10,7 +10,7 @@ import { labelOf, measureText, shortened } from './wording.js';
 const AUDIENCES: Readonly<Record<string, string>> = {
   bot: 'says that it is one',
   hostile: 'attacks and probes',
-  unknown: 'only claims to be a browser',
+  unknown: 'a browser in name only',
 };
 
 export function valueText(value: Value): string {
@@ -83,7 +83,11 @@ function Heads({ heading, columns, sort, isReversed, sortBy, ranked }: ValueTabl
           aria-sort={name === sort ? (isReversed ? 'ascending' : 'descending') : undefined}
         >
           {sortBy ? (
-            <button type="button" title={`Sort all values by ${labelOf(name).toLowerCase()}`} onClick={() => sortBy(name)}>
+            <button
+              type="button"
+              title={`Sort all values by ${labelOf(name).toLowerCase()}`}
+              onClick={() => sortBy(name)}
+            >
               {labelOf(name)}
             </button>
           ) : (
@@ -125,7 +129,6 @@ export function ValueTable(props: ValueTableProps): JSX.Element {
         {rows.map((row, i) => (
           <tr key={keyOf?.(row)} hidden={i >= shown} data-row={isStatic ? undefined : true}>
             <th scope="row">
-              {/* biome-ignore lint/a11y/noSvgWithoutTitle: it is empty, and only repeats a number */}
               <svg width={`${Math.ceil((barOf(row) / most) * 100)}%`} />
               {nameOf(row, i)}
             </th>

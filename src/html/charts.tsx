@@ -29,7 +29,9 @@ function ChartCard({ id, title, rows, interval, series, isLines, isWhole }: Char
   const bars = barsOf(rows, series, { interval, zone }).slice(-MOST_BARS);
   if (!bars.some(({ values }) => values.some(Boolean))) return null;
   const told = ({ start, values }: Bar): string => {
-    const parts = series.flatMap(({ name, measure }, i) => (values[i] ? `${name} ${measureText(measure, values[i])}` : []));
+    const parts = series.flatMap(({ name, measure }, i) =>
+      values[i] ? `${name} ${measureText(measure, values[i])}` : [],
+    );
     return `${shortTime(zone.iso(start))}: ${parts.join(', ') || 'none'}`;
   };
   const legend = isLines ? (
@@ -44,7 +46,13 @@ function ChartCard({ id, title, rows, interval, series, isLines, isWhole }: Char
     series.length > 1 && <StatusLegend bars={bars} series={series} />
   );
   return (
-    <Card title={title} about={`per ${interval}`} id={id} class={`wrapping plotted ${isWhole ? 'whole' : 'wide'}`} tools={legend}>
+    <Card
+      title={title}
+      about={`per ${interval}`}
+      id={id}
+      class={`wrapping plotted ${isWhole ? 'whole' : 'wide'}`}
+      tools={legend}
+    >
       <Chart {...{ title, bars, series, zone }} lines={isLines ? series : undefined}>
         <svg class="points" role="img" aria-label={`${title}: the values`}>
           {bars.map((bar) => {
@@ -62,7 +70,16 @@ function ChartCard({ id, title, rows, interval, series, isLines, isWhole }: Char
 }
 
 export function PeopleChart({ audience: { timeline, interval } }: { audience: Audience }): JSX.Element {
-  return <ChartCard id="people-over-time" title="People and visits" {...{ rows: timeline, interval }} series={PEOPLE_SERIES} isLines isWhole />;
+  return (
+    <ChartCard
+      id="people-over-time"
+      title="People and visits"
+      {...{ rows: timeline, interval }}
+      series={PEOPLE_SERIES}
+      isLines
+      isWhole
+    />
+  );
 }
 
 const HEAT_LEVELS = 6;
@@ -82,7 +99,10 @@ function Week({ rows }: { rows: readonly Row[] }): JSX.Element {
   };
   const scale = (
     <span class="legend scale">
-      0{Array.from({ length: HEAT_LEVELS + 1 }, (_, level) => <i key={level} class={`h${level}`} />)}
+      0
+      {Array.from({ length: HEAT_LEVELS + 1 }, (_, level) => (
+        <i key={level} class={`h${level}`} />
+      ))}
       {groupDigits(most)}
     </span>
   );
@@ -115,9 +135,29 @@ function Week({ rows }: { rows: readonly Row[] }): JSX.Element {
 export function TrafficCharts({ model: { traffic, latency, week, interval } }: { model: Dashboard }): JSX.Element {
   return (
     <>
-      <ChartCard id="traffic" title="Requests" rows={traffic} interval={interval} series={statusSeries('requests')} isWhole />
-      <ChartCard id="bandwidth" title="Bandwidth" rows={traffic} interval={interval} series={measureSeries({ bytes: 's2' })} />
-      <ChartCard id="latency" title="Latency" rows={latency} interval={interval} series={measureSeries({ p50: 's2', p95: 's4' })} isLines />
+      <ChartCard
+        id="traffic"
+        title="Requests"
+        rows={traffic}
+        interval={interval}
+        series={statusSeries('requests')}
+        isWhole
+      />
+      <ChartCard
+        id="bandwidth"
+        title="Bandwidth"
+        rows={traffic}
+        interval={interval}
+        series={measureSeries({ bytes: 's2' })}
+      />
+      <ChartCard
+        id="latency"
+        title="Latency"
+        rows={latency}
+        interval={interval}
+        series={measureSeries({ p50: 's2', p95: 's4' })}
+        isLines
+      />
       <Week rows={week} />
     </>
   );

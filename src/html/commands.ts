@@ -20,7 +20,11 @@ function addressOf({ since: _, until: __, ...filters }: Filters): URLSearchParam
 }
 
 /** Undefined if no command can name the page's requests. */
-export function commandFor({ sourceArguments, periodArguments, filters }: Page, words: readonly string[], ...changes: Change[]): string | undefined {
+export function commandFor(
+  { sourceArguments, periodArguments, filters }: Page,
+  words: readonly string[],
+  ...changes: Change[]
+): string | undefined {
   if (!sourceArguments) return undefined;
   const address = addressOf(filters);
   for (const change of changes) change(address);

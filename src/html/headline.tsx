@@ -43,7 +43,9 @@ export function Masthead({ model }: { model: Dashboard }): JSX.Element {
   return (
     <div>
       <h1>{titleOf(model)}</h1>
-      <p id="period">{requests > 0 ? `${shortTime(first_seen)} to ${shortTime(last_seen)} (${zoneName})` : 'No requests match.'}</p>
+      <p id="period">
+        {requests > 0 ? `${shortTime(first_seen)} to ${shortTime(last_seen)} (${zoneName})` : 'No requests match.'}
+      </p>
       {files.length > 0 && (
         <p id="source" class="about">
           From <bdi>{someOf(files)}</bdi>.
@@ -53,10 +55,15 @@ export function Masthead({ model }: { model: Dashboard }): JSX.Element {
       <p id="filters" class="about">
         {asked.length > 0 && (
           <>
-            Filters: <code><LogText value={shellCommand(asked)} /></code>
+            Filters:{' '}
+            <code>
+              <LogText value={shellCommand(asked)} />
+            </code>
           </>
         )}
-        {hasHiddenFilters ? ' Some requests are left out by filters that are not shown.' : asked.length === 0 && 'All requests, no filters'}
+        {hasHiddenFilters
+          ? ' Some requests are left out by filters that are not shown.'
+          : asked.length === 0 && 'All requests, no filters'}
       </p>
     </div>
   );
@@ -107,8 +114,8 @@ export function Headline({ model }: { model: Dashboard }): JSX.Element {
         )}
       </section>
       <p class="about">
-        {[...notes, people !== null && 'People count once a day.', people_note].filter(Boolean).join(' ')} Addresses include
-        those of bots; errors are status 400 and above.
+        {[...notes, people !== null && 'People count once a day.', people_note].filter(Boolean).join(' ')} Addresses
+        include those of bots; errors are status 400 and above.
       </p>
     </>
   );

@@ -33,7 +33,9 @@ function List({ id, title, class: style = '', columns = ['requests'], ...table }
 function Flag({ flag, examples }: { flag: FlagName; examples: readonly Row[] }): JSX.Element {
   const page = usePage();
   // A row's flag narrows the page's by --flag or --where, whichever the page does not use.
-  const usesBoth = listed('flag', page.filters.flag).length > 0 && listed('where', page.filters.where).some((where) => where.startsWith('flag='));
+  const usesBoth =
+    listed('flag', page.filters.flag).length > 0 &&
+    listed('where', page.filters.where).some((where) => where.startsWith('flag='));
   return (
     <>
       <Opening value={flag} command={usesBoth ? undefined : commandFor(page, ['requests'], only('flag', flag))} />
@@ -42,7 +44,12 @@ function Flag({ flag, examples }: { flag: FlagName; examples: readonly Row[] }):
         {examples.map(({ target, url }, i) => (
           <p key={i} class="logged">
             <LogText value={target} />
-            {url !== target && <> → <LogText value={url} /></>}
+            {url !== target && (
+              <>
+                {' '}
+                → <LogText value={url} />
+              </>
+            )}
           </p>
         ))}
       </div>
@@ -68,7 +75,9 @@ export function HealthCards({ model: { overview, flagExamples } }: { model: Dash
         {...{ id: 'encodings', title, columns }}
         heading="Encoding"
         rows={overview.encodings.filter(({ requests }) => requests)}
-        nameOf={({ encoding }) => <Opening value={encoding} command={commandFor(page, ['requests'], only('encoding', encoding))} />}
+        nameOf={({ encoding }) => (
+          <Opening value={encoding} command={commandFor(page, ['requests'], only('encoding', encoding))} />
+        )}
       />
       <List
         id="legacy"
@@ -77,7 +86,10 @@ export function HealthCards({ model: { overview, flagExamples } }: { model: Dash
         heading="Referer"
         rows={overview.legacy_referers}
         nameOf={({ referer }) => (
-          <Opening value={referer} command={commandFor(page, ['requests'], only('encoding', 'fallback'), only('referer', referer))} />
+          <Opening
+            value={referer}
+            command={commandFor(page, ['requests'], only('encoding', 'fallback'), only('referer', referer))}
+          />
         )}
       />
       <List

@@ -36,14 +36,18 @@ export function PanelCard({ panel }: { panel: Panel }): JSX.Element {
   const nameOf = ({ [dimension]: value }: Row): JSX.Element => {
     const isSpelled = page.spellsCommands || value === '-';
     return (
-      <Opening value={value} command={isSpelled ? commandFor(page, ['requests'], own, only(dimension, value)) : start && ''}>
+      <Opening
+        value={value}
+        command={isSpelled ? commandFor(page, ['requests'], own, only(dimension, value)) : start && ''}
+      >
         <Gloss dimension={dimension} value={value} />
       </Opening>
     );
   };
   const left = total - shown;
   const whole = commandFor(page, ['top', dimension, '--limit', '0', ...(panel.external ? ['--external'] : [])], own);
-  const width = columns.length > 4 ? 'whole' : WITH_LONG_VALUES.includes(dimension) && sort === 'requests' ? 'wide' : '';
+  const width =
+    columns.length > 4 ? 'whole' : WITH_LONG_VALUES.includes(dimension) && sort === 'requests' ? 'wide' : '';
   return (
     <Card title={title} about={about} id={id} class={`list ${width}`}>
       <ValueTable

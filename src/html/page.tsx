@@ -70,7 +70,11 @@ function partsOf({ dashboard: model, request, history }: PageData): Part[] {
     ['history', 'History', [months]],
     ['over-time', 'Traffic', [requests > 0 && <TrafficCharts key="charts" model={model} />]],
     ['triage', 'Triage', [attacks]],
-    ['top', 'Top lists', [...panels(PANEL_GROUPS.page), largest.length > 0 && <LargestCard key="largest" rows={largest} />]],
+    [
+      'top',
+      'Top lists',
+      [...panels(PANEL_GROUPS.page), largest.length > 0 && <LargestCard key="largest" rows={largest} />],
+    ],
     ['health', 'Encoding health', [requests > 0 && <HealthCards key="health" model={model} />]],
   ];
   return parts.filter(([, , cards]) => cards.some(Boolean));
@@ -122,9 +126,9 @@ export function renderPage(data: PageData): { page: string; mostRows: number } {
   let made = { page: '', mostRows: 0 };
   for (const room of rooms(longest)) {
     const content = (
-        <PageContext.Provider value={{ ...request, ...room }}>
-          <Report data={data} />
-        </PageContext.Provider>
+      <PageContext.Provider value={{ ...request, ...room }}>
+        <Report data={data} />
+      </PageContext.Provider>
     );
     made = { page: htmlDocument(titleOf(model), content, footnote), mostRows: room.mostRows };
     if (Buffer.byteLength(made.page) <= MOST_BYTES) break;

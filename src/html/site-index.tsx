@@ -43,7 +43,9 @@ export function renderSiteIndex({ sites, others, zoneName }: SiteIndex): string 
             <p />
           </footer>
         </Card>
-        {others.requests > 0 && <p class="about">The log also has {counted(others.requests, 'request')} for none of these sites.</p>}
+        {others.requests > 0 && (
+          <p class="about">The log also has {counted(others.requests, 'request')} for none of these sites.</p>
+        )}
       </main>
     </>,
   );

@@ -27,10 +27,18 @@ export function Incidents({ triage: { incidents, verdict } }: { triage: Suspects
         <div key={incident.id} id={`incident-${incident.id}`}>
           <IncidentCard incident={{ ...incident, summary: cutShort(incident.summary, page.mostCharacters) }} />
           {/* An incident's timeline would mislead under the page's filters. */}
-          <Command text={page.sourceArguments && shellCommand(['logsieve', 'investigate', incident.id, ...page.sourceArguments])} />
+          <Command
+            text={
+              page.sourceArguments && shellCommand(['logsieve', 'investigate', incident.id, ...page.sourceArguments])
+            }
+          />
         </div>
       ))}
-      <Notes notes={left > 0 ? [`${counted(left, 'more incident')} left out; "logsieve triage --by incident" lists all.`] : []} />
+      <Notes
+        notes={
+          left > 0 ? [`${counted(left, 'more incident')} left out; "logsieve triage --by incident" lists all.`] : []
+        }
+      />
     </Card>
   );
 }
@@ -94,7 +102,9 @@ function SuspectRow({ suspect }: { suspect: Suspect }): JSX.Element {
         ))}
       </ol>
       {left > 0 && <p class="about">{counted(left, 'more finding')} left out.</p>}
-      {(name ?? '').length <= page.mostCharacters && <Command text={commandFor(page, ['requests'], only('client', name))} />}
+      {(name ?? '').length <= page.mostCharacters && (
+        <Command text={commandFor(page, ['requests'], only('client', name))} />
+      )}
     </details>
   );
 }
@@ -105,7 +115,12 @@ export function SuspectsCard({ triage, requests }: { triage: Suspects; requests:
   if (clients === 0) {
     return (
       <Card title="No suspicious requests" id="suspects" class="whole">
-        <Notes notes={[`No findings of medium or high severity in ${counted(requests, 'request')}.`, ...leftOutNotes(triage)]} />
+        <Notes
+          notes={[
+            `No findings of medium or high severity in ${counted(requests, 'request')}.`,
+            ...leftOutNotes(triage),
+          ]}
+        />
       </Card>
     );
   }

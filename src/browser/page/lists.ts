@@ -28,7 +28,10 @@ function showFolding(button: HTMLElement, foldable: number, isUnfolded: boolean)
 
 /** The command that searches all of a list. */
 function searchCommand(whole: string, typed: string): HTMLElement {
-  const searches = percentDecoded(typed).split(/\s+/).filter(Boolean).map((word) => shellCommand(['grep', '-iF', '--', word]));
+  const searches = percentDecoded(typed)
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((word) => shellCommand(['grep', '-iF', '--', word]));
   return commandBox([whole, ...searches].join(' | '));
 }
 
@@ -66,7 +69,8 @@ export function enhanceList(card: Element): void {
       if (!row.hidden) count++;
       row.classList.toggle('folded', !isUnfolded && !typed && count > FOLDED_ROWS);
     }
-    for (const header of headers) header.ariaSort = header === sorted ? (isAscending ? 'ascending' : 'descending') : null;
+    for (const header of headers)
+      header.ariaSort = header === sorted ? (isAscending ? 'ascending' : 'descending') : null;
     note.textContent = describe(typed, count, isRanked);
     const whole = typed && rows.length < total && footer?.dataset.whole;
     elsewhere.replaceChildren(whole ? searchCommand(whole, typed) : '');

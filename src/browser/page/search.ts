@@ -29,4 +29,3 @@ export function matcherFor(typed: string): (text: string) => boolean {
     return wordLists.some((words) => words.every((word) => spellings.includes(word)));
   };
 }
-

@@ -22,7 +22,9 @@ function PeopleFigures({ totals, previous }: AnswerOf<'audience'>): JSX.Element 
         return (
           <Figure key={name} name={name} value={now}>
             {before !== null && now !== null && (
-              <span title={`${measureText(name, before)} in the period before`}>{movementText(name, Number(before), now)}</span>
+              <span title={`${measureText(name, before)} in the period before`}>
+                {movementText(name, Number(before), now)}
+              </span>
             )}
           </Figure>
         );
@@ -47,14 +49,23 @@ function History(): JSX.Element {
   const asking = useAnswer('history', { ...filters, since: undefined, until: undefined });
   const isRefused = asking.failure?.status === 400 && about.pruned_until !== null;
   return (
-    <Card title="History" about="every month, pruned ones too" class="list" tools={<ExportMenu title="History" asking={asking} />}>
+    <Card
+      title="History"
+      about="every month, pruned ones too"
+      class="list"
+      tools={<ExportMenu title="History" asking={asking} />}
+    >
       {isRefused ? (
-        <Empty>Of pruned requests only the day and the host are kept. Remove the other filters to see the history.</Empty>
+        <Empty>
+          Of pruned requests only the day and the host are kept. Remove the other filters to see the history.
+        </Empty>
       ) : (
         <Answered asking={asking}>
           {({ rows, notes }) => (
             <>
-              {rows.length > 0 && <HistoryTable rows={rows} prunedUntil={about.pruned_until} onKeyDown={moveAmongRows} />}
+              {rows.length > 0 && (
+                <HistoryTable rows={rows} prunedUntil={about.pruned_until} onKeyDown={moveAmongRows} />
+              )}
               <Notes notes={notes.filter((note) => !note.startsWith('People cannot'))} />
             </>
           )}
@@ -77,7 +88,13 @@ export function AudienceView(): JSX.Element {
         <Answered asking={asking}>{(answer) => <PeopleFigures {...answer} />}</Answered>
         <ExportMenu title="Totals" asking={asking} />
       </section>
-      {pruned && <Notes notes={[`Requests up to ${dayText(pruned)} ${pruned.slice(0, 4)} were pruned. Only the history, below, counts them.`]} />}
+      {pruned && (
+        <Notes
+          notes={[
+            `Requests up to ${dayText(pruned)} ${pruned.slice(0, 4)} were pruned. Only the history, below, counts them.`,
+          ]}
+        />
+      )}
       {isCounted && <PeopleTimeline />}
       {isCounted && <Panels ids={PANEL_GROUPS.people} />}
       {totals && (

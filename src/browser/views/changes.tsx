@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { between, type Change, only, statusFrom, viewing } from '../../components/address.js';
+import { keeping } from '../../components/behind.js';
 import { Card, Empty, Notes } from '../../components/card.js';
 import { Action } from '../../components/link.js';
-import { keeping } from '../../components/behind.js';
 import { ValueName, ValueTable, valueText } from '../../components/value-table.js';
 import { labelOf, spanText } from '../../components/wording.js';
 import { CHANGE_WORDS, qualification, unexplainedText } from '../../output/change-words.js';
@@ -47,7 +47,11 @@ function Comparison({ found, rows, show = groupDigits, also = () => {} }: Compar
   const periods = { before: between(found.start, found.before_end), after: between(found.middle, found.end) };
   const nameOf = ({ dimension, value }: Row, place: number): JSX.Element => (
     <div class="value">
-      <Action to={[also, only(String(dimension), value), viewing('overview')]} title={valueText(value)} tabIndex={place === 0 ? 0 : -1}>
+      <Action
+        to={[also, only(String(dimension), value), viewing('overview')]}
+        title={valueText(value)}
+        tabIndex={place === 0 ? 0 : -1}
+      >
         {isCauses && <span class="soft">{dimension} </span>}
         {isCauses ? <bdi>{valueText(value)}</bdi> : <ValueName dimension={String(dimension)} value={value} />}
       </Action>
@@ -55,7 +59,9 @@ function Comparison({ found, rows, show = groupDigits, also = () => {} }: Compar
   );
   const textOf = (row: Row, column: string): string => {
     const amount = Number(row[column]);
-    return column === 'explains' ? humanShare(amount) : `${column === 'change' && amount > 0 ? '+' : ''}${show(amount)}`;
+    return column === 'explains'
+      ? humanShare(amount)
+      : `${column === 'change' && amount > 0 ? '+' : ''}${show(amount)}`;
   };
   return (
     <ValueTable
@@ -65,7 +71,9 @@ function Comparison({ found, rows, show = groupDigits, also = () => {} }: Compar
       keyOf={({ dimension, value }) => `${dimension}=${value}`}
       barOf={({ change }) => Math.abs(Number(change))}
       behind={({ dimension, value }, column) =>
-        column === 'before' || column === 'after' ? [also, only(String(dimension), value), periods[column], viewing('requests')] : undefined
+        column === 'before' || column === 'after'
+          ? [also, only(String(dimension), value), periods[column], viewing('requests')]
+          : undefined
       }
       onKeyDown={moveAmongRows}
       {...{ nameOf, textOf }}
@@ -137,7 +145,9 @@ export function ChangesView(): JSX.Element {
     <>
       <Timeline isSmall={false} />
       <Card title="What changed?" class="wrapping" tools={tools}>
-        {(!address.has('since') || found?.is_comparable === false) && <Notes notes={['Drag over the timeline to choose another span.']} />}
+        {(!address.has('since') || found?.is_comparable === false) && (
+          <Notes notes={['Drag over the timeline to choose another span.']} />
+        )}
         <Answered asking={asking}>
           {({ changes }) => (changes ? <Verdict found={changes} /> : <Empty>No requests are stored yet.</Empty>)}
         </Answered>

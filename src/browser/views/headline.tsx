@@ -27,7 +27,11 @@ export function Headline({ withVerdict = false }: { withVerdict?: boolean }): JS
                 <Figure key={name} name={name} value={totals[name]} />
               ))}
               {measures.map((name) => (
-                <Figure key={name} name={name} value={further.isLoading ? undefined : (further.answer?.totals[name] ?? null)} />
+                <Figure
+                  key={name}
+                  name={name}
+                  value={further.isLoading ? undefined : (further.answer?.totals[name] ?? null)}
+                />
               ))}
               <Figure name="flagged" value={totals.flagged} />
               <Figure name="suspicious" value={triage.isLoading ? undefined : (triage.answer?.requests ?? null)} />

@@ -1,9 +1,9 @@
-import { PANEL_GROUPS, PANELS, type PanelPlan } from '../../reports/page/panel-plans.js';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { adding, type Change, removing } from '../../components/address.js';
 import { Icon } from '../../components/icon.js';
 import { labelOf } from '../../components/wording.js';
+import { PANEL_GROUPS, PANELS, type PanelPlan } from '../../reports/page/panel-plans.js';
 import { Menu } from '../parts/menu.js';
 import { useScreen } from '../state/screen.js';
 import { go } from '../state/url-state.js';
@@ -16,7 +16,9 @@ const shown = (id: string): Change => (isUsual(id) ? removing('hide', id) : addi
 const hidden = (id: string): Change => (isUsual(id) ? adding('hide', id) : removing('panel', id));
 
 function NewPanel({ taken, close }: { taken: readonly string[]; close: () => void }): JSX.Element {
-  const plans = Object.entries<PanelPlan>(PANELS).filter(([id, { filters, sort }]) => isUsual(id) || filters || sort !== 'requests');
+  const plans = Object.entries<PanelPlan>(PANELS).filter(
+    ([id, { filters, sort }]) => isUsual(id) || filters || sort !== 'requests',
+  );
   const choices = [
     ...useScreen().about.dimensions.filter(({ is_available }) => is_available),
     ...plans.map(([name, { title, about }]) => ({ name, about: about ? `${title}: ${about}` : title, argument: null })),
@@ -70,7 +72,8 @@ export function Overview(): JSX.Element {
       <Timeline isSmall={false} />
       <div class="panels">
         {ids.map((id) => (
- <Panel key={id} id={id} remove={hidden(id)} />))}
+          <Panel key={id} id={id} remove={hidden(id)} />
+        ))}
       </div>
       <div class="add-panel">
         <Menu face={face} label="Add a panel">

@@ -41,7 +41,12 @@ export function PanelTable({ plan, question, limit, ...rest }: PanelTableProps):
       >
         <ValueName dimension={dimension} value={value} />
       </Action>
-      <IconButton name="exclude" label={`Exclude ${valueText(value)}`} tabIndex={-1} onClick={() => go(without(dimension, value))} />
+      <IconButton
+        name="exclude"
+        label={`Exclude ${valueText(value)}`}
+        tabIndex={-1}
+        onClick={() => go(without(dimension, value))}
+      />
     </div>
   );
   return (

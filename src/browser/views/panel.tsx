@@ -1,20 +1,20 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { type Change, setting } from '../../components/address.js';
+import { keeping, rulesOut } from '../../components/behind.js';
 import { Card, Empty } from '../../components/card.js';
 import { IconButton } from '../../components/icon.js';
 import { labelOf, unitOf, visible } from '../../components/wording.js';
+import { byRequests, PANELS, type PanelId, type PanelPlan } from '../../reports/page/panel-plans.js';
 import { Answered } from '../parts/answered.js';
 import { ExportMenu } from '../parts/export-menu.js';
 import { useLimit } from '../parts/more.js';
 import { SearchBox } from '../parts/search-box.js';
+import { filtersIn } from '../state/filters.js';
 import { type Screen, useScreen } from '../state/screen.js';
 import { go } from '../state/url-state.js';
 import { useAnswer } from '../state/use-answer.js';
 import { PanelTable } from './panel-table.js';
-import { filtersIn } from '../state/filters.js';
-import { keeping, rulesOut } from '../../components/behind.js';
-import { byRequests, PANELS, type PanelId, type PanelPlan } from '../../reports/page/panel-plans.js';
 
 interface PanelProps {
   /** Its name in the URL: one of `PANELS`, or a dimension. */
@@ -129,9 +129,11 @@ function Counts({ id, plan, remove }: PanelProps & { plan: PanelPlan }): JSX.Ele
                 ))}
               </select>
             </label>
-            {remove && <button type="button" class="button" onClick={() => go(remove, setting({ open: undefined }))}>
-              Remove this panel
-            </button>}
+            {remove && (
+              <button type="button" class="button" onClick={() => go(remove, setting({ open: undefined }))}>
+                Remove this panel
+              </button>
+            )}
           </>
         )}
       </ExportMenu>
@@ -145,10 +147,7 @@ function Counts({ id, plan, remove }: PanelProps & { plan: PanelPlan }): JSX.Ele
             <Empty>{find ? 'No value has that text.' : 'None among these requests.'}</Empty>
           ) : (
             <>
-              <PanelTable
-                {...{ plan, rows, columns, sort, isReversed, sortBy, limit }}
-                question={asking.answered}
-              />
+              <PanelTable {...{ plan, rows, columns, sort, isReversed, sortBy, limit }} question={asking.answered} />
               {isOpen && has_more && more}
             </>
           )

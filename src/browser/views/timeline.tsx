@@ -69,7 +69,9 @@ function TimelineCard({ class: style, query, series, lines, choice, legend, note
   const tools = (
     <>
       <span class="soft caption">
-        {answer && bars.length > 0 && `${spanText(answer.since, answer.until)} ${about.timezone} · per ${barText(answer)}`}
+        {answer &&
+          bars.length > 0 &&
+          `${spanText(answer.since, answer.until)} ${about.timezone} · per ${barText(answer)}`}
       </span>
       {legend?.(bars)}
       {answer && <ZoomLinks since={since} until={until} />}
@@ -82,7 +84,10 @@ function TimelineCard({ class: style, query, series, lines, choice, legend, note
       <Answered asking={asking}>
         {() =>
           bars.length > 0 ? (
-            <ZoomableChart title={`${labelOf((lines ?? series)[0].measure)} over time`} {...{ bars, series, lines, zone }} />
+            <ZoomableChart
+              title={`${labelOf((lines ?? series)[0].measure)} over time`}
+              {...{ bars, series, lines, zone }}
+            />
           ) : (
             <Empty>{nothingText(about.first_seen, about.last_seen)}</Empty>
           )
@@ -118,7 +123,13 @@ export function PeopleTimeline(): JSX.Element {
       query={{ measure: PEOPLE_SERIES.map(({ measure }) => measure), bars: 125 }}
       series={PEOPLE_SERIES}
       lines={[PEOPLE_SERIES.find(({ measure }) => measure === chosen) ?? PEOPLE_SERIES[0]]}
-      choice={<Segments name="line" label="What the line counts" choices={{ '': 'People', visits: 'Visits', pageviews: 'Page views' }} />}
+      choice={
+        <Segments
+          name="line"
+          label="What the line counts"
+          choices={{ '': 'People', visits: 'Visits', pageviews: 'Page views' }}
+        />
+      }
       // The view says these above its figures.
       notes={(answered) => answered.filter((note) => !/^People cannot|were pruned/.test(note))}
     />

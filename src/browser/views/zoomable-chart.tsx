@@ -81,9 +81,7 @@ export function ZoomableChart(props: ChartProps): JSX.Element {
         aria-valuemin={0}
         aria-valuemax={bars.length - 1}
         aria-valuenow={pointing?.at ?? bars.length - 1}
-        aria-valuetext={
-          shown.length > 0 ? `${spanText(...endsOf(shown))}: ${told}` : undefined
-        }
+        aria-valuetext={shown.length > 0 ? `${spanText(...endsOf(shown))}: ${told}` : undefined}
         onKeyDown={onKeyDown}
         onFocus={({ currentTarget }) => currentTarget.matches(':focus-visible') && setPointing({ at: bars.length - 1 })}
         onBlur={() => setPointing(undefined)}

@@ -1,6 +1,6 @@
-import { groupBy } from '../../text/group-by.js';
 import { intervalNamed } from '../../query/intervals.js';
 import type { Row, TimeRange } from '../../query/question.js';
+import { groupBy } from '../../text/group-by.js';
 import type { Zone } from '../../time/zone.js';
 import { labelOf, statusClass, unitOf } from '../wording.js';
 

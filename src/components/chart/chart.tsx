@@ -83,8 +83,12 @@ export function Chart(props: ChartProps & { children: ComponentChildren }): JSX.
           ))}
           <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="presentation">
             {places
-              ? places.toReversed().map((place) => <Line key={place} runs={runsOf(bars, place, scale)} style={series[place].style} />)
-              : series.map(({ style }, place) => <path key={style} class={style} d={stackedPath(bars, place, scale)} />)}
+              ? places
+                  .toReversed()
+                  .map((place) => <Line key={place} runs={runsOf(bars, place, scale)} style={series[place].style} />)
+              : series.map(({ style }, place) => (
+                  <path key={style} class={style} d={stackedPath(bars, place, scale)} />
+                ))}
           </svg>
         </svg>
         {children}

@@ -14,7 +14,13 @@ export function StatusLegend({ bars, series }: { bars: readonly Bar[]; series: r
       </>
     );
     if (total === 0) return null;
-    return name === 'other' ? <span key={name}>{entry}</span> : <Action key={name} to={[only('status-class', name)]}>{entry}</Action>;
+    return name === 'other' ? (
+      <span key={name}>{entry}</span>
+    ) : (
+      <Action key={name} to={[only('status-class', name)]}>
+        {entry}
+      </Action>
+    );
   });
   return <span class="legend">{entries}</span>;
 }

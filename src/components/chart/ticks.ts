@@ -16,7 +16,8 @@ export function valueTicks(most: number, measure: string): { value: number; text
   const step = Math.max(1, power * ([1, 2, 5].find((factor) => factor * power * MOST_STEPS >= most) ?? 10));
   return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, i) => ({
     value: i * step,
-    text: i === 0 || unitOf(measure) === 'count' ? compact(i * step) : measureText(measure, i * step).replace(/\.0+ /, ' '),
+    text:
+      i === 0 || unitOf(measure) === 'count' ? compact(i * step) : measureText(measure, i * step).replace(/\.0+ /, ' '),
   }));
 }
 

@@ -1,10 +1,9 @@
-import { answeringOnce } from '../../reports/answer-once.js';
-import { hasHistory, historyOf } from './history.js';
 import { dateAt } from '../../history/period.js';
-import type { Filters } from '../../query/filters.js';
 import { renderPage } from '../../html/page.js';
 import { isStream } from '../../input/sources.js';
 import { boolean, type Checked, checked, count, type Given, text } from '../../options.js';
+import type { Filters } from '../../query/filters.js';
+import { answeringOnce } from '../../reports/answer-once.js';
 import { dashboard } from '../../reports/page/dashboard.js';
 import type { History, PageData } from '../../reports/page/page-data.js';
 import { publicPageData } from '../../reports/page/public.js';
@@ -18,6 +17,7 @@ import { FILTERED } from '../source/filter-options.js';
 import type { Settings } from '../source/settings.js';
 import { type Snapshot, withSnapshot } from '../source/snapshot.js';
 import { sourceArguments } from '../source/source-arguments.js';
+import { hasHistory, historyOf } from './history.js';
 
 export const PAGE = {
   /** Rows in each list. By default 100; 0 for as many as fit. */
@@ -62,11 +62,7 @@ async function pageHistory(snapshot: Snapshot, filters: Filters): Promise<Histor
   return rows.length > 0 ? { rows, notes, prunedUntil: prunedUntil(snapshot) } : undefined;
 }
 
-export async function pageData(
-  asked: Snapshot,
-  settings: Settings,
-  options: Checked<typeof PAGE>,
-): Promise<PageData> {
+export async function pageData(asked: Snapshot, settings: Settings, options: Checked<typeof PAGE>): Promise<PageData> {
   const { filters = {}, limit = DEFAULT_ROWS, suppress = [], config } = options;
   const snapshot = answeringOnce(asked);
   const history = await pageHistory(snapshot, filters);

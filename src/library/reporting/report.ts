@@ -1,7 +1,7 @@
-import { answeringOnce } from '../../reports/answer-once.js';
 import { checked, type Given, listOf } from '../../options.js';
 import { statusCondition } from '../../query/conditions.js';
 import type { Row } from '../../query/question.js';
+import { answeringOnce } from '../../reports/answer-once.js';
 import { type AudienceOverview, type AudienceTotals, audienceOverview } from '../../reports/audience/overview.js';
 import { findIncidents } from '../../reports/incidents/incidents.js';
 import { type Verdict, verdictOf } from '../../reports/incidents/verdict.js';

@@ -1,4 +1,3 @@
-import { notingObstacles } from '../source/audience-notes.js';
 import { LogsieveError } from '../../errors.js';
 import { renderSiteIndex } from '../../html/site-index.js';
 import { type Checked, checked } from '../../options.js';
@@ -11,6 +10,7 @@ import { noteEmptyAnswer } from '../../reports/scope.js';
 import { hostsNamedByPaths } from '../../store/chunks/logs.js';
 import { escapeGlob } from '../../text/glob.js';
 import { counted } from '../../text/numbers.js';
+import { notingObstacles } from '../source/audience-notes.js';
 import { renewIfDue } from '../source/current-findings.js';
 import type { Settings } from '../source/settings.js';
 import { type Snapshot, streamFromSnapshot } from '../source/snapshot.js';
@@ -54,7 +54,11 @@ async function* pagesOf(
   for (const { host, name, file } of files.sites) {
     const selection = narrowed(snapshot.selection, equals('host', host));
     // The page says why its own people cannot be counted, and not why those of another site cannot.
-    const own = { ...snapshot, selection, ...(snapshot.db && notingObstacles(snapshot.engine, selection, snapshot.note)) };
+    const own = {
+      ...snapshot,
+      selection,
+      ...(snapshot.db && notingObstacles(snapshot.engine, selection, snapshot.note)),
+    };
     // The page names its own host alone, so that it does not show who else was asked for.
     const data = await pageData(own, settings, { ...options, filters: { ...filters, host: escapeGlob(host) } });
     sites.push({ name, file, ...data.dashboard.overview.totals, ...data.dashboard.audience.totals });

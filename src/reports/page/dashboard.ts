@@ -134,7 +134,9 @@ export async function dashboard(scope: Scope, options: DashboardOptions): Promis
     audience: {
       totals: people,
       interval: peopleInterval,
-      timeline: hasPeople ? await timeline(charted, { interval: peopleInterval, measures: ['people', 'visits', 'pageviews'] }) : [],
+      timeline: hasPeople
+        ? await timeline(charted, { interval: peopleInterval, measures: ['people', 'visits', 'pageviews'] })
+        : [],
     },
     site: await siteOf(scope, requests, lists.find(({ id }) => id === 'hosts')?.rankings[0].rows ?? []),
     busiestHour: await busiestHour(charted),

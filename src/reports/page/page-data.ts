@@ -1,5 +1,5 @@
-import type { Row } from '../../query/question.js';
 import type { Filters } from '../../query/filters.js';
+import type { Row } from '../../query/question.js';
 import type { Dashboard } from './dashboard.js';
 
 /** What the page was asked for. */

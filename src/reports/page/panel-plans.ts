@@ -1,6 +1,6 @@
-import { ENOUGH_REQUESTS } from '../traffic/enough-requests.js';
 import type { SwitchName } from '../../query/filters.js';
 import type { MeasureName } from '../../query/measures.js';
+import { ENOUGH_REQUESTS } from '../traffic/enough-requests.js';
 
 /* Every panel of the explorer and of the static page. Each is a question that `logsieve top` can be asked too. */
 

@@ -60,7 +60,8 @@ async function busiestValues(scope: Scope, plan: PanelPlan, totals: Totals, limi
   const named = dimension(name);
   const hasValue = named.skipsAbsent ? [] : [present(named.expression(scope))];
   const among = within(plan.external ? await referredFromOutside(counted) : counted, ...hasValue);
-  const first = (by: MeasureName): Promise<Row[]> => top(among, [name], { limit, sort: by, measures: columns }, requests);
+  const first = (by: MeasureName): Promise<Row[]> =>
+    top(among, [name], { limit, sort: by, measures: columns }, requests);
   const rows = await first(sort);
   const total = rows.length < limit ? rows.length : name === 'client' ? totals.visitors : await countTop(among, [name]);
   const rankings = [{ measure: sort, rows }];
@@ -86,9 +87,16 @@ async function panelOf(asked: Scope, id: PanelId, totals: Totals, options: Panel
 }
 
 /** Lists that would be empty are left out. */
-export async function panels(scope: Scope, ids: readonly PanelId[], totals: Totals, options: PanelOptions): Promise<Panel[]> {
+export async function panels(
+  scope: Scope,
+  ids: readonly PanelId[],
+  totals: Totals,
+  options: PanelOptions,
+): Promise<Panel[]> {
   const made: Panel[] = [];
   for (const id of ids)
-    made.push(...(await ifAnswerable(scope, `The ${PANELS[id].title.toLowerCase()}`, panelOf(scope, id, totals, options))));
+    made.push(
+      ...(await ifAnswerable(scope, `The ${PANELS[id].title.toLowerCase()}`, panelOf(scope, id, totals, options))),
+    );
   return made;
 }

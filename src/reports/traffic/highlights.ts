@@ -1,8 +1,8 @@
-import { ENOUGH_REQUESTS } from './enough-requests.js';
 import type { Row } from '../../query/question.js';
 import { MissingAttribute } from '../../query/question.js';
 import { shareOf } from '../../text/numbers.js';
 import type { Scope } from '../scope.js';
+import { ENOUGH_REQUESTS } from './enough-requests.js';
 import type { Totals } from './overview.js';
 import { top } from './top.js';
 
