@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { Logsieve } from '../../src/index.js';
+import { SWITCH_NAMES } from '../../src/query/filters.js';
+import { DAY } from '../../src/time/calendar.js';
+import { crawl, logOf, START, visit } from '../history/traffic.js';
 import { collect, workspace } from '../support/fixtures.js';
 import { logLine, T0, TRAFFIC_FORMAT, textOf, traffic } from '../support/logs.js';
 
@@ -13,8 +16,8 @@ async function imported(lines, options, settings) {
 
 const times = (length, line) => Array.from({ length }, (_, i) => logLine(line(i)));
 const section = (page, id) => page.split(` id="${id}"`)[1]?.split('</section>')[0] ?? '';
-const unescaped = (text) => text.replaceAll('&#39;', "'").replaceAll('&quot;', '"').replaceAll('&amp;', '&');
-const shownValues = (page, id) => [...section(page, id).matchAll(/<tr><td.*?<bdi>(.*?)</g)].map(([, value]) => value);
+const unescaped = (text) => text.replaceAll('&lt;', '<').replaceAll('&quot;', '"').replaceAll('&amp;', '&');
+const shownValues = (page, id) => [...section(page, id).matchAll(/<tr><th scope="row">.*?<bdi>(.*?)</g)].map(([, value]) => value);
 
 test('a path is in one list, whatever its status', async () => {
   const statuses = [101, 200, 304, 400, 401, 402, 403, 404, 405, 429, 499, 500, 599, 600, 999, '-'];
@@ -59,9 +62,9 @@ describe('triage', () => {
     const tries = times(60, (i) => ({ time: T0 + i * 1000, target: `/${i}?f=../../../etc/passwd`, status: 404 }));
     const worked = logLine({ time: T0 + 99_000, target: '/worked?f=../../../etc/passwd' });
     const triage = section(await (await imported([...tries, worked])).sieve.page(), 'suspects');
-    const [first, second] = triage.split('<li>').slice(1);
-    expect(first).toMatch(/\/worked.*answered 200/);
-    expect(second).toContain('<b>404</b>');
+    const [first, second] = triage.split('<li ').slice(1);
+    expect(first).toMatch(/>200<.*\/worked/);
+    expect(second).toContain('>404<');
   });
 
   test('puts a secret that was served before the 2xx of failed logins', async () => {
@@ -69,7 +72,7 @@ describe('triage', () => {
     const secret = logLine({ time: T0 + 99_000, target: '/.env', bytes: 777 });
     const triage = section(await (await imported([...logins, secret])).sieve.page(), 'suspects');
     expect(triage).toContain('may have worked');
-    expect(triage.split('<li>')[1]).toMatch(/\/\.env.*answered 200/);
+    expect(triage.split('<li ')[1]).toMatch(/>200<.*\/.*\.env/);
   });
 
   test('says so when there is nothing', async () => {
@@ -81,7 +84,7 @@ test('the busiest hour is one of the chosen zone, also where the chart is by day
   const rush = times(5, (i) => ({ time: Date.UTC(2026, 2, 9, 13, 35 + i * 10) }));
   const daily = times(20, (i) => ({ time: T0 + i * 86_400_000 }));
   const { sieve } = await imported([...daily, ...rush], {}, { timezone: 'Asia/Kolkata' });
-  expect(await sieve.page()).toMatch(/Busiest hour.*?>19:00<.*?2026-03-09, 5 requests/);
+  expect(await sieve.page()).toMatch(/Busiest hour.*?>19:00<.*?2026-03-09.*?>5 requests/);
 });
 
 test('the site is named by its hosts, its label or its own referers, and never by a stray probe', async () => {
@@ -131,10 +134,17 @@ function filtersIn(command) {
   const filters = {};
   for (let i = 4; i < words.length; i++) {
     const [, negated, name] = /^--(no-)?(.*)/.exec(words[i]);
-    filters[name] = name === 'static' ? !negated : [...(filters[name] ?? []), words[++i]];
+    filters[name] = SWITCH_NAMES.includes(name) ? !negated : [...(filters[name] ?? []), words[++i]];
   }
   return filters;
 }
+
+/** Each row's command, and the first number of the row. */
+const countedRows = (page) =>
+  page.split('<tr').flatMap((row) => {
+    const found = /class="command">(.*?)<.*?<td class="(?:requests|visits|pageviews)" data-value="(\d+)"/.exec(row.split('</table>')[0]);
+    return found ? [found] : [];
+  });
 
 test.each([
   { where: ['browser=Firefox', 'browser=Chrome'] },
@@ -142,14 +152,66 @@ test.each([
   { status: ['403', '404', '500'], where: ['class=4xx', 'encoding=fallback', 'encoding=ascii'] },
   { where: ['flag=overlong', 'flag=fallback'], path: '/*e*' },
   { flag: 'overlong,fallback', 'not-status': 304 },
+  { static: false },
 ])("under %j, every row's command lists the requests that the row counts", async (filters) => {
   const { sieve, space } = await imported([textOf(traffic({ count: 300 }))], { logFormat: TRAFFIC_FORMAT });
-  const page = (await sieve.page({ filters, limit: 3 })).split('id="top"')[1];
-  const rows = [...page.matchAll(/class="command">(.*?)<.*?class="requests" data-value="(\d+)"/g)];
+  const rows = countedRows(await sieve.page({ filters, limit: 3 }));
   expect(rows.length).toBeGreaterThan(10);
   for (const [, command, requests] of rows) {
     expect(command.startsWith(`logsieve requests --db ${space.db} `)).toBe(true);
     const listed = await collect(sieve.requests({ columns: ['id'], filters: filtersIn(unescaped(command)) }));
     expect(listed.length, command).toBe(Number(requests));
   }
+});
+
+test('the largest responses and the failing routes are those of a count by hand', async () => {
+  const failures = times(6, (i) => ({ target: i < 4 ? `/orders/${i}` : '/cart', status: 500 + i, bytes: 10 }));
+  const downloads = times(12, (i) => ({ target: `/file?n=${i}`, bytes: 1000 * (i + 1) }));
+  const { sieve } = await imported([...failures, ...downloads]);
+  const page = await sieve.page();
+  expect(shownValues(page, 'failing-routes')).toEqual(['/orders/:id', '/cart']);
+  expect(section(page, 'failing-routes')).toMatch(/data-value="4".*66\.7%/);
+  expect(shownValues(page, 'largest')).toEqual([11, 10, 9, 8, 7, 6, 5, 4, 3, 2].map((n) => `/file?n=${n}`));
+  expect(await sieve.page({ public: true })).not.toContain('n=11');
+});
+
+describe('the audience', () => {
+  const HOST = 'a.example';
+  const readers = (time) => [
+    ...[0, 1, 2].flatMap((person) => visit(HOST, person, time, ['/', '/about/'], 'https://www.google.com/')),
+    ...visit(HOST, 3, time, ['/prices/']),
+    crawl(HOST, time, '/'),
+  ];
+  const numbers = (page, id) => [...section(page, id).matchAll(/<td class="(?:people|visits|pageviews|requests)" data-value="(\d+)"/g)].map(([, n]) => Number(n));
+
+  test("has each list by its own measure, and each row's command lists what it counts", async () => {
+    const { sieve } = await imported([logOf(readers(START))]);
+    const page = await sieve.page();
+    const listed = (id) => [shownValues(page, id), numbers(page, id)];
+    expect(listed('top-pages')).toEqual([['/', '/about/', '/prices/'], [3, 3, 3, 3, 1, 1]]);
+    expect(listed('sources')).toEqual([['google.com', '(direct)'], [3, 1]]);
+    expect(listed('exits')).toEqual([['/about/', '/prices/'], [3, 1]]);
+    expect(listed('audiences')).toEqual([['person', 'bot'], [28, 1]]);
+    expect(page).not.toContain('id="history"');
+    for (const [, command, count] of countedRows(page.split('id="others"')[0]))
+      expect(await collect(sieve.requests({ columns: ['id'], filters: filtersIn(unescaped(command)) })), command).toHaveLength(Number(count));
+  });
+
+  test('has a history that outlasts pruning', async () => {
+    const { sieve } = await imported([logOf([0, 1, 3].flatMap((day) => readers(START + day * DAY)))]);
+    await sieve.prune({ before: new Date(START + 2 * DAY) });
+    const page = await sieve.page();
+    expect(numbers(page, 'months')).toEqual([4, 4, 7, 29, 8, 8, 14, 58]);
+    expect(section(page, 'months')).toMatch(/Nov 2025(?!<span)[^]*?<tr>.*Oct 2025.*?>pruned</);
+    expect(await sieve.page({ filters: { status: 200 } })).not.toContain('id="history"');
+  });
+
+  test('says why people cannot be counted, but not on a public page', async () => {
+    const { sieve, notes } = await imported([logOf(readers(START).map((request) => ({ ...request, status: 404 })))]);
+    const reason = (await sieve.report()).totals.people_note;
+    expect(reason).toMatch(/^People cannot be counted: /);
+    const [own, shared] = [await sieve.page(), await sieve.page({ public: true })];
+    expect([own, shared].map((page) => [unescaped(page).includes(reason), page.includes('id="audience"')])).toEqual([[true, false], [false, false]]);
+    expect(notes).toEqual([]);
+  });
 });

@@ -67,8 +67,8 @@ describeWith(['chromium'], 'the page in a browser', () => {
     const { totals } = space.json(['report', '--since', '2026-10-25']);
     expect(totals.requests).toBe(records.filter(({ time }) => time >= Date.UTC(2026, 9, 25)).length + 1);
     for (const name of ['requests', 'visitors', 'bytes', 'flagged'])
-      expect(await page.locator(`#total-${name} [data-value]`).getAttribute('data-value')).toBe(String(totals[name]));
-    expect(await page.locator('.change, #latency').count()).toBe(6);
+      expect(await page.locator(`#total-${name}`).getAttribute('data-value')).toBe(String(totals[name]));
+    expect(await page.locator('[aria-label=Traffic] .change, #latency').count()).toBe(6);
     expect(await page.locator('#countries, img, a:not([href^="#"])').count()).toBe(0);
     expect(await page.evaluate(() => globalThis.pwned)).toBeUndefined();
     expect(problems).toEqual([]);
@@ -80,7 +80,7 @@ describeWith(['chromium'], 'the page in a browser', () => {
     expect((await firstCells('clients')).slice(0, 2)).toEqual(['192.0.2.1', '192.0.2.2']);
     await page.locator('#pages input').fill('GRÖ');
     expect(await firstCells('pages')).toEqual(['/größe']);
-    await page.locator('#traffic .plot').press('ArrowRight');
+    await page.locator('#traffic .points').press('ArrowRight');
     expect(await page.locator('#traffic .readout').textContent()).toMatch(/^2026-10-25 01:00: 2xx \d+/);
   });
 
@@ -171,6 +171,10 @@ describeWith(['chromium'], 'the page in a browser', () => {
 
   test('fits a phone, and is whole without JavaScript', async () => {
     const { page } = await open({ viewport: { width: 390, height: 800 } });
+    await page.locator('#pages summary').first().click();
+    await page.locator('#pages .copyable').waitFor();
+    const { x, width } = await page.locator('#pages .command').first().boundingBox();
+    expect([width > 300, x + width < 390]).toEqual([true, true]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
     expect(await (await open({ javaScriptEnabled: false })).firstCells('pages')).toHaveLength(
       new Set(records.filter((r) => !r.static).map(({ path }) => path)).size,

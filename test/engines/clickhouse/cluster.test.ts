@@ -103,7 +103,7 @@ describeWith(['clickhouse-server'], 'two ClickHouse shards', () => {
       space
         .ok(['report', '--format', 'html', ...source])
         .split('id="rejected"')[0]
-        .replace(/id="total-people".*?id="total-requests"/s, '')
+        .replace(/id="(?:people|audiences|months)".*?<\/section>|id="audience".*?id="others"/gs, '')
         .match(/data-value="[^"]*"|<title>[^<]*/g);
     expect(figures(at())).toEqual(figures([]));
   });
