@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Figure, type FigureName, movementText, PEOPLE_FIGURES } from '../components/figures.js';
+import { Figure, type FigureName, movementText, PEOPLE_FIGURES } from '../components/panels/figures.js';
 import { measureText } from '../components/wording.js';
 import { filterArguments } from '../query/filters.js';
 import type { Row } from '../query/question.js';

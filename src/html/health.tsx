@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { only } from '../components/address.js';
 import { Card } from '../components/card.js';
-import { ValueTable } from '../components/value-table.js';
+import { ValueTable } from '../components/panels/value-table.js';
 import { listed } from '../query/filters.js';
 import type { Row } from '../query/question.js';
 import type { Dashboard } from '../reports/page/dashboard.js';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { Card, Notes } from '../components/card.js';
-import { HistoryTable } from '../components/history.js';
+import { HistoryTable } from '../components/panels/history.js';
 import { VerdictLine } from '../components/triage/verdict.js';
 import type { PageData } from '../reports/page/page-data.js';
 import { PANEL_GROUPS, type PanelId } from '../reports/page/panel-plans.js';

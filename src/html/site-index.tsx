@@ -1,5 +1,5 @@
 import { Card } from '../components/card.js';
-import { ValueTable } from '../components/value-table.js';
+import { ValueTable } from '../components/panels/value-table.js';
 import type { SiteIndex } from '../reports/page/site-index.js';
 import { counted } from '../text/numbers.js';
 import { shortTime } from './context.js';

@@ -12,7 +12,9 @@ const HOUR = DAY / 24;
 /** `searchers` read two pages each, one more person reads one, and a tool asks once. A page has three assets. */
 const day = (n: number, searchers: number) => [
   crawl(HOST, START + n * DAY, '/'),
-  ...Array.from({ length: searchers }, (_, person) => visit(HOST, person, START + n * DAY + 9 * HOUR, ['/', '/about/'], 'https://www.google.com/')).flat(),
+  ...Array.from({ length: searchers }, (_, person) =>
+    visit(HOST, person, START + n * DAY + 9 * HOUR, ['/', '/about/'], 'https://www.google.com/'),
+  ).flat(),
   ...visit(HOST, 99, START + n * DAY + 23 * HOUR, ['/prices/']),
 ];
 
@@ -32,8 +34,15 @@ describeWith(['chromium'], 'the audience in a browser', () => {
   async function openAudience(query = '', options = {}, url = server.url) {
     const opened = await open(`${url}&view=audience&${query}`, options);
     const { page, card, soon } = opened;
-    const rows = (name) => card(name).locator('tbody tr').evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent.trim()).join(' | ')));
-    return { ...opened, figures: () => soon(() => page.locator('.figure b').allTextContents()), rows: (name) => soon(() => rows(name)) };
+    const rows = (name) =>
+      card(name)
+        .locator('tbody tr')
+        .evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent.trim()).join(' | ')));
+    return {
+      ...opened,
+      figures: () => soon(() => page.locator('.figure b').allTextContents()),
+      rows: (name) => soon(() => rows(name)),
+    };
   }
 
   test('its figures and lists are those of a count by hand, and a value filters them all', async () => {
@@ -41,7 +50,10 @@ describeWith(['chromium'], 'the audience in a browser', () => {
     await figures().toEqual(['10', '10', '18', '20.0%', '4m 0s']);
     await rows('Top pages').toEqual(['/ | 8 | 44.4% | 8', '/about/ | 8 | 44.4% | 8', '/prices/ | 2 | 11.1% | 2']);
     await rows('Sources').toEqual(['google.com | 8 | 80.0% | 0.0%', '(direct) | 2 | 20.0% | 100.0%']);
-    await rows('All requests').toEqual([expect.stringMatching(/^person \| 72 /), expect.stringMatching(/^bot .*\| 2 /)]);
+    await rows('All requests').toEqual([
+      expect.stringMatching(/^person \| 72 /),
+      expect.stringMatching(/^bot .*\| 2 /),
+    ]);
     await page.getByText('This needs a GeoIP file.').waitFor();
     const slider = page.getByRole('slider');
     await slider.press('End');
@@ -78,8 +90,13 @@ describeWith(['chromium'], 'the audience in a browser', () => {
   });
 
   test('the history has pruned months, also of one host, and says when it cannot', async () => {
-    const { page, rows } = await openAudience(`where=host=${HOST}&since=2025-11-02`, { viewport: { width: 390, height: 800 } });
-    await rows('History').toEqual([expect.stringMatching(/^Nov 2025 \| 10 \| 10 \| 18 \| 74 /), expect.stringMatching(/^Oct 2025 pruned \| 5 \| 5 \| 8 \| 34 /)]);
+    const { page, rows } = await openAudience(`where=host=${HOST}&since=2025-11-02`, {
+      viewport: { width: 390, height: 800 },
+    });
+    await rows('History').toEqual([
+      expect.stringMatching(/^Nov 2025 \| 10 \| 10 \| 18 \| 74 /),
+      expect.stringMatching(/^Oct 2025 pruned \| 5 \| 5 \| 8 \| 34 /),
+    ]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
     await page.goto(`${server.url}&view=audience&status=200`);
     await page.getByText('Remove the other filters to see the history.').waitFor();

@@ -25,7 +25,13 @@ describeWith(['chromium'], "the explorer's commands", () => {
   let server: Awaited<ReturnType<typeof serve>>;
 
   beforeAll(async () => {
-    const probes = ['/.env', '/.git/config'].map((target) => ({ client: ATTACKER, host: 'cups.example', time: Date.UTC(2026, 10, 1), target, status: 404 }));
+    const probes = ['/.env', '/.git/config'].map((target) => ({
+      client: ATTACKER,
+      host: 'cups.example',
+      time: Date.UTC(2026, 10, 1),
+      target,
+      status: 404,
+    }));
     const requests = [...labelledTraffic(), ...probes].map((request, i) => ({ ...request, bytes: 100 + i }));
     const log = logOf(requests).replace(/\n/g, (_, at) => ` 0.${100 + (at % 900)}\n`);
     space.ok(['import', space.write('a.log', log), '--log-format', `${WITH_HOST} $request_time`]);
@@ -42,13 +48,22 @@ describeWith(['chromium'], "the explorer's commands", () => {
 
   /** Each row on the screen is a line of the output, in the same order. */
   async function compareRows(card: Locator, command: string): Promise<void> {
-    const rows = await card.locator('tbody tr').evaluateAll((all) =>
-      all.map((row) => [row.querySelector('bdi, .status')?.textContent, ...[...row.querySelectorAll('td')].map((cell) => cell.textContent)]),
-    );
-    const lines = printed(command).split('\n').map((line) => line.trim().split(/ {2,}/));
+    const rows = await card
+      .locator('tbody tr')
+      .evaluateAll((all) =>
+        all.map((row) => [
+          row.querySelector('bdi, .status')?.textContent,
+          ...[...row.querySelectorAll('td')].map((cell) => cell.textContent),
+        ]),
+      );
+    const lines = printed(command)
+      .split('\n')
+      .map((line) => line.trim().split(/ {2,}/));
     const isHistory = command.startsWith('logsieve history');
     const places = rows.map(([value = '', ...cells]) =>
-      lines.findIndex((line) => [...(isHistory ? [] : [value]), ...cells].every((text) => line.includes(text.replace(/^–$|^\(none\)$/, '-')))),
+      lines.findIndex((line) =>
+        [...(isHistory ? [] : [value]), ...cells].every((text) => line.includes(text.replace(/^–$|^\(none\)$/, '-'))),
+      ),
     );
     expect(places, `${command}\n${rows.join('\n')}`).not.toContain(-1);
     if (command.startsWith('logsieve top')) expect(places, command).toEqual(lines.slice(2, -1).map((_, i) => i + 2));
@@ -56,7 +71,9 @@ describeWith(['chromium'], "the explorer's commands", () => {
 
   async function compareFigures(card: Locator, command: string): Promise<void> {
     await expect.poll(() => card.textContent(), { timeout: 60_000 }).not.toContain('…');
-    const figures = await card.locator('.figure b').evaluateAll((all) => all.map((b) => [b.id.slice('total-'.length), b.dataset.value, b.textContent]));
+    const figures = await card
+      .locator('.figure b')
+      .evaluateAll((all) => all.map((b) => [b.id.slice('total-'.length), b.dataset.value, b.textContent]));
     const [{ totals }, table] = [asJson(command), printed(command)];
     expect(figures.length).toBeGreaterThan(4);
     for (const [name, value, text] of figures) {
@@ -71,10 +88,14 @@ describeWith(['chromium'], "the explorer's commands", () => {
       await slider.press('End');
       const { people, visits, pageviews } = rows.at(-1);
       expect(await slider.getAttribute('aria-valuemax')).toBe(String(rows.length - 1));
-      return expect(await slider.getAttribute('aria-valuetext')).toContain(`People ${people}, Visits ${visits}, Page views ${pageviews}`);
+      return expect(await slider.getAttribute('aria-valuetext')).toContain(
+        `People ${people}, Visits ${visits}, Page views ${pageviews}`,
+      );
     }
     const isBytes = (await card.locator('[aria-pressed=true]').textContent()) === 'Bytes';
-    const served = rows.filter((row) => row['status-class'] === '2xx').map((row) => row[isBytes ? 'bytes' : 'requests']);
+    const served = rows
+      .filter((row) => row['status-class'] === '2xx')
+      .map((row) => row[isBytes ? 'bytes' : 'requests']);
     const show = isBytes ? humanBytes : groupDigits;
     expect(await card.locator('.legend').textContent()).toContain(`2xx ${show(served.reduce((a, b) => a + b))}`);
     expect(printed(command)).toContain(` ${show(Math.max(...served))}`);
@@ -91,7 +112,10 @@ describeWith(['chromium'], "the explorer's commands", () => {
     const names = (await card.innerText()).match(/\b\d+(?:\.\d+){3}\b|\/\.(?:env|git)/g) ?? [];
     const output = printed(command.includes('--format') ? command : `${command} --format json`);
     expect(names.length, command).toBeGreaterThan(0);
-    expect(names.filter((name) => !output.includes(name)), command).toEqual([]);
+    expect(
+      names.filter((name) => !output.includes(name)),
+      command,
+    ).toEqual([]);
   }
 
   const COMPARISONS = {
@@ -116,7 +140,10 @@ describeWith(['chromium'], "the explorer's commands", () => {
       await menu.click();
       const command = await page.locator('.sheet .copyable code').textContent();
       await menu.click();
-      await COMPARISONS[command.split(' ')[1]](menu.locator('xpath=ancestor::*[self::section or self::dialog][1]'), command);
+      await COMPARISONS[command.split(' ')[1]](
+        menu.locator('xpath=ancestor::*[self::section or self::dialog][1]'),
+        command,
+      );
     }
   });
 });

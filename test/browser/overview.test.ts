@@ -116,7 +116,9 @@ describeWith(['chromium'], 'the overview in a browser', () => {
   });
 
   test('a panel of errors narrows the screen’s statuses, and its numbers lead to their requests', async () => {
-    const { page, card, soon } = await open(`${server.url}&panel=denied&panel=static&status=403&status=404&static=false`);
+    const { page, card, soon } = await open(
+      `${server.url}&panel=denied&panel=static&status=403&status=404&static=false`,
+    );
     const counts = card('Denied').locator('td.requests');
     const denied = records.filter((record) => record.status === 403 && !record.static).length;
     await soon(async () => (await counts.allTextContents()).reduce((sum, text) => sum + Number(text), 0)).toBe(denied);
@@ -140,7 +142,9 @@ describeWith(['chromium'], 'the overview in a browser', () => {
     const slider = page.getByRole('slider');
     await slider.press('Home');
     const firstHour = ({ time }) => time < Date.UTC(2026, 9, 22, 1);
-    await soon(() => slider.getAttribute('aria-valuetext')).toMatch(new RegExp(`^22 Oct 2026, 00:00 – 01:00: .*All ${count(firstHour)}$`));
+    await soon(() => slider.getAttribute('aria-valuetext')).toMatch(
+      new RegExp(`^22 Oct 2026, 00:00 – 01:00: .*All ${count(firstHour)}$`),
+    );
     await page.keyboard.press('Enter');
     await total().toBe(count(firstHour));
     expect(await slider.evaluate((element) => element === document.activeElement)).toBe(true);
@@ -149,17 +153,26 @@ describeWith(['chromium'], 'the overview in a browser', () => {
   test('"What changed?" says that little did only where that is so, and cuts off no cause on a phone', async () => {
     const steady = Array.from({ length: 144 }, (_, i) => logLine({ time: T0 + i * 300_000, target: `/${i % 5}` }));
     const agent = `Mozilla/5.0 (compatible; ${'A very long name '.repeat(5)}end)`;
-    const spike = Array.from({ length: 500 }, (_, i) => logLine({ time: T0 + 9 * 3_600_000 + i * 1000, client: `198.51.${i % 250}.9`, agent }));
+    const spike = Array.from({ length: 500 }, (_, i) =>
+      logLine({ time: T0 + 9 * 3_600_000 + i * 1000, client: `198.51.${i % 250}.9`, agent }),
+    );
     const day = await serve(space, ['--from', space.write('day.log', [...steady, ...spike].join(''))]);
     onTestFinished(() => day.stop());
     const { page, card } = await open(`${day.url}&view=changes`, { viewport: { width: 390, height: 800 } });
-    const cause = card('What changed?').getByRole('button', { name: /A very long name/ }).first();
-    expect(await cause.evaluate((element) => element.scrollWidth <= element.clientWidth && element.innerText.endsWith('end)'))).toBe(true);
+    const cause = card('What changed?')
+      .getByRole('button', { name: /A very long name/ })
+      .first();
+    expect(
+      await cause.evaluate(
+        (element) => element.scrollWidth <= element.clientWidth && element.textContent.endsWith('end)'),
+      ),
+    ).toBe(true);
     const saysUnder = async (query) => {
       await page.goto(`${day.url}&view=changes&${query}`);
       return card('What changed?').locator('.verdict').first().textContent();
     };
-    const between = (...minutes) => ['since', 'until'].map((name, i) => `${name}=${new Date(T0 + minutes[i] * 60_000).toISOString()}`).join('&');
+    const between = (...minutes) =>
+      ['since', 'until'].map((name, i) => `${name}=${new Date(T0 + minutes[i] * 60_000).toISOString()}`).join('&');
     for (const query of ['against=1d', between(0, 720)]) {
       expect(await saysUnder(query)).toBe('The log cannot show what changed between these two periods.');
       expect(await page.locator('.card.list').count()).toBe(0);

@@ -17,7 +17,8 @@ async function imported(lines, options, settings) {
 const times = (length, line) => Array.from({ length }, (_, i) => logLine(line(i)));
 const section = (page, id) => page.split(` id="${id}"`)[1]?.split('</section>')[0] ?? '';
 const unescaped = (text) => text.replaceAll('&lt;', '<').replaceAll('&quot;', '"').replaceAll('&amp;', '&');
-const shownValues = (page, id) => [...section(page, id).matchAll(/<tr><th scope="row">.*?<bdi>(.*?)</g)].map(([, value]) => value);
+const shownValues = (page, id) =>
+  [...section(page, id).matchAll(/<tr><th scope="row">.*?<bdi>(.*?)</g)].map(([, value]) => value);
 
 test('a path is in one list, whatever its status', async () => {
   const statuses = [101, 200, 304, 400, 401, 402, 403, 404, 405, 429, 499, 500, 599, 600, 999, '-'];
@@ -142,7 +143,9 @@ function filtersIn(command) {
 /** Each row's command, and the first number of the row. */
 const countedRows = (page) =>
   page.split('<tr').flatMap((row) => {
-    const found = /class="command">(.*?)<.*?<td class="(?:requests|visits|pageviews)" data-value="(\d+)"/.exec(row.split('</table>')[0]);
+    const found = /class="command">(.*?)<.*?<td class="(?:requests|visits|pageviews)" data-value="(\d+)"/.exec(
+      row.split('</table>')[0],
+    );
     return found ? [found] : [];
   });
 
@@ -182,19 +185,37 @@ describe('the audience', () => {
     ...visit(HOST, 3, time, ['/prices/']),
     crawl(HOST, time, '/'),
   ];
-  const numbers = (page, id) => [...section(page, id).matchAll(/<td class="(?:people|visits|pageviews|requests)" data-value="(\d+)"/g)].map(([, n]) => Number(n));
+  const numbers = (page, id) =>
+    [...section(page, id).matchAll(/<td class="(?:people|visits|pageviews|requests)" data-value="(\d+)"/g)].map(
+      ([, n]) => Number(n),
+    );
 
   test("has each list by its own measure, and each row's command lists what it counts", async () => {
     const { sieve } = await imported([logOf(readers(START))]);
     const page = await sieve.page();
     const listed = (id) => [shownValues(page, id), numbers(page, id)];
-    expect(listed('top-pages')).toEqual([['/', '/about/', '/prices/'], [3, 3, 3, 3, 1, 1]]);
-    expect(listed('sources')).toEqual([['google.com', '(direct)'], [3, 1]]);
-    expect(listed('exits')).toEqual([['/about/', '/prices/'], [3, 1]]);
-    expect(listed('audiences')).toEqual([['person', 'bot'], [28, 1]]);
+    expect(listed('top-pages')).toEqual([
+      ['/', '/about/', '/prices/'],
+      [3, 3, 3, 3, 1, 1],
+    ]);
+    expect(listed('sources')).toEqual([
+      ['google.com', '(direct)'],
+      [3, 1],
+    ]);
+    expect(listed('exits')).toEqual([
+      ['/about/', '/prices/'],
+      [3, 1],
+    ]);
+    expect(listed('audiences')).toEqual([
+      ['person', 'bot'],
+      [28, 1],
+    ]);
     expect(page).not.toContain('id="history"');
     for (const [, command, count] of countedRows(page.split('id="others"')[0]))
-      expect(await collect(sieve.requests({ columns: ['id'], filters: filtersIn(unescaped(command)) })), command).toHaveLength(Number(count));
+      expect(
+        await collect(sieve.requests({ columns: ['id'], filters: filtersIn(unescaped(command)) })),
+        command,
+      ).toHaveLength(Number(count));
   });
 
   test('has a history that outlasts pruning', async () => {
@@ -202,7 +223,7 @@ describe('the audience', () => {
     await sieve.prune({ before: new Date(START + 2 * DAY) });
     const page = await sieve.page();
     expect(numbers(page, 'months')).toEqual([4, 4, 7, 29, 8, 8, 14, 58]);
-    expect(section(page, 'months')).toMatch(/Nov 2025(?!<span)[^]*?<tr>.*Oct 2025.*?>pruned</);
+    expect(section(page, 'months')).toMatch(/Nov 2025 *<\/span>.*Oct 2025 <span class="tag">pruned</);
     expect(await sieve.page({ filters: { status: 200 } })).not.toContain('id="history"');
   });
 
@@ -211,7 +232,10 @@ describe('the audience', () => {
     const reason = (await sieve.report()).totals.people_note;
     expect(reason).toMatch(/^People cannot be counted: /);
     const [own, shared] = [await sieve.page(), await sieve.page({ public: true })];
-    expect([own, shared].map((page) => [unescaped(page).includes(reason), page.includes('id="audience"')])).toEqual([[true, false], [false, false]]);
+    expect([own, shared].map((page) => [unescaped(page).includes(reason), page.includes('id="audience"')])).toEqual([
+      [true, false],
+      [false, false],
+    ]);
     expect(notes).toEqual([]);
   });
 });

@@ -110,7 +110,9 @@ test('triage, the overview and the page lead with the same verdict', async () =>
   const verdict = '1 incident: an attack appears to have worked.';
   expect(space.ok(['triage']).split('\n')[0]).toBe(verdict);
   expect(space.ok(['report'])).toContain(verdict);
-  expect(space.ok(['report', '--format', 'html'])).toMatch(new RegExp(`<main><a id="verdict"[^>]*><span[^>]*>${verdict}`));
+  expect(space.ok(['report', '--format', 'html'])).toMatch(
+    new RegExp(`<main><a id="verdict"[^>]*><span[^>]*>${verdict}`),
+  );
 });
 
 test('a quiet site fits in 30 lines, however many have tried', async () => {

@@ -19,7 +19,10 @@ export function filtersIn(address: URLSearchParams, about: About): Query {
 }
 
 export function unfiltered(about: About): Change {
-  return setting(Object.fromEntries(filterNames(about).map((name) => [name, undefined])));
+  return (address) => {
+    const finds = [...address.keys()].filter((name) => name.startsWith('find.'));
+    for (const name of [...filterNames(about), ...finds]) address.delete(name);
+  };
 }
 
 export interface Chip {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { Card, Empty, Notes } from '../../components/card.js';
-import { Figure, movementText, PEOPLE_FIGURES } from '../../components/figures.js';
-import { HistoryTable } from '../../components/history.js';
+import { Figure, movementText, PEOPLE_FIGURES } from '../../components/panels/figures.js';
+import { HistoryTable } from '../../components/panels/history.js';
 import { dayText, measureText, visible } from '../../components/wording.js';
 import { PANEL_GROUPS } from '../../reports/page/panel-plans.js';
 import type { AnswerOf } from '../../serve/api/routes.js';

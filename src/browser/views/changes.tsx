@@ -3,7 +3,7 @@ import { between, type Change, only, statusFrom, viewing } from '../../component
 import { keeping } from '../../components/behind.js';
 import { Card, Empty, Notes } from '../../components/card.js';
 import { Action } from '../../components/link.js';
-import { ValueName, ValueTable, valueText } from '../../components/value-table.js';
+import { ValueName, ValueTable, valueText } from '../../components/panels/value-table.js';
 import { labelOf, spanText } from '../../components/wording.js';
 import { CHANGE_WORDS, qualification, unexplainedText } from '../../output/change-words.js';
 import type { Row, Value } from '../../query/question.js';

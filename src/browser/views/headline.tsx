@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Figure } from '../../components/figures.js';
+import { Figure } from '../../components/panels/figures.js';
 import { Answered } from '../parts/answered.js';
 import { AskedVerdict } from '../parts/asked-verdict.js';
 import { ExportMenu } from '../parts/export-menu.js';

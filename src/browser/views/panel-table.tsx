@@ -4,7 +4,7 @@ import { only, without } from '../../components/address.js';
 import { behind, keeping } from '../../components/behind.js';
 import { IconButton } from '../../components/icon.js';
 import { Action } from '../../components/link.js';
-import { ValueName, ValueTable, type ValueTableProps, valueText } from '../../components/value-table.js';
+import { ValueName, ValueTable, type ValueTableProps, valueText } from '../../components/panels/value-table.js';
 import { labelOf } from '../../components/wording.js';
 import type { Row } from '../../query/question.js';
 import type { PanelPlan } from '../../reports/page/panel-plans.js';

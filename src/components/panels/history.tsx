@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
-import { DATE_LENGTHS, dateAfter } from '../history/period.js';
-import type { Row } from '../query/question.js';
-import { between, type Change } from './address.js';
-import { behind } from './behind.js';
-import { Action } from './link.js';
+import { DATE_LENGTHS, dateAfter } from '../../history/period.js';
+import type { Row } from '../../query/question.js';
+import { between, type Change } from '../address.js';
+import { behind } from '../behind.js';
+import { Action } from '../link.js';
+import { MONTHS } from '../wording.js';
 import { ValueTable, type ValueTableProps } from './value-table.js';
-import { MONTHS } from './wording.js';
 
 const COLUMNS = ['people', 'visits', 'pageviews', 'requests', 'bytes', 'people_year_before', 'requests_year_before'];
 

@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Value } from '../query/question.js';
-import { type Change, setting, viewing } from './address.js';
-import { behind } from './behind.js';
-import { Link } from './link.js';
-import { TO_TRIAGE } from './triage/verdict.js';
-import { measureText, unitOf } from './wording.js';
+import type { Value } from '../../query/question.js';
+import { type Change, setting, viewing } from '../address.js';
+import { behind } from '../behind.js';
+import { Link } from '../link.js';
+import { TO_TRIAGE } from '../triage/verdict.js';
+import { measureText, unitOf } from '../wording.js';
 
 interface Definition {
   readonly label: string;

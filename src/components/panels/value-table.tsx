@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX, Ref } from 'preact';
-import type { Row, Value } from '../query/question.js';
-import type { Change } from './address.js';
-import { Clipped } from './clipped.js';
-import { Action } from './link.js';
-import { useSurface } from './surface.js';
-import { Status } from './triage/evidence.js';
-import { labelOf, measureText, shortened } from './wording.js';
+import type { Row, Value } from '../../query/question.js';
+import type { Change } from '../address.js';
+import { Clipped } from '../clipped.js';
+import { Action } from '../link.js';
+import { useSurface } from '../surface.js';
+import { Status } from '../triage/evidence.js';
+import { labelOf, measureText, shortened } from '../wording.js';
 
 const AUDIENCES: Readonly<Record<string, string>> = {
   bot: 'says that it is one',
