@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { DRAWERS } from '../components/address.js';
 import { SurfaceContext } from '../components/surface.js';
 import { visible } from '../components/wording.js';
 import { Zone } from '../time/zone.js';
 import { FilterBar } from './parts/filter-bar.js';
+import { Notices, Trouble } from './parts/notices.js';
+import { SkipLinks } from './parts/skip-links.js';
 import { TopBar } from './parts/top-bar.js';
-import type { Failure } from './state/api.js';
 import { filtersIn } from './state/filters.js';
 import { type Live, PulseContext, useLive } from './state/live.js';
 import { ScreenContext } from './state/screen.js';
@@ -16,6 +18,7 @@ import { ChangesView } from './views/changes.js';
 import { Overview } from './views/overview.js';
 import { RequestDrawer } from './views/request-drawer.js';
 import { RequestsView } from './views/requests.js';
+import { CampaignDrawer } from './views/triage/findings.js';
 import { StoryDrawer } from './views/triage/story.js';
 import { TriageView } from './views/triage/triage.js';
 
@@ -26,18 +29,6 @@ const VIEWS: Readonly<Record<string, { title: string; View: () => JSX.Element }>
   triage: { title: 'Triage', View: TriageView },
   changes: { title: 'What changed?', View: ChangesView },
 };
-
-function Trouble({ failure }: { failure: Failure }): JSX.Element {
-  const words: Readonly<Record<number, string>> = {
-    0: 'The server is gone. What you see may be out of date. This page keeps trying to reach it.',
-    401: 'The server was restarted, and has a new token. Open the URL that it printed.',
-  };
-  return (
-    <p class="trouble" role="alert">
-      {words[failure.status] ?? visible(failure.message)}
-    </p>
-  );
-}
 
 interface ExplorerProps {
   readonly address: URLSearchParams;
@@ -56,21 +47,22 @@ function Explorer({ address, live, isLive, onFollowing }: ExplorerProps): JSX.El
   useEffect(() => {
     document.title = [title, visible(about?.source), 'logsieve'].filter(Boolean).join(' · ');
   }, [title, about?.source]);
-  useEffect(() => void scrollTo(0, 0), [view]);
   if (!about) return failure ? <Trouble failure={failure} /> : <p class="state loading">Loading…</p>;
-  const [request, story] = [address.get('request'), address.get('story')];
+  const [story, campaign, request] = DRAWERS.map((name) => address.get(name));
   return (
-    <ScreenContext.Provider value={{ about, zone, address, filters: filtersIn(address, about) }}>
+    <ScreenContext.Provider value={{ about, zone, address, filters: filtersIn(address, about), live }}>
       <SurfaceContext.Provider value={{ statuses: about.statuses, navigation: { urlOf: changed, go } }}>
         <header class="top">
-          <TopBar views={VIEWS} view={view} live={live} isLive={isLive} />
-          <FilterBar live={live} />
+          <SkipLinks />
+          <TopBar views={VIEWS} view={view} isLive={isLive} />
+          <FilterBar />
         </header>
         <main class={view}>
           <View />
         </main>
-        {live.failure && <Trouble failure={live.failure} />}
+        {!(story || campaign || request) && <Notices live={live} />}
         {story && <StoryDrawer key={story} client={story} />}
+        {campaign && <CampaignDrawer key={campaign} campaignKey={campaign} />}
         {request && <RequestDrawer key={request} requestKey={request} />}
       </SurfaceContext.Provider>
     </ScreenContext.Provider>

@@ -1,5 +1,6 @@
 import { MEASURES, type MeasureName, type Unit } from '../query/measures.js';
 import type { Value } from '../query/question.js';
+import { showingBlanks } from '../text/blanks.js';
 import { groupDigits, humanBytes, humanDuration, humanShare } from '../text/numbers.js';
 import { HOUR } from '../time/calendar.js';
 
@@ -7,7 +8,7 @@ const UNPRINTABLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 /** Text from a log, with the characters that would hide or reorder it as `%XX`, as in the terminal. */
 export function visible(text: Value | undefined): string {
-  return String(text ?? '').replace(UNPRINTABLE, encodeURIComponent);
+  return showingBlanks(String(text ?? '').replace(UNPRINTABLE, encodeURIComponent));
 }
 
 const LONGEST_IN_A_ROW = 400;
@@ -35,11 +36,16 @@ export function timeText(iso: string): string {
   return `${dayText(iso)} ${clockText(iso, true)}`;
 }
 
+/** `3 Nov 2026, 14:05` */
+export function momentText(iso: string): string {
+  return `${dayText(iso)} ${iso.slice(0, 4)}, ${clockText(iso)}`;
+}
+
 /** `3 Nov 2026, 14:05 – 15:00`, with no part said twice. */
-export function spanText(since: string, until: string): string {
+export function spanText(since: string, until: string, isExact = false): string {
   const [start, end] = [since, until].map((iso) => `${dayText(iso)} ${iso.slice(0, 4)}`);
   const isShort = Date.parse(until) - Date.parse(since) <= HOUR;
-  const withSeconds = isShort && [since, until].some((iso) => iso.slice(17, 19) !== '00');
+  const withSeconds = (isShort || isExact) && [since, until].some((iso) => iso.slice(17, 19) !== '00');
   const [from, to] = [since, until].map((iso) => clockText(iso, withSeconds));
   if (start === end) return `${start}, ${from} – ${to}`;
   const first = since.slice(0, 4) === until.slice(0, 4) ? dayText(since) : start;

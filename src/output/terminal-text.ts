@@ -1,4 +1,5 @@
 import stringWidth from 'string-width';
+import { showingBlanks } from '../text/blanks.js';
 
 const STYLES = { bold: 1, dim: 2, marked: 7, high: 31, medium: 33, low: 2, bar: 36 } as const;
 
@@ -19,8 +20,12 @@ export function widthOf(text: string): number {
   return (text.match(PIECE) ?? []).reduce((width, piece) => width + stringWidth(piece), 0);
 }
 
-/** Breaks text into lines of at most `width` columns, after a separator where one is near. Styles take no room. */
-export function wrap(text: string, width: number): string[] {
+/**
+ * Lays text out for people to read, in lines of at most `width` columns. They break after a separator where one is
+ * near. Styles take no room.
+ */
+export function wrap(given: string, width: number): string[] {
+  const text = showingBlanks(given);
   if (text.length * 2 <= width || widthOf(text) <= width) return [text];
   const lines: string[] = [];
   let line = '';

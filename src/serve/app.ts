@@ -14,6 +14,17 @@ type Server = { Bindings: HttpBindings };
 /** Yields the pieces of an answer, and returns the last. */
 export type RunJob = (job: Job, signal: AbortSignal) => AsyncGenerator<string, string>;
 
+/** Those with an extension are downloads. */
+const FORMATS: Readonly<Record<Job['format'], { readonly type: string; readonly extension?: string }>> = {
+  json: { type: 'application/json' },
+  csv: { type: 'text/csv', extension: 'csv' },
+  markdown: { type: 'text/markdown', extension: 'md' },
+};
+
+function formatsOf({ table, markdown }: Route): Job['format'][] {
+  return ['json', ...(table ? (['csv'] as const) : []), ...(markdown ? (['markdown'] as const) : [])];
+}
+
 const typed = (type: string): Record<string, string> => ({ 'Content-Type': `${type}; charset=utf-8` });
 
 /** The first piece is awaited, so that a query that fails at once has a status that says so. */
@@ -35,13 +46,14 @@ async function answer(context: Context<Server>, name: RouteName, run: RunJob): P
   const query = new URL(context.req.url).search;
   const parameters = new Parameters(query);
   parameters.allowOnly([...route.parameters, ...(route.isFiltered ? FILTER_PARAMETERS : []), 'format', 'token']);
-  const isCsv = parameters.choice('format', route.table ? ['json', 'csv'] : ['json']) === 'csv';
+  const format = parameters.choice('format', formatsOf(route)) ?? 'json';
   const dropped = new AbortController();
   context.env.outgoing.on('close', () => dropped.abort());
-  const body = await bodyOf(run({ name, query, isCsv }, dropped.signal));
+  const body = await bodyOf(run({ name, query, format }, dropped.signal));
+  const { type, extension } = FORMATS[format];
   const file = ['logsieve', name, parameters.description()].filter(Boolean).join('-');
-  if (isCsv) context.header('Content-Disposition', `attachment; filename="${file}.csv"`);
-  return new Response(body, context.body(null, 200, typed(isCsv ? 'text/csv' : 'application/json')));
+  if (extension) context.header('Content-Disposition', `attachment; filename="${file}.${extension}"`);
+  return new Response(body, context.body(null, 200, typed(type)));
 }
 
 function refuse(error: Error, context: Context<Server>): Response {

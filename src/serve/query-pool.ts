@@ -8,7 +8,9 @@ import type { Source } from './api/source.js';
 export interface Job {
   readonly name: RouteName;
   readonly query: string;
-  readonly isCsv: boolean;
+  readonly format: 'json' | 'csv' | 'markdown';
+  /** Only the server's own process hears from the import. */
+  readonly importProblems?: readonly string[];
 }
 
 export interface QueryMethods {

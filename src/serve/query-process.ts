@@ -60,13 +60,14 @@ answerCalls<QueryMethods>({
     if (given.isYielding) setPriority(Math.min(getPriority() + NICENESS, constants.priority.PRIORITY_LOW));
   },
 
-  async answer({ name, query, isCsv }, send) {
+  async answer({ name, query, format, importProblems = [] }, send) {
     const route: Route = ROUTES[name];
     const parameters = new Parameters(query);
-    const asked: Asked = { parameters, source, core, view: () => views.acquire(parameters.filters()) };
+    const asked: Asked = { parameters, source, core, importProblems, view: () => views.acquire(parameters.filters()) };
     notes.clear();
     try {
-      return isCsv && route.table ? await csv(await route.table(asked), send) : await json(route, asked);
+      if (format === 'markdown' && route.markdown) return await route.markdown(asked);
+      return format === 'csv' && route.table ? await csv(await route.table(asked), send) : await json(route, asked);
     } catch (error) {
       if (error instanceof Refusal) return { status: error.status, message: error.message };
       const message = error instanceof LogsieveError ? error.message : `logsieve failed: ${errorMessage(error)}.`;

@@ -20,6 +20,8 @@ export interface ServerOptions {
   readonly address: Address | undefined;
   readonly publicUrl: URL | undefined;
   readonly timeoutMs: number;
+  /** What keeps lines of the followed logs from being stored just now. */
+  importProblems(): readonly string[];
 }
 
 export interface Explorer {
@@ -67,9 +69,9 @@ async function listen(server: Server, given: Address | undefined): Promise<Addre
   return { host, port: (server.address() as AddressInfo).port };
 }
 
-function laneOf({ name, query, isCsv }: Job): 'downloads' | 'revision' | 'slow' | 'panels' {
+function laneOf({ name, query, format }: Job): 'downloads' | 'revision' | 'slow' | 'panels' {
   const route: Route = ROUTES[name];
-  if (isCsv) return 'downloads';
+  if (format !== 'json') return 'downloads';
   return name === 'revision' ? name : route.isSlow?.(new Parameters(query)) ? 'slow' : 'panels';
 }
 
@@ -85,7 +87,7 @@ export async function startExplorer(source: Source, options: ServerOptions): Pro
     downloads: new QueryPool(source, { size: 2, isWarm: false, timeoutMs }),
   };
   const app = explorerApp({ token, host: (options.address ?? DEFAULT_ADDRESS).host, publicUrl }, (job, signal) =>
-    pools[laneOf(job)].run(job, signal),
+    pools[laneOf(job)].run({ ...job, importProblems: options.importProblems() }, signal),
   );
   const server = createServer(
     { maxHeaderSize: MOST_HEAD_BYTES, requestTimeout: SLOWEST_HEAD_MS, connectionsCheckingInterval: 1000 },

@@ -36,7 +36,7 @@ describeWith(['chromium'], 'the explorer in a browser', () => {
     const drawer = page.getByRole('dialog');
     await soon(() => drawer.locator('.spellings mark').allTextContents()).toEqual(['%C0%AF']);
     expect(await drawer.textContent()).toMatch(
-      /C0 AF is an overlong form of \/.*path-traversal.*Forwarded for.*extra:/s,
+      /path-traversal.*C0 AF is an overlong form of \/.*Forwarded for.*extra:/s,
     );
     await page.keyboard.press('Escape');
     await drawer.waitFor({ state: 'detached' });
@@ -57,7 +57,7 @@ describeWith(['chromium'], 'the explorer in a browser', () => {
     const { page, problems, button, card } = await open(own.url.href);
     await page.getByRole('link', { name: '1 incident: an attack appears to have worked.' }).click();
     expect(await card('Incidents').textContent()).toContain(`${HOSTILE} got /.env (412 B)`);
-    await button('Story').click();
+    await button('Timeline and report').click();
     const step = page.getByRole('dialog', { name: /^Incident [\da-f]{8}$/ }).locator('ol.steps li');
     expect(await step.textContent()).toMatch(/412 B.*GET \/\.env/);
     await page.goto(`${own.url}&status=404`);

@@ -2,7 +2,6 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Logsieve } from '../../src/index.js';
 import { FINDINGS_AT_ONCE } from '../../src/reports/investigation/judged-requests.js';
-import { LARGE_ANSWER } from '../../src/reports/investigation/roles.js';
 import { MOST_COMPARED_PATHS } from '../../src/reports/investigation/shared-campaigns.js';
 import { MOST_KINDS } from '../../src/reports/investigation/step-choice.js';
 import {
@@ -13,6 +12,7 @@ import {
   SIZE_TOLERANCE,
 } from '../../src/reports/investigation/steps.js';
 import { MOST_CLIENTS } from '../../src/reports/investigation/story-clients.js';
+import { LARGE_ANSWER } from '../../src/triage/site/notable.js';
 import { workspace } from '../support/fixtures.js';
 import { logLine, T0 } from '../support/logs.js';
 

@@ -1,12 +1,14 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { setting } from '../../components/address.js';
+import { closing, DRAWERS, type DrawerName } from '../../components/address.js';
 import { IconButton } from '../../components/icon.js';
+import { useScreen } from '../state/screen.js';
 import { go } from '../state/url-state.js';
+import { Notices } from './notices.js';
 
 interface DrawerProps {
   /** The parameter in the URL that opens it. */
-  readonly name: string;
+  readonly name: DrawerName;
   readonly title: string;
   readonly tools?: ComponentChildren;
   readonly children: ComponentChildren;
@@ -15,7 +17,9 @@ interface DrawerProps {
 /** A sheet over the side of the screen. The browser keeps the focus in it, and gives it back afterwards. */
 export function Drawer({ name, title, tools, children }: DrawerProps): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  const close = (): void => go(setting({ [name]: undefined }));
+  const close = (): void => go(closing(name));
+  const { address, live } = useScreen();
+  const isOnTop = DRAWERS.findLast((each) => address.get(each)) === name;
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
@@ -23,7 +27,7 @@ export function Drawer({ name, title, tools, children }: DrawerProps): JSX.Eleme
   }, []);
   return (
     <dialog
-      class="drawer"
+      class={`drawer ${name}-drawer`}
       ref={dialog}
       aria-label={title}
       onCancel={close}
@@ -36,6 +40,8 @@ export function Drawer({ name, title, tools, children }: DrawerProps): JSX.Eleme
           <IconButton name="close" label="Close" onClick={close} />
         </header>
         {children}
+        {/* Nothing outside a drawer can lie over it, or be pressed. */}
+        {isOnTop && <Notices live={live} />}
       </div>
     </dialog>
   );

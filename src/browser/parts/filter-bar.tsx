@@ -2,13 +2,14 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { adding, between, removing, setting } from '../../components/address.js';
 import { Icon, IconButton } from '../../components/icon.js';
-import { shortened } from '../../components/wording.js';
+import { shortened, visible } from '../../components/wording.js';
+import { apiUrl, type Failure, fetchAnswer } from '../state/api.js';
 import { type Chip, chipsIn, inverted, unfiltered } from '../state/filters.js';
-import type { Live } from '../state/live.js';
+import { periodText } from '../state/period.js';
 import { useScreen } from '../state/screen.js';
 import { go } from '../state/url-state.js';
+import { Field } from './field.js';
 import { Menu } from './menu.js';
-import { periodText } from './period-menu.js';
 
 function FilterChip({ chip }: { chip: Chip }): JSX.Element {
   const { name, given, isExcluded, subject, value } = chip;
@@ -19,7 +20,7 @@ function FilterChip({ chip }: { chip: Chip }): JSX.Element {
     </>
   );
   return (
-    <li class={`chip ${isExcluded ? 'excluded' : ''}`}>
+    <span class={`chip ${isExcluded ? 'excluded' : ''}`}>
       {name === 'q' ? (
         <span>{text}</span>
       ) : (
@@ -36,7 +37,15 @@ function FilterChip({ chip }: { chip: Chip }): JSX.Element {
         label={`Remove filter ${words} ${shortened(value)}`}
         onClick={() => go(removing(name, given))}
       />
-    </li>
+    </span>
+  );
+}
+
+/** Why the server cannot apply a filter. Its words name options, which here are just filters. */
+function refusalOf(name: string, value: string): Promise<string | undefined> {
+  return fetchAnswer<'filters'>(apiUrl('filters', { [name]: value })).then(
+    () => undefined,
+    ({ status, message }: Failure) => (status === 400 ? visible(message.replace(/ --(?=[a-z])/g, ' ')) : undefined),
   );
 }
 
@@ -44,15 +53,15 @@ function NewFilter({ close }: { close: () => void }): JSX.Element {
   const { filters, switches } = useScreen().about;
   const [name, setName] = useState(filters[0].name as string);
   const isSwitch = switches.some((each) => each.name === name);
-  const submit = (event: SubmitEvent): void => {
+  const [mistake, setMistake] = useState<{ message: string }>();
+  const submit = async (event: SubmitEvent): Promise<void> => {
     event.preventDefault();
     const form = new FormData(event.currentTarget as HTMLFormElement, event.submitter);
     const isExcluded = form.has('exclude');
-    go(
-      isSwitch
-        ? setting({ [name]: String(!isExcluded) })
-        : adding(isExcluded ? `not-${name}` : name, String(form.get('value'))),
-    );
+    const value = String(form.get('value')).trim();
+    const refusal = isSwitch ? undefined : await refusalOf(name, value);
+    if (refusal) return setMistake({ message: refusal });
+    go(isSwitch ? setting({ [name]: String(!isExcluded) }) : adding(isExcluded ? `not-${name}` : name, value));
     close();
   };
   const all = [...filters.filter((each) => each.name !== 'search'), ...switches];
@@ -66,12 +75,7 @@ function NewFilter({ close }: { close: () => void }): JSX.Element {
           ))}
         </select>
       </label>
-      {!isSwitch && (
-        <label>
-          Value
-          <input name="value" required spellcheck={false} autocapitalize="off" />
-        </label>
-      )}
+      {!isSwitch && <Field label="Value" name="value" required mistake={mistake} />}
       <p class="soft">{all.find((each) => each.name === name)?.about}</p>
       <div class="buttons">
         <button type="submit" class="button primary">
@@ -85,7 +89,7 @@ function NewFilter({ close }: { close: () => void }): JSX.Element {
   );
 }
 
-export function FilterBar({ live }: { live: Live }): JSX.Element {
+export function FilterBar(): JSX.Element {
   const screen = useScreen();
   const { address, about } = screen;
   const [chips, period] = [chipsIn(address, about), periodText(screen)];
@@ -100,12 +104,14 @@ export function FilterBar({ live }: { live: Live }): JSX.Element {
       <ul aria-label="Filters">
         {period && (
           <li class="chip">
-            <span>{period}</span>
+            <span title={`${period}, in ${about.timezone}`}>{period}</span>
             <IconButton name="close" label="Remove filter on time" onClick={() => go(between(undefined, undefined))} />
           </li>
         )}
-        {chips.map((chip) => (
-          <FilterChip key={`${chip.name}=${chip.given}`} chip={chip} />
+        {chips.map((some) => (
+          <li key={some[0].choice} class="alternatives">
+            {some.flatMap((chip, i) => [i > 0 && ' or ', <FilterChip key={chip.given} chip={chip} />])}
+          </li>
         ))}
       </ul>
       <Menu face={face} class="button quiet" label="Add a filter">
@@ -117,11 +123,6 @@ export function FilterBar({ live }: { live: Live }): JSX.Element {
         </button>
       ) : (
         <span class="soft hint">Click a value to filter by it, or a number to see its requests.</span>
-      )}
-      {live.isBehind && (
-        <button type="button" class="pill" onClick={live.catchUp}>
-          New data: refresh
-        </button>
       )}
     </div>
   );

@@ -3,8 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { setting, viewing } from '../../components/address.js';
 import { Icon, IconButton } from '../../components/icon.js';
 import { Link } from '../../components/link.js';
-import { visible } from '../../components/wording.js';
-import type { Live } from '../state/live.js';
+import { shortened, visible } from '../../components/wording.js';
 import { useScreen } from '../state/screen.js';
 import { switchTheme } from '../state/theme.js';
 import { go } from '../state/url-state.js';
@@ -14,26 +13,31 @@ import { SearchBox } from './search-box.js';
 interface TopBarProps {
   readonly views: Readonly<Record<string, { readonly title: string }>>;
   readonly view: string;
-  readonly live: Live;
   readonly isLive: boolean;
 }
 
-function LiveButton({ live, isLive }: Pick<TopBarProps, 'live' | 'isLive'>): JSX.Element {
+/** It is green only while every line that is written reaches the screen. */
+function LiveButton({ isLive }: { isLive: boolean }): JSX.Element {
+  const { failure, problems } = useScreen().live;
+  const [style, words] = failure
+    ? ['failed', 'Offline']
+    : problems.length > 0
+      ? ['lacking', 'Incomplete']
+      : ['on', 'Live'];
   return (
     <button
       type="button"
-      class={`button live ${isLive && !live.failure ? 'on' : ''}`}
-      title={isLive ? 'Pause' : 'Show requests as they are stored'}
-      aria-pressed={isLive}
+      class={`button live ${isLive ? style : ''}`}
+      title={[...problems.map(shortened), isLive ? 'Pause' : 'Show requests as they are stored'].join('\n')}
       onClick={() => go(setting({ live: String(!isLive) }))}
     >
       <Icon name={isLive ? 'pause' : 'play'} />
-      {isLive ? 'Live' : 'Paused'}
+      {isLive ? words : 'Paused'}
     </button>
   );
 }
 
-export function TopBar({ views, view, live, isLive }: TopBarProps): JSX.Element {
+export function TopBar({ views, view, isLive }: TopBarProps): JSX.Element {
   const { about } = useScreen();
   const search = useRef<HTMLInputElement>(null);
   useEffect(() => {
@@ -62,7 +66,7 @@ export function TopBar({ views, view, live, isLive }: TopBarProps): JSX.Element 
       <SearchBox name="q" label="Search URLs" input={search} />
       <PeriodMenu />
       <div class="switches">
-        {about.growth !== 'none' && <LiveButton live={live} isLive={isLive} />}
+        {about.growth !== 'none' && <LiveButton isLive={isLive} />}
         <IconButton name="theme" label="Switch between light and dark" onClick={switchTheme} />
       </div>
     </div>

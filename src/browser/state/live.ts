@@ -19,12 +19,27 @@ export interface Live extends Pulse {
   /** Whether the server has a later revision than the one shown. */
   readonly isBehind: boolean;
   readonly failure: Failure | undefined;
+  /** Why lines of the followed logs are not arriving. */
+  readonly problems: readonly string[];
+  /** Those of them that the reader has not put away. */
+  readonly newProblems: readonly string[];
   catchUp(): void;
+  dismissProblems(): void;
+}
+
+interface Heard extends Pulse, Pick<Live, 'failure' | 'problems'> {
+  readonly latest: string;
+}
+
+/** A problem stays the same while its count grows. */
+function kindOf(problem: string): string {
+  return problem.replace(/[\d,]+ lines?/, '');
 }
 
 /** Asks the server again and again whether anything has changed. That also tells when it is gone. */
 export function useLive(isLive: boolean): Live {
-  const [state, setState] = useState({ shown: '', latest: '', returns: 0, failure: undefined as Failure | undefined });
+  const [state, setState] = useState<Heard>({ shown: '', latest: '', returns: 0, failure: undefined, problems: [] });
+  const [dismissed, setDismissed] = useState<readonly string[]>([]);
   useEffect(() => {
     const stop = new AbortController();
     const poll = async (): Promise<void> => {
@@ -34,10 +49,11 @@ export function useLive(isLive: boolean): Live {
       if (stop.signal.aborted) return;
       setState((old) => {
         if (result instanceof Error) return { ...old, failure: result };
-        const latest = result.revision;
+        const { revision: latest, problems } = result;
         const shown = isLive || !old.shown ? latest : old.shown;
-        const isSame = latest === old.latest && shown === old.shown && !old.failure;
-        return isSame ? old : { shown, latest, returns: old.returns + (old.failure ? 1 : 0), failure: undefined };
+        const isSame = latest === old.latest && shown === old.shown && problems.join() === old.problems.join();
+        if (isSame && !old.failure) return old;
+        return { shown, latest, problems, returns: old.returns + (old.failure ? 1 : 0), failure: undefined };
       });
       next(isLive && !(result instanceof Error) ? LIVE_MS : PAUSED_MS);
     };
@@ -47,7 +63,15 @@ export function useLive(isLive: boolean): Live {
     void poll();
     return () => stop.abort();
   }, [isLive]);
-  const { shown, latest, returns, failure } = state;
-  const catchUp = (): void => setState((old) => ({ ...old, shown: old.latest }));
-  return { shown, returns, failure, isBehind: shown !== latest, catchUp };
+  const { latest, ...heard } = state;
+  const kinds = heard.problems.map(kindOf);
+  // A problem that ends and comes back is news again.
+  useEffect(() => setDismissed((old) => old.filter((kind) => kinds.includes(kind))), [kinds.join()]);
+  return {
+    ...heard,
+    isBehind: heard.shown !== latest,
+    newProblems: heard.problems.filter((problem) => !dismissed.includes(kindOf(problem))),
+    catchUp: () => setState((old) => ({ ...old, shown: old.latest })),
+    dismissProblems: () => setDismissed(kinds),
+  };
 }

@@ -3,6 +3,7 @@ import { useContext } from 'preact/hooks';
 import type { AnswerOf } from '../../serve/api/routes.js';
 import type { Zone } from '../../time/zone.js';
 import type { Query } from './api.js';
+import type { Live } from './live.js';
 
 export type About = AnswerOf<'about'>;
 
@@ -13,6 +14,7 @@ export interface Screen {
   readonly address: URLSearchParams;
   /** The URL's filters, as the API takes them. */
   readonly filters: Query;
+  readonly live: Live;
 }
 
 export const ScreenContext = createContext<Screen | undefined>(undefined);

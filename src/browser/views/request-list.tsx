@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { setting } from '../../components/address.js';
+import { opening } from '../../components/address.js';
 import { Status } from '../../components/triage/evidence.js';
 import { measureText, shortened, timeText, visible } from '../../components/wording.js';
 import type { Row } from '../../query/question.js';
@@ -23,7 +23,7 @@ function RequestRow({ row, isStop }: { row: Row; isStop: boolean }): JSX.Element
       class="request"
       data-row
       tabIndex={isStop ? 0 : -1}
-      onClick={() => go(setting({ request: String(row.key) }))}
+      onClick={() => go(opening('request', String(row.key)))}
     >
       <span class="time soft">{timeText(String(row.time))}</span>
       <span class="code">
@@ -80,7 +80,9 @@ export function RequestList({ latest, url }: { latest: AnswerOf<'requests'>; url
   const { rows, isComplete, failure, askAgain } = usePages(first, url, bottom + LOADED_AHEAD);
   const start = Math.max(0, top - DRAWN_AHEAD);
   return (
-    <div class={`request-list ${about.has_durations ? 'timed' : ''}`}>
+    <div
+      class={`request-list ${about.has_durations ? 'timed' : ''} ${address.get('sort') === 'duration' ? 'by-duration' : ''}`}
+    >
       <div class="request heads" aria-hidden="true">
         {Object.entries({
           time: 'Time',

@@ -2,18 +2,20 @@ import { UsageError } from '../../errors.js';
 import { LONGEST_LINE, lineBlocks } from '../../input/blocks.js';
 import type { Explained } from '../../library/triage/decode.js';
 import { findingText, labelled, pointedAt, severityTag } from '../../output/evidence-text.js';
-import { hangingLine } from '../../output/lines.js';
+import { hangingLine, linesText } from '../../output/lines.js';
+import { leadingMarks, PART_NAMES } from '../../output/mark-text.js';
 import { type Fields, writeRecords } from '../../output/rows.js';
 import type { Sink } from '../../output/sink.js';
 import { styled } from '../../output/terminal-text.js';
+import { showingBlanks } from '../../text/blanks.js';
 import { toBuffer } from '../../text/bytes.js';
 import { printable } from '../../text/printable.js';
+import { cutShort } from '../../text/shorten.js';
 import type { Command } from '../invocation/command.js';
 import { commonOptions } from '../options/option.js';
 
-/** A URL can repeat one fault thousands of times, so only this many are explained. */
-const MOST_MARKS = 20;
-const PART_NAMES = { path: 'segment', name: 'parameter', value: 'value' };
+/** The whole URL stands above the table of its parts. */
+const LONGEST_PART = 200;
 
 /** Lines from standard input are bytes, so they may hold what an argument cannot. */
 async function* targets(operands: readonly string[]): AsyncGenerator<string | Uint8Array> {
@@ -47,19 +49,18 @@ async function writeExplanation(sink: Sink, url: Explained): Promise<void> {
   );
   const components = url.components.map(({ place, raw, text, charset }) => ({
     part: PART_NAMES[place],
-    raw,
-    decoded: text,
+    raw: cutShort(raw, LONGEST_PART),
+    decoded: showingBlanks(cutShort(text, LONGEST_PART)),
     charset,
   }));
   await writeRecords(sink, 'table', ['part', 'raw', 'decoded', 'charset'], [components]);
-  const distinct = url.marks.filter(
-    (mark, i) => i < 1000 && url.marks.findIndex(({ explanation }) => explanation === mark.explanation) === i,
-  );
-  for (const { flag, start, end, explanation } of distinct.slice(0, MOST_MARKS)) {
+  const { shown, rest } = leadingMarks(url.marks);
+  for (const { flag, start, end, explanation } of shown) {
     await sink.write(
       `\n${styled(flag, 'bold', sink.colour)}\n${pointedAt('', url.target, start, end, sink)}${labelled('', explanation, sink)}`,
     );
   }
+  if (rest) await sink.write(`\n${linesText(sink, [`${rest} --format json has them all.`])}`);
   for (const finding of url.findings) {
     await sink.write(
       `\n${severityTag(finding.severity, sink)} ${styled(finding.rule, 'bold', sink.colour)} in ${printable(finding.place)}\n${findingText(finding, sink)}`,

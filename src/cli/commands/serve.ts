@@ -66,7 +66,10 @@ async function run(invocation: Invocation): Promise<undefined> {
       progress.clear();
       // If the source cannot be read, this fails once, before every panel would.
       await new Logsieve(served.settings).revision();
-      const explorer = await startExplorer(await sourceOf(invocation, served), options);
+      const explorer = await startExplorer(await sourceOf(invocation, served), {
+        ...options,
+        importProblems: served.problems,
+      });
       try {
         const query = startingQuery(explorer.token, filters);
         const urls = [explorer.url, ...(options.publicUrl ? [options.publicUrl] : [])];

@@ -10,7 +10,6 @@ import { SEVERITIES } from '../../triage/rules/rule.js';
 import type { Command } from '../invocation/command.js';
 import type { Invocation } from '../invocation/invocation.js';
 import { filtersOf, readingOptions, suppressionsOf } from '../options/filter-options.js';
-import { refuseOutputFile } from '../printing/following.js';
 import { interruptibly } from '../terminal/interruption.js';
 import { tell } from '../terminal/messages.js';
 import { hasScreen, Screen } from '../terminal/screen.js';
@@ -74,7 +73,8 @@ async function show(invocation: Invocation, options: WatchOptions & { signal: Ab
   }
 }
 
-const options = readingOptions();
+// A file is put in place when its command ends, and this one has no end.
+const { output: _, ...options } = readingOptions();
 
 export const command: Command = {
   operands: '[DIMENSION...]',
@@ -86,7 +86,6 @@ export const command: Command = {
     'min-severity': { type: 'text', about: 'least severity of findings, by default medium', choices: SEVERITIES },
     ...options,
     format: { ...options.format, choices: ['table', 'json', 'jsonl'] },
-    output: { ...options.output, hidden: true },
   },
   notes:
     'The dimensions are those of top; by default path, client and status. Press q to end.\nThe window ends now, or with the last request if the log is not being written. A pipe gets plain snapshots.',
@@ -96,7 +95,6 @@ export const command: Command = {
     ['watch --format jsonl --every 10s', 'For a script'],
   ],
   async run(invocation) {
-    refuseOutputFile(invocation, 'watch');
     const asked: WatchOptions = {
       window: invocation.text('window'),
       every: invocation.text('every'),

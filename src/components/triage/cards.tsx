@@ -3,7 +3,7 @@ import { adviceOf, breachText, leadingEvidence, reviewText } from '../../output/
 import type { Incident } from '../../reports/incidents/incidents.js';
 import type { Campaign } from '../../reports/triage/campaigns.js';
 import { counted, groupDigits } from '../../text/numbers.js';
-import { type Change, only, setting, viewing } from '../address.js';
+import { type Change, only, opening, setting, viewing } from '../address.js';
 import { Action, InExplorer, Link } from '../link.js';
 import { labelOf, shortened, spanText, timeText, visible } from '../wording.js';
 import { Severity, Status } from './evidence.js';
@@ -20,7 +20,7 @@ export function periodOf({ first_seen, last_seen }: { first_seen: string; last_s
 /** An address that opens its story. */
 export function Client({ address }: { address: string }): JSX.Element {
   return (
-    <Action class="address" title="Tell this client’s story" to={[setting({ story: address, request: undefined })]}>
+    <Action class="address" title="Tell this client’s story" to={[opening('story', address)]}>
       <bdi>{shortened(address)}</bdi>
     </Action>
   );
@@ -67,36 +67,60 @@ export function Statuses({ counts }: { counts: Readonly<Record<string, number>> 
   );
 }
 
-export function IncidentCard({ incident }: { incident: Incident }): JSX.Element {
+/** Words about a request, which open it if its key is known. */
+export function RequestLink({
+  requestKey,
+  children,
+}: {
+  requestKey: string | undefined;
+  children: ComponentChildren;
+}): JSX.Element {
+  if (!requestKey) return <span class="logged">{children}</span>;
+  return (
+    <Action class="logged opens" title="Open this request" to={[opening('request', requestKey)]}>
+      {children}
+    </Action>
+  );
+}
+
+interface IncidentProps {
+  readonly incident: Incident;
+  /** Whether its timeline follows. */
+  readonly isOpen?: boolean;
+}
+
+export function IncidentCard({ incident, isOpen }: IncidentProps): JSX.Element {
   const { id, state, summary, clients, evidence } = incident;
   const review = reviewText(incident);
   const shown = leadingEvidence(incident, MOST_EVIDENCE);
   const left = evidence.length - shown.length;
   return (
-    <article class="entry">
+    <article class="entry incident">
       <header>
         <span class={state === 'reviewed' ? 'tag' : 'tag high'}>{state}</span>
         <b>Incident {id}</b>
         <span class="soft when">{periodOf(incident)}</span>
-        <InExplorer>
-          <Action class="button" to={[setting({ story: id, request: undefined })]}>
-            Story
-          </Action>
-        </InExplorer>
+        {!isOpen && (
+          <InExplorer>
+            <Action class="button primary" to={[opening('story', id)]}>
+              Timeline and report
+            </Action>
+          </InExplorer>
+        )}
       </header>
+      <p class="summary">{visible(summary)}</p>
       <dl class="facts">
-        <Fact name="What">{visible(summary)}</Fact>
         {review && <Fact name="Review">{visible(review)}</Fact>}
         <Fact name="From">
           <Clients addresses={clients} />
         </Fact>
         <Fact name="Evidence">
           {shown.map((breach, i) => (
-            <p class="logged" key={i}>
-              {visible(breachText(breach))}
+            <p key={i}>
+              <RequestLink requestKey={breach.key}>{visible(breachText(breach))}</RequestLink>
             </p>
           ))}
-          {left > 0 && <p class="soft">The story has {groupDigits(left)} more.</p>}
+          {left > 0 && <p class="soft">Its timeline has {groupDigits(left)} more.</p>}
         </Fact>
         <Fact name="To do">{adviceOf(incident).join(' ')}</Fact>
       </dl>
@@ -109,10 +133,16 @@ export function fromAnyOf(addresses: readonly string[]): Change {
   return setting({ client: addresses.slice(0, MOST_IN_FILTER).join(',') });
 }
 
-export function CampaignCard({ campaign }: { campaign: Campaign }): JSX.Element {
+interface CampaignProps {
+  readonly campaign: Campaign;
+  /** Leads to the filters under which it was counted, if those are not the screen's. */
+  readonly reset?: Change;
+}
+
+export function CampaignCard({ campaign, reset }: CampaignProps): JSX.Element {
   const { addresses, sought, paths, distinct_paths, agents, example, steps, may_have_worked, unusual_2xx } = campaign;
   const [[mainRule] = ['']] = Object.entries(campaign.rules).sort((a, b) => b[1] - a[1]);
-  const own = fromAnyOf(addresses);
+  const evidence = (part?: string): Change[] => [opening('campaign', campaign.key ?? ''), setting({ only: part })];
   const part =
     addresses.length > MOST_IN_FILTER ? `All from its worst ${MOST_IN_FILTER} addresses` : 'All from these addresses';
   return (
@@ -123,18 +153,28 @@ export function CampaignCard({ campaign }: { campaign: Campaign }): JSX.Element 
         <span class="soft">
           {counted(campaign.requests, 'request')} from {counted(addresses.length, 'client')}
         </span>
-        {may_have_worked > 0 && <span class="tag high">{groupDigits(may_have_worked)} may have worked</span>}
+        {may_have_worked > 0 && (
+          <Action class="tag high" to={evidence('worked')}>
+            {groupDigits(may_have_worked)} may have worked
+          </Action>
+        )}
         {may_have_worked === 0 && unusual_2xx > 0 && (
-          <span class="tag medium">{groupDigits(unusual_2xx)} unusual 2xx</span>
+          <Action class="tag medium" to={evidence('unusual')}>
+            {groupDigits(unusual_2xx)} unusual 2xx
+          </Action>
         )}
         <span class="soft when">{periodOf(campaign)}</span>
         <InExplorer>
           <span class="buttons">
-            <Link class="button" title={part} to={[own, viewing('triage'), setting({ part: 'evidence' })]}>
+            <Action class="button" to={evidence()}>
               Evidence
-            </Link>
-            <Link class="button" title={part} to={[own, viewing('requests')]}>
-              Requests
+            </Action>
+            <Link
+              class="button"
+              title={part}
+              to={[...(reset ? [reset] : []), fromAnyOf(addresses), viewing('requests')]}
+            >
+              All their requests
             </Link>
           </span>
         </InExplorer>
@@ -146,7 +186,7 @@ export function CampaignCard({ campaign }: { campaign: Campaign }): JSX.Element 
         <Fact name="Rules">
           <div class="inline">
             {Object.entries(campaign.rules).map(([rule, count]) => (
-              <Action key={rule} class="tag" title="Only this rule" to={[viewing('triage'), setting({ rule })]}>
+              <Action key={rule} class="tag" to={evidence(rule)}>
                 {visible(rule)} ×{groupDigits(count)}
               </Action>
             ))}

@@ -8,6 +8,7 @@ import type { RunOptions } from '../import-options.js';
 
 /** How long the process gets to finish before it is killed. Killing it loses nothing: the next import catches up. */
 const FINISH_MS = 10_000;
+const ENDED = 'The input has ended, so no more lines will come from it.';
 const DIED = 'Reading the logs was ended by the system, perhaps for want of memory.';
 
 export interface BackgroundJob {
@@ -15,8 +16,12 @@ export interface BackgroundJob {
   readonly options: RunOptions;
 }
 
-/** A message for the user, or word that what the logs held at the start has been stored. */
-export type ImportEvent = { readonly kind: 'note'; readonly message: string } | { readonly kind: 'ready' };
+export type ImportEvent =
+  | { readonly kind: 'note'; readonly message: string }
+  /** What the logs held at the start has been stored. */
+  | { readonly kind: 'ready' }
+  /** All that now keeps lines from being stored. It replaces the list before. */
+  | { readonly kind: 'problems'; readonly problems: readonly string[] };
 
 export interface BackgroundMethods {
   /** Imports until the pipe ends or `finish` is called. */
@@ -51,6 +56,7 @@ export class BackgroundImport {
   readonly #ended: Promise<void>;
   #state: 'starting' | 'ready' | 'done' | 'failed' = 'starting';
   #failure: unknown;
+  #problems: readonly string[] = [];
 
   constructor({ paths, options }: BackgroundJob, onNote: (message: string) => void) {
     const stream = openStream(paths);
@@ -68,6 +74,11 @@ export class BackgroundImport {
   /** Whether the import has ended or failed. Nothing more will be stored. */
   get hasEnded(): boolean {
     return this.#state === 'done' || this.#state === 'failed';
+  }
+
+  /** Why the database lacks lines of the logs, or will get no more. */
+  get problems(): readonly string[] {
+    return this.hasEnded ? [...this.#problems, ENDED] : this.#problems;
   }
 
   throwIfFailed(): void {
@@ -93,6 +104,7 @@ export class BackgroundImport {
     try {
       for await (const event of this.#child.stream('run', job)) {
         if (event.kind === 'note') onNote(event.message);
+        else if (event.kind === 'problems') this.#problems = event.problems;
         else this.#state = 'ready';
       }
       this.#state = 'done';

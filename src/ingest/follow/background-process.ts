@@ -18,6 +18,7 @@ const FIRST_LINES_MS = 1200;
 const finishing = new AbortController();
 const sentNotes = new Set<string>();
 let notedRejects = 0;
+let sentProblems = '';
 let send: SendPiece<ImportEvent>;
 
 function note(message: string): void {
@@ -32,15 +33,25 @@ function noteRejected(counts: Pick<ImportSummary, 'files' | 'rejected'>): void {
   note(rejectedNote(counts));
 }
 
+function sendProblems(counts: Pick<ImportSummary, 'files' | 'rejected'>, ofFiles: readonly string[] = []): void {
+  const problems = [...ofFiles, ...(counts.rejected > 0 ? [rejectedNote(counts)] : [])];
+  if (problems.join() !== sentProblems) void send({ kind: 'problems', problems });
+  sentProblems = problems.join();
+}
+
 async function readStream({ options }: BackgroundJob): Promise<void> {
   await writing(options.db, { create: true }, () => {});
   const timer = setTimeout(() => void send({ kind: 'ready' }), FIRST_LINES_MS);
   const summary = await importPaths([STDIN], {
     ...options,
     signal: finishing.signal,
-    onProgress: ({ rejected }) => noteRejected({ files: [], rejected }),
+    onProgress: ({ rejected }) => {
+      noteRejected({ files: [], rejected });
+      sendProblems({ files: [], rejected });
+    },
   }).finally(() => clearTimeout(timer));
   const failed = summary.files.find(({ problem }) => problem);
+  sendProblems(summary);
   if (summary.rejected > 0) note(rejectedNote(summary));
   [...guessNotes(summary), ...summary.warnings].forEach(note);
   if (failed) throw new LogsieveError(`${failed.file}: ${failed.problem}`);
@@ -61,6 +72,7 @@ function followFiles({ paths, options }: BackgroundJob): Promise<void> {
     for (let isFirst = true; !finishing.signal.aborted; isFirst = false) {
       guessNotes(summary).forEach(note);
       noteRejected(summary);
+      sendProblems(summary, follower.problems);
       if (isFirst) void send({ kind: 'ready' });
       await sleep(POLL_MS);
       await follower.poll();

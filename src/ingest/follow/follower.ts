@@ -29,6 +29,9 @@ export class Follower {
   readonly #run: ImportRun;
   readonly #files: FollowedFiles;
   readonly #reported = new Set<string>();
+  /** Why a file's latest reading failed, by its name. */
+  readonly #unreadable = new Map<string, string>();
+  #missing: readonly string[] = [];
 
   constructor(session: WriteSession, paths: readonly string[], options: Omit<FollowerOptions, 'signal'>) {
     this.#session = session;
@@ -43,9 +46,16 @@ export class Follower {
     return this.#run.summary;
   }
 
+  /** Why some files are not being read, as of the latest poll. */
+  get problems(): string[] {
+    return [...this.#missing, ...this.#unreadable.values()];
+  }
+
   async poll(isLast = false): Promise<void> {
     const [session, run] = [this.#session, this.#run];
     const { changed, held, dropped, problems } = await this.#files.findChanges();
+    this.#missing = problems;
+    for (const { source } of dropped) this.#unreadable.delete(source.name);
     for (const problem of problems) this.#report(problem);
     const ended = isLast ? [...dropped, ...this.#files.all] : dropped;
     if (changed.length + ended.length === 0 && !isLast && !run.hasMaintenanceDue()) return;
@@ -62,7 +72,11 @@ export class Follower {
     // Without this, SQLite's cache would grow for weeks with pages that are never needed again.
     session.db.pragma('shrink_memory');
     if (!isLast) session.release();
-    for (const { file, problem } of read) if (problem) this.#report(`${file}: ${problem}`);
+    for (const { file, state, problem } of read) {
+      if (problem) this.#report(`${file}: ${problem}`);
+      if (state === 'failed') this.#unreadable.set(file, `${file}: ${problem}`);
+      else this.#unreadable.delete(file);
+    }
     for (const warning of run.summary.warnings.splice(0)) this.#report(warning);
   }
 

@@ -38,6 +38,8 @@ export interface ServedDatabase {
   /** These name a database or a ClickHouse server, and never have `from`. */
   readonly settings: Settings;
   readonly isGrowing: boolean;
+  /** What keeps lines of the followed logs from being stored just now. */
+  problems(): readonly string[];
   /** Resolves when the signal says to stop, and rejects if the logs can no longer be read. */
   untilStopped(): Promise<void>;
 }
@@ -70,7 +72,12 @@ async function whileFollowing(
     if (signal.aborted) return;
     // Judging all requests again would run past a query's time limit, so it is done before the first query.
     await renewIfDue(settings);
-    await use({ settings, isGrowing: backgroundImports.length > 0, untilStopped: () => until(() => false) });
+    await use({
+      settings,
+      isGrowing: backgroundImports.length > 0,
+      problems: () => backgroundImports.flatMap(({ problems }) => problems),
+      untilStopped: () => until(() => false),
+    });
   } finally {
     const haveFinished = await Promise.all(backgroundImports.map((backgroundImport) => backgroundImport.finish()));
     // An import that had to be killed left its changes in the WAL. Opening the database for writing moves them into the

@@ -1,8 +1,9 @@
 import { isAddress } from '../../net/address.js';
 import { NO_DEFAULT_PROXIES } from '../../net/forwarding.js';
 import type { GeoFact } from '../../net/geoip.js';
-import { checked } from '../../options.js';
+import { boolean, checked, checkedArgument, type Given, text } from '../../options.js';
 import type { AttributeName } from '../../query/attributes.js';
+import { equals } from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row, Value } from '../../query/question.js';
 import { BLOCK_LIST, type BlockList, type BlockListOptions, blockList } from '../../reports/blocking/block-list.js';
@@ -24,6 +25,7 @@ import {
   CAMPAIGNS,
   type Campaigns,
   type CampaignsOptions,
+  campaignCondition,
   campaigns,
 } from '../../reports/triage/campaigns.js';
 import {
@@ -33,7 +35,7 @@ import {
   findingListing,
   type ListOptions,
 } from '../../reports/triage/finding-details.js';
-import type { FindingFilters } from '../../reports/triage/finding-filters.js';
+import { type FindingFilters, IS_BREACH } from '../../reports/triage/finding-filters.js';
 import { GROUPS, type GroupOptions, type Triage, triage } from '../../reports/triage/groups.js';
 import { proxyAsClient } from '../../reports/triage/proxy-as-client.js';
 import { type LeftOut, leftOut, type TriageTotals, triageTotals } from '../../reports/triage/totals.js';
@@ -44,6 +46,14 @@ import type { RuleSet } from '../../triage/rule-set.js';
 import type { Snapshot } from '../source/snapshot.js';
 import { type RuleRow, ruleRows } from './rules.js';
 import type { UnseenFindings } from './unseen-findings.js';
+
+const CAMPAIGN_FINDINGS = {
+  ...FINDING_LIST,
+  /** Only the findings that it counts in `may_have_worked`. */
+  onlyWorked: boolean,
+  /** Only the findings of this rule. */
+  rule: text,
+};
 
 /**
  * The proxies that imports were told to trust. ClickHouse does not keep that list, but any stored `peer` that is not
@@ -112,6 +122,17 @@ export class FindingsView {
     await this.#markShown(['client', 'user_agent'], (row) => listedActors.has(actorKey(row.client, row.user_agent)));
     if (found.requests === 0) await this.#noteNone();
     return found;
+  }
+
+  /** The findings of the campaign with a key, or undefined if there is none. This marks nothing as shown. */
+  async campaignFindings(key: string, options?: Given<typeof CAMPAIGN_FINDINGS>): Promise<FindingDetail[] | undefined> {
+    const { onlyWorked, rule, ...listing } = checked(CAMPAIGN_FINDINGS, options);
+    const isOwn = await campaignCondition(checkedArgument(text, key, 'key'), this.#scope, this.#rules, this.#chosen);
+    if (!isOwn) return undefined;
+    const own = within(this.#scope, isOwn, ...(onlyWorked ? [IS_BREACH] : []), ...(rule ? [equals('rule', rule)] : []));
+    const batches: FindingDetail[][] = [];
+    for await (const batch of findingDetails(own, this.#rules, { ...this.#chosen, ...listing })) batches.push(batch);
+    return batches.flat();
   }
 
   /** Whether any attack worked. Like `totals`, this marks nothing as shown. */

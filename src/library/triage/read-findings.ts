@@ -16,7 +16,7 @@ import { INCIDENTS } from '../../reports/incidents/incidents.js';
 import { notePrunedTime } from '../../reports/pruned-time.js';
 import { CAMPAIGNS } from '../../reports/triage/campaigns.js';
 import { FINDING_LIST, type FindingDetail, type ListOptions } from '../../reports/triage/finding-details.js';
-import { FINDING_FILTERS, ONLY_EVIDENCE } from '../../reports/triage/finding-filters.js';
+import { FINDING_FILTERS, KEYS, ONLY_EVIDENCE } from '../../reports/triage/finding-filters.js';
 import { GROUPS } from '../../reports/triage/groups.js';
 import { writing } from '../../store/sessions/session.js';
 import { currentRules, renewIfDue } from '../source/current-findings.js';
@@ -36,6 +36,7 @@ export const FINDINGS = {
    * mid-upgrade.
    */
   acceptStale: boolean,
+  ...KEYS,
   ...FILTERED,
 };
 
@@ -99,12 +100,14 @@ export async function* listFindings(
   settings: Settings,
   given?: FindingsOptions & ListOptions,
 ): AsyncGenerator<FindingDetail> {
-  const { limit, worstFirst, ...options } = withChosenRules(checked({ ...FINDING_LIST, ...FINDINGS }, given));
+  const { limit, worstFirst, onlyUnusual, ...options } = withChosenRules(
+    checked({ ...FINDING_LIST, ...FINDINGS }, given),
+  );
   await renewIfDue(settings, options.filters);
   yield* streamFromSnapshot(settings, options.filters, async function* (snapshot) {
     const rules = await currentRules(snapshot, settings, options.acceptStale);
     notePrunedTime(snapshot);
     await noteChosenFlaws(snapshot, options);
-    yield* new FindingsView(snapshot, rules, options).list({ limit, worstFirst });
+    yield* new FindingsView(snapshot, rules, options).list({ limit, worstFirst, onlyUnusual });
   });
 }

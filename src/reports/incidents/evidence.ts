@@ -18,6 +18,8 @@ export interface Breach {
   /** The size of the largest answer, and the target that got it. */
   readonly bytes: number | null;
   readonly target: string | null;
+  /** Names the request that got it, for `request`. Only with the option `keys`. */
+  readonly key?: string;
   readonly requests: number;
   /** The latest first. */
   readonly addresses: string[];
@@ -55,7 +57,7 @@ export function evidenceOf(sightings: readonly Sighting[], zone: Zone): Breach[]
   );
   return [...alike.values()].map((seen) => {
     const [{ rule, host, method, path, status, first }] = seen;
-    const { largest, target } = largestOf(seen);
+    const { largest, target, key } = largestOf(seen);
     const latestFirst = seen.toSorted((a, b) => b.last - a.last);
     return {
       rule,
@@ -66,6 +68,7 @@ export function evidenceOf(sightings: readonly Sighting[], zone: Zone): Breach[]
       status,
       bytes: largest,
       target,
+      ...(key && { key }),
       requests: total(seen, 'requests'),
       addresses: distinct(latestFirst, 'client'),
       first_seen: zone.iso(first),

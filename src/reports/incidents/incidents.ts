@@ -88,7 +88,7 @@ function incidentOf(sightings: readonly Sighting[], scope: Scope): Incident {
 
 /** Filters choose among incidents, and never cut one. So an incident has the same id and evidence in every answer. */
 export async function findIncidents(scope: Scope, rules: RuleSet, filters: FindingFilters): Promise<FoundIncidents> {
-  const all = await sightingsIn(unfiltered(scope), rules, { suppress: filters.suppress });
+  const all = await sightingsIn(unfiltered(scope), rules, { suppress: filters.suppress, keys: filters.keys });
   const isPart = all.length > 0 && (isFiltered(scope) || !!filters.ruleIds?.length);
   const chosenIds = new Set((isPart ? await sightingsIn(scope, rules, filters) : all).map(({ id }) => id));
   const found = joined(all)

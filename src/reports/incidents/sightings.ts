@@ -5,6 +5,7 @@ import type { Row } from '../../query/question.js';
 import { DAY } from '../../time/calendar.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import type { OutcomeRuleId } from '../../triage/rules/outcomes.js';
+import { keyed } from '../requests/one-request.js';
 import type { Scope } from '../scope.js';
 import { type FindingFilters, findingScopes } from '../triage/finding-filters.js';
 
@@ -22,6 +23,8 @@ export interface Answers {
   /** The largest answer, and the target that got it. */
   largest: number | null;
   target: string | null;
+  /** The key of that request, if keys were asked for. */
+  key: string | undefined;
 }
 
 /** One client's evidence of one kind on one day. Incidents are made of these, and reviews remember them. */
@@ -83,6 +86,7 @@ function addAnswer(sighting: Sighting, row: Row): void {
     bytes: 0,
     largest: null,
     target: row.target as string | null,
+    key: keyed(row).key,
   };
   answers.set(keyOf(path), same);
   for (const sum of [same, sighting]) {
@@ -90,14 +94,16 @@ function addAnswer(sighting: Sighting, row: Row): void {
     sum.requests++;
   }
   same.bytes += bytes ?? 0;
-  if (bytes !== null && bytes > (same.largest ?? -1)) [same.largest, same.target] = [bytes, row.target as string];
+  if (bytes !== null && bytes > (same.largest ?? -1))
+    Object.assign(same, { largest: bytes, target: row.target, ...keyed(row) });
 }
 
 /** The evidence among some requests, earliest first. */
 export async function sightingsIn(scope: Scope, rules: RuleSet, filters: FindingFilters): Promise<Sighting[]> {
   const { selection } = findingScopes(scope, rules, { ...filters, onlyEvidence: true }).shown;
   const sightings = new Map<string, Sighting>();
-  for await (const batch of scope.engine.list({ selection, findings: true, attributes: ATTRIBUTES, order: ORDER })) {
+  const attributes = filters.keys ? ([...ATTRIBUTES, 'id'] as const) : ATTRIBUTES;
+  for await (const batch of scope.engine.list({ selection, findings: true, attributes, order: ORDER })) {
     for (const row of batch) {
       const [key, time] = [sightingKey(row), Number(row.time_ms)];
       const sighting = sightings.get(key) ?? {

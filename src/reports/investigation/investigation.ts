@@ -79,8 +79,8 @@ export async function investigate(
   const totals = await triageTotals(own, rules, filters);
   const agents = await frequentValues(own, 'user_agent');
   const clients = await storyClients(own, scopes.shown);
-  const judged = judgedRequests(own, scopes.withAnswerMarks, findLines !== undefined);
-  const { places, ...steps } = await foldedSteps(judged, { zone: scope.zone, rules, limit });
+  const judged = judgedRequests(own, scopes.withAnswerMarks, findLines !== undefined || Boolean(filters.keys));
+  const { places, ...steps } = await foldedSteps(judged, { zone: scope.zone, rules, limit, keys: filters.keys });
   const client = subjects.length === 1 && subjects[0].kind === 'address' ? subjects[0].name : null;
   const names = clients.map((each) => each.client);
   const others = within(

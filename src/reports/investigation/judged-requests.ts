@@ -2,14 +2,15 @@ import type { AttributeName } from '../../query/attributes.js';
 import { attribute } from '../../query/expression.js';
 import type { Row } from '../../query/question.js';
 import { ANSWERED_PLACE, SEVERITIES, type Severity } from '../../triage/rules/rule.js';
+import { type Keyed, keyed } from '../requests/one-request.js';
 import { timeOrder } from '../requests/request-list.js';
 import { during, type Scope } from '../scope.js';
 
 /* Joins requests to their findings, a span of time after another, so that memory does not grow with their number. */
 
 /** A request with what triage found in it. */
-export interface JudgedRequest {
-  /** Null on ClickHouse, whose ids are too large for a number. */
+export interface JudgedRequest extends Keyed {
+  /** Null unless ids were asked for. Only SQLite's fit in a number. */
   readonly id: number | null;
   readonly line: number;
   readonly timeMs: number;
@@ -81,6 +82,7 @@ async function findingsByRequest({ engine, selection }: Scope): Promise<Map<stri
 function judged(row: Row, found: Found | undefined): JudgedRequest {
   return {
     id: row.id === undefined ? null : Number(row.id),
+    key: keyed(row).key,
     line: Number(row.line),
     timeMs: Number(row.time_ms),
     client: row.client as string | null,

@@ -1,11 +1,9 @@
 import { BREACH_RULES } from '../../triage/rules/outcomes.js';
+import { LARGE_ANSWER } from '../../triage/site/notable.js';
 import { foldIdentifiers } from '../../url/route.js';
 import type { JudgedRequest } from './judged-requests.js';
 
 /* What a request is to a story. Its role decides what it may be folded with, and its claim on a limited story. */
-
-/** Few pages are this large, and even a small site's database is. */
-export const LARGE_ANSWER = 1024 * 1024;
 
 const READING_METHODS: readonly (string | null)[] = ['GET', 'HEAD', 'OPTIONS', null];
 

@@ -4,13 +4,14 @@ import { soughtBy } from '../../triage/probes/probe.js';
 import type { RuleSet } from '../../triage/rule-set.js';
 import { BREACH_RULES } from '../../triage/rules/outcomes.js';
 import type { Severity } from '../../triage/rules/rule.js';
+import type { Keyed } from '../requests/one-request.js';
 import type { JudgedRequest } from './judged-requests.js';
 import { ROLES, type Role, roleOf } from './roles.js';
 import { type Omission, StepChoice } from './step-choice.js';
 
 /** One request, or a client's requests in a row that were ordinary or repeated the first. */
-export interface Step {
-  /** The time, host, method, target, status and size are those of the first request. */
+export interface Step extends Keyed {
+  /** The key, time, host, method, target, status and size are those of the first request. */
   readonly time: string;
   readonly client: string | null;
   readonly host: string | null;
@@ -132,13 +133,14 @@ function stepOf(request: JudgedRequest, role: Role, zone: Zone, { all }: RuleSet
  */
 export async function foldedSteps(
   batches: AsyncIterable<readonly JudgedRequest[]>,
-  { zone, rules, limit }: { zone: Zone; rules: RuleSet; limit: number | undefined },
+  { zone, rules, limit, keys }: { zone: Zone; rules: RuleSet; limit: number | undefined; keys?: boolean },
 ): Promise<Steps & { places: LinePlace[] }> {
   const choice = new StepChoice<Step>(limit || Infinity);
   const runs = new LRUCache<string, Run>({ max: MOST_OPEN_STEPS });
   const places = new WeakMap<Step, LinePlace[]>();
   const start = (first: JudgedRequest, role: Role): Run => {
-    const run = { step: stepOf(first, role, zone, rules), first, places: [], lastMs: first.timeMs };
+    const step = { ...stepOf(first, role, zone, rules), ...(keys && { key: first.key }) };
+    const run = { step, first, places: [], lastMs: first.timeMs };
     const { method, status, isUnusual } = first;
     choice.offer(
       run.step,

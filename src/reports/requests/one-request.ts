@@ -16,6 +16,16 @@ export function requestKey({ time_ms, id }: Row): string {
   return `${time_ms}-${id}`;
 }
 
+export interface Keyed {
+  /** Names its request, for `request`. Only with the option `keys`. */
+  readonly key?: string;
+}
+
+/** The key of a row that was listed with its id. */
+export function keyed(row: Row): Keyed {
+  return row.id === undefined ? {} : { key: requestKey(row) };
+}
+
 export interface FoundRequest {
   /** Every column of the `requests` view, `url`, and what is derived from them. */
   readonly fields: Row;

@@ -1,6 +1,17 @@
+import { createHash } from 'node:crypto';
 import { cdnOf } from '../../net/address-owner.js';
 import { count, type Given } from '../../options.js';
-import { attribute, equals, expression, firstOf } from '../../query/expression.js';
+import {
+  allOf,
+  among,
+  anyOf,
+  attribute,
+  type Expression,
+  equals,
+  expression,
+  firstOf,
+  sameAs,
+} from '../../query/expression.js';
 import { SUMS } from '../../query/measures.js';
 import { groupBy } from '../../text/group-by.js';
 import { type Conduct, findCampaigns } from '../../triage/campaigns.js';
@@ -17,6 +28,8 @@ import { type LeftOut, leftOut, type TriageTotals, triageTotals } from './totals
 
 /** Clients that did the same thing. */
 export interface Campaign extends GroupSummary, Places {
+  /** Names it for `campaignFindings`. Only with the option `keys`. */
+  readonly key?: string;
   /** All of them, worst first. A CDN's address can be in several campaigns, since it carries many clients. */
   readonly addresses: string[];
   /** The most frequent few agents and paths. */
@@ -43,6 +56,8 @@ interface Actor {
 }
 
 const MOST_NAMED = 5;
+/** No two of a million actors are likely to share so many. */
+const KEY_DIGITS = 16;
 
 function mostFrequent<Name>(counts: readonly (readonly [Name, number])[]): Name[] {
   return sumByName(counts)
@@ -82,13 +97,16 @@ async function actorsOf(scope: Scope, rules: RuleSet, filters: FindingFilters): 
   return [...actors.values()];
 }
 
-/** The actors at one address are one client. At a CDN's address, only the agent tells clients apart. */
+/** At a CDN's address, only the agent tells clients apart. */
+function isAtSharedAddress({ sum }: Actor): boolean {
+  const [address] = sum.keys;
+  return address === null || Boolean(cdnOf(address));
+}
+
+/** The actors at any other address are one client. */
 function clientsOf(actors: readonly Actor[]): Actor[][] {
-  const clientKey = ({
-    sum: {
-      keys: [address, agent],
-    },
-  }: Actor): string => actorKey(address, address === null || cdnOf(address) ? agent : null);
+  const clientKey = (actor: Actor): string =>
+    actorKey(actor.sum.keys[0], isAtSharedAddress(actor) ? actor.sum.keys[1] : null);
   return [...groupBy(actors, clientKey).values()];
 }
 
@@ -103,6 +121,42 @@ function conductOf(actors: readonly Actor[]): Conduct {
   );
   const paths = new Set(actors.flatMap((actor) => actor.paths.map(([path]) => path)));
   return { agent: agentsOf(actors)[0], rule: mostFrequent(rules)[0], paths, first, last };
+}
+
+/** The actors of each campaign. */
+function joinedActors(actors: readonly Actor[]): Actor[][] {
+  const clients = clientsOf(actors);
+  return findCampaigns(clients.map(conductOf)).map((indexes) => indexes.flatMap((index) => clients[index]));
+}
+
+function addressesOf(actors: readonly Actor[]): string[] {
+  return [...new Set(actors.flatMap(({ sum }) => sum.keys[0] ?? []))];
+}
+
+/** A campaign goes by one of its actors, so its key lasts while it grows. An agent can be too long for a URL. */
+function shortKey({ sum: { keys } }: Actor): string {
+  return createHash('sha256').update(actorKey(keys[0], keys[1])).digest('hex').slice(0, KEY_DIGITS);
+}
+
+/** Holds for the requests of a campaign's actors. Undefined if no campaign has that key. */
+export async function campaignCondition(
+  key: string,
+  scope: Scope,
+  rules: RuleSet,
+  filters: FindingFilters,
+): Promise<Expression | undefined> {
+  const all = await actorsOf(scope, rules, filters);
+  const own = joinedActors(all).find((actors) => actors.some((actor) => shortKey(actor) === key));
+  if (!own) return undefined;
+  const from = (actors: readonly Actor[]): Expression[] => [
+    ...(addressesOf(actors).length > 0 ? [among(attribute('client'), addressesOf(actors))] : []),
+    ...(actors.some(({ sum }) => sum.keys[0] === null) ? [sameAs(attribute('client'), null)] : []),
+  ];
+  const byAgent = groupBy(own.filter(isAtSharedAddress), ({ sum }) => sum.keys[1]);
+  return anyOf([
+    ...from(own.filter((actor) => !isAtSharedAddress(actor))),
+    ...[...byAgent].map(([agent, actors]) => allOf([sameAs(attribute('user_agent'), agent), anyOf(from(actors))])),
+  ]);
 }
 
 export const CAMPAIGNS = {
@@ -122,22 +176,11 @@ export async function campaigns(
   { limit, including, ...filters }: CampaignsOptions & FindingFilters & { including?: (address: string) => boolean },
 ): Promise<{ found: Campaigns; listedActors: Set<string> }> {
   const all = await actorsOf(scope, rules, filters);
-  const clients = clientsOf(all);
-  const addressesOf = (actors: readonly Actor[]): string[] => [
-    ...new Set(actors.flatMap(({ sum }) => sum.keys[0] ?? [])),
-  ];
-  const ranked = findCampaigns(clients.map(conductOf))
-    .map((indexes) => {
-      const actors = indexes.flatMap((index) => clients[index]);
+  const ranked = joinedActors(all)
+    .map((actors) => {
       const addresses = addressesOf(actors);
-      return {
-        actors,
-        addresses,
-        sum: joinedSums(
-          actors.map(({ sum }) => sum),
-          addresses.length,
-        ),
-      };
+      const sums = actors.map(({ sum }) => sum);
+      return { actors, addresses, sum: joinedSums(sums, addresses.length) };
     })
     .filter(({ addresses }) => !including || addresses.some(including))
     .sort((a, b) => byRank(a.sum, b.sum));
@@ -147,6 +190,7 @@ export async function campaigns(
     campaigns: listed.map(({ actors, addresses, sum }): Campaign => {
       const paths = mostFrequent(actors.flatMap((actor) => actor.paths));
       return {
+        ...(filters.keys && { key: shortKey(actors[0]) }),
         ...summarize(sum),
         addresses,
         agents: agentsOf(actors)

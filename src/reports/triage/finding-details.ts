@@ -8,12 +8,14 @@ import { EvidenceFinder, type Finding, namingFlaws, type RequestBytes } from '..
 import { isProbeRule } from '../../triage/probes/family.js';
 import { soughtBy } from '../../triage/probes/probe.js';
 import type { RuleSet } from '../../triage/rule-set.js';
+import { ANSWERED_PLACE } from '../../triage/rules/rule.js';
+import { type Keyed, keyed } from '../requests/one-request.js';
 import { timeOrder } from '../requests/request-list.js';
-import type { Scope } from '../scope.js';
-import { type FindingFilters, findingScopes } from './finding-filters.js';
+import { type Scope, within } from '../scope.js';
+import { type FindingFilters, findingScopes, IS_ANSWER_MARK } from './finding-filters.js';
 
 /** One finding, with its request and where that was logged. */
-export interface FindingDetail extends Finding, Place {
+export interface FindingDetail extends Finding, Place, Keyed {
   readonly time: string;
   readonly client: string | null;
   readonly method: string | null;
@@ -30,6 +32,8 @@ export const FINDING_LIST = {
   limit: count,
   /** Sorts by severity before time. */
   worstFirst: boolean,
+  /** Only the findings that a group counts in `unusual_2xx`. */
+  onlyUnusual: boolean,
 };
 
 export type ListOptions = Given<typeof FINDING_LIST>;
@@ -71,7 +75,9 @@ function bytesOf(row: Row): RequestBytes {
 }
 
 function evidenceFor(row: Row, request: RequestBytes, finder: EvidenceFinder): Finding {
-  const [rule, place, severity] = [String(row.rule), String(row.place), Number(row.severity)];
+  const [rule, severity] = [String(row.rule), Number(row.severity)];
+  const stored = String(row.place);
+  const place = stored.startsWith(ANSWERED_PLACE) ? stored.slice(ANSWERED_PLACE.length) : stored;
   const notHttp: string | undefined =
     row.target === null && row.extra !== null ? JSON.parse(String(row.extra)).request : undefined;
   const bare = finder.plain(rule, severity, place, String(row.target ?? notHttp ?? ''));
@@ -91,7 +97,8 @@ export function findingListing(
   rules: RuleSet,
   options: ListOptions & FindingFilters,
 ): Omit<Listing, 'attributes'> {
-  const { selection } = findingScopes(scope, rules, options).shown;
+  const { shown, withAnswerMarks } = findingScopes(scope, rules, options);
+  const { selection } = options.onlyUnusual ? within(withAnswerMarks, IS_ANSWER_MARK) : shown;
   const bySeverity = { by: attribute('severity') };
   const order = [
     ...(options.worstFirst ? [bySeverity] : []),
@@ -109,7 +116,8 @@ export async function* findingDetails(
   options: ListOptions & FindingFilters = {},
 ): AsyncGenerator<FindingDetail[]> {
   const finder = new EvidenceFinder(rules);
-  for await (const batch of scope.engine.list({ ...findingListing(scope, rules, options), attributes: ATTRIBUTES })) {
+  const attributes = options.keys ? ([...ATTRIBUTES, 'id'] as const) : ATTRIBUTES;
+  for await (const batch of scope.engine.list({ ...findingListing(scope, rules, options), attributes })) {
     yield batch.map((row) => ({
       time: scope.zone.iso(Number(row.time_ms)),
       client: row.client as string | null,
@@ -119,6 +127,7 @@ export async function* findingDetails(
       url: decodedUrl(row),
       file: String(row.file),
       line: Number(row.line),
+      ...keyed(row),
       ...findingOf(row, finder),
       ...scope.geoip?.placeOf(row.client as string | null),
     }));

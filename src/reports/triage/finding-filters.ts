@@ -36,7 +36,15 @@ export const ONLY_EVIDENCE = {
   onlyEvidence: boolean,
 };
 
-export type FindingFilters = Checked<typeof FINDING_FILTERS & typeof ONLY_EVIDENCE>;
+export const KEYS = {
+  /**
+   * Gives findings, steps and evidence the `key` of their request, and campaigns a `key` of their own. A request's key
+   * holds only in its database.
+   */
+  keys: boolean,
+};
+
+export type FindingFilters = Checked<typeof FINDING_FILTERS & typeof ONLY_EVIDENCE & typeof KEYS>;
 
 function suppressed({ rule = '', path, param, client }: Suppression, ruleIds: readonly string[]): Expression {
   const parts = [equals('rule', oneOf('rule', rule, ruleIds))];

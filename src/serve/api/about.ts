@@ -34,14 +34,12 @@ export const about = route({
       statuses: STATUS_CODES,
       dimensions,
       measures: MEASURE_NAMES.map((name) => ({ name, about: MEASURES[name].about })),
-      filters: FILTER_NAMES.map((name) => ({ name, about: FILTERS[name].about })),
+      filters: FILTER_NAMES.map((name) => ({
+        name,
+        about: FILTERS[name].about,
+        takes_commas: 'commas' in FILTERS[name],
+      })),
       switches: SWITCH_NAMES.map((name) => ({ name, about: SWITCHES[name].about })),
     };
   },
-});
-
-export const revision = route({
-  parameters: [],
-  isFiltered: false,
-  answer: async ({ core }) => ({ revision: await core.revision() }),
 });

@@ -1,3 +1,4 @@
+import { filterFor } from '../../components/address.js';
 import type { RequestDetail } from '../../library/reporting/request-detail.js';
 import { plainCell } from '../../output/cells.js';
 import { inBatches } from '../../output/rows.js';
@@ -58,9 +59,10 @@ export const request = route({
   /** No filter takes a row's id, so this also lists any identical requests in the same millisecond. */
   command(_, { fields }) {
     const [since, until] = [0, 1].map((ms) => new Date(Number(fields.time_ms) + ms).toISOString());
-    const own = ['client', 'target'].flatMap((name) =>
-      fields[name] === null ? ['--absent', name] : ['--where', `${name}=${fields[name]}`],
-    );
+    const own = ['client', 'target'].flatMap((name) => {
+      const [filter, value] = filterFor(name, fields[name]);
+      return [`--${filter}`, value];
+    });
     return ['requests', '--since', since, '--until', until, ...own];
   },
   table: async (asked) => ({ columns: VIEW_COLUMN_NAMES, batches: [[(await storedRequest(asked)).fields]] }),

@@ -9,6 +9,8 @@ export interface Asked {
   readonly parameters: Parameters;
   readonly source: Source;
   readonly core: Logsieve;
+  /** What keeps lines of the followed logs from being stored just now. */
+  readonly importProblems: readonly string[];
   /** The requests that the filters select. The questions of one screen share it. */
   view(): Promise<RequestsView>;
 }
@@ -35,6 +37,8 @@ export interface Route<Answer extends object = object> {
   table?(asked: Asked): Promise<Table>;
   /** Whether the rest of a screen should be answered first. */
   isSlow?(parameters: Parameters): boolean;
+  /** What `format=markdown` gives: a report to hand over. */
+  markdown?(asked: Asked): Promise<string>;
 }
 
 /** Keeps the type of the answer, which the browser's code is checked against. */

@@ -1,16 +1,19 @@
-import { about, revision } from './about.js';
+import { about } from './about.js';
 import { audience, history } from './audience.js';
 import { changes } from './changes.js';
 import { measures, top, totals } from './counts.js';
+import { filters } from './filters.js';
 import { request, requests } from './requests.js';
+import { revision } from './revision.js';
 import type { Envelope, Route } from './route.js';
 import { timeline } from './timeline.js';
-import { blockList, findings, investigate, suspicious, triage } from './triage.js';
+import { blockList, campaign, findings, investigate, suspicious, triage } from './triage.js';
 
 /** The HTTP API: each is `GET /api/NAME`, and has a row in docs/explorer.md. */
 export const ROUTES = {
   about,
   revision,
+  filters,
   totals,
   measures,
   audience,
@@ -23,6 +26,7 @@ export const ROUTES = {
   suspicious,
   triage,
   findings,
+  campaign,
   investigate,
   'block-list': blockList,
 } as const;

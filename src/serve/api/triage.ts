@@ -1,6 +1,7 @@
 import type { FindingsOptions } from '../../library/triage/read-findings.js';
 import { CAMPAIGN_COLUMNS, DETAIL_COLUMNS, detailRecord, STEP_COLUMNS } from '../../output/finding-rows.js';
 import { BLOCK_LIST_FORMATS, blockListText, enforcementNotes } from '../../output/firewall.js';
+import { investigationMarkdown } from '../../output/investigation-markdown.js';
 import { inBatches } from '../../output/rows.js';
 import { type BlockList, sparedNotes } from '../../reports/blocking/block-list.js';
 import type { FindingDetail } from '../../reports/triage/finding-details.js';
@@ -8,16 +9,19 @@ import { leftOutNotes } from '../../reports/triage/totals.js';
 import { proxyNote } from '../../triage/proxy-signs.js';
 import { SEVERITIES } from '../../triage/rules/rule.js';
 import type { Parameters } from './parameters.js';
-import { type Asked, MOST_ROWS, route } from './route.js';
+import { type Asked, MOST_ROWS, Refusal, route } from './route.js';
 
 const CHOOSING = ['min-severity'];
 const USUAL_ROWS = 50;
+/** As many as `investigate --format markdown` gives. */
+const STEPS_OF_REPORT = 200;
 
 function chosen({ parameters, source }: Asked): FindingsOptions {
   return {
     minSeverity: parameters.choice('min-severity', SEVERITIES),
     suppress: source.suppress,
     filters: parameters.filters(),
+    keys: true,
     // As on the command line: the hosts of a fleet are upgraded one by one.
     acceptStale: source.settings.clickhouse !== undefined,
   };
@@ -78,6 +82,28 @@ export const findings = route({
   },
 });
 
+async function findingsOfCampaign(asked: Asked, limit?: number): Promise<FindingDetail[]> {
+  const { parameters, core } = asked;
+  const only = parameters.text('only');
+  const part = only === 'unusual' ? { onlyUnusual: true } : only === 'worked' ? { onlyWorked: true } : { rule: only };
+  const found = await core.readFindings(chosen(asked), (view) =>
+    view.campaignFindings(parameters.required('key'), { ...part, limit }),
+  );
+  if (!found) throw new Refusal(404, 'This campaign has no findings among the selected requests.');
+  return found;
+}
+
+export const campaign = route({
+  parameters: ['key', 'only', ...CHOOSING, 'limit'],
+  isFiltered: true,
+  async answer(asked) {
+    const limit = limitOf(asked.parameters);
+    const found = await findingsOfCampaign(asked, limit + 1);
+    return { findings: found.slice(0, limit), has_more: found.length > limit };
+  },
+  table: async (asked) => ({ columns: DETAIL_COLUMNS, batches: [(await findingsOfCampaign(asked)).map(detailRecord)] }),
+});
+
 export const investigate = route({
   parameters: ['address', 'min-severity', 'limit'],
   isFiltered: true,
@@ -94,6 +120,10 @@ export const investigate = route({
   async table(asked) {
     const { steps } = await asked.core.investigate(asked.parameters.required('address'), chosen(asked));
     return { columns: STEP_COLUMNS, batches: [steps.map((step) => ({ ...step }))] };
+  },
+  async markdown(asked) {
+    const options = { ...chosen(asked), limit: STEPS_OF_REPORT };
+    return investigationMarkdown(await asked.core.investigate(asked.parameters.required('address'), options));
   },
 });
 

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
-import { only, viewing } from '../../../components/address.js';
-import { Empty } from '../../../components/card.js';
+import { only, setting, viewing } from '../../../components/address.js';
+import { Empty, Notes } from '../../../components/card.js';
+import { Icon } from '../../../components/icon.js';
 import { Link } from '../../../components/link.js';
 import {
   CampaignCard,
@@ -9,6 +10,7 @@ import {
   fromAnyOf,
   IncidentCard,
   periodOf,
+  RequestLink,
   Statuses,
 } from '../../../components/triage/cards.js';
 import { Severity, Status } from '../../../components/triage/evidence.js';
@@ -29,20 +31,23 @@ import { Answered } from '../../parts/answered.js';
 import { Drawer } from '../../parts/drawer.js';
 import { ExportMenu } from '../../parts/export-menu.js';
 import { useLimit } from '../../parts/more.js';
+import { apiUrl } from '../../state/api.js';
 import { unfiltered } from '../../state/filters.js';
 import { useScreen } from '../../state/screen.js';
 import { useAnswer } from '../../state/use-answer.js';
 
+const USUAL_STEPS = 40;
+
 function StepRow({ step, withClient, withHost }: { step: Step; withClient: boolean; withHost: boolean }): JSX.Element {
   const remarks = [headerText(step), step.reason ?? ''].filter(Boolean);
   return (
-    <li>
+    <li class={step.role === 'evidence' ? 'marked' : undefined}>
       <span class="soft time">{timeText(step.time)}</span>
       <Status status={step.status} />
       <span class="soft size">{sizeText(step)}</span>
       <div>
         {withClient && step.client && <Client address={step.client} />}{' '}
-        <span class="logged">{visible(requestText(step, withHost))}</span>{' '}
+        <RequestLink requestKey={step.key}>{visible(requestText(step, withHost))}</RequestLink>{' '}
         <bdi class="soft">{visible(foldedText(step))}</bdi>{' '}
         {step.role !== 'ordinary' && <span class={`tag ${step.severity ?? ''}`}>{visible(verdictText(step))}</span>}
         {remarks.map((remark) => (
@@ -56,12 +61,17 @@ function StepRow({ step, withClient, withHost }: { step: Step; withClient: boole
 }
 
 function Story({ story, more }: { story: Investigation; more: JSX.Element }): JSX.Element {
+  const { about } = useScreen();
   const { first_seen, last_seen, incidents, steps, campaigns, related } = story;
   if (!first_seen || !last_seen) return <Empty>No requests from this client are stored.</Empty>;
+  const [subject] = story.subjects;
   const withHost = varies(steps, 'host');
   return (
     <>
       {story.cdn && <p class="advice">This address is {story.cdn}’s, so these may be many clients. Do not block it.</p>}
+      {incidents.map((incident) => (
+        <IncidentCard key={incident.id} incident={incident} isOpen={incident.id === subject.name} />
+      ))}
       <dl class="facts">
         <Fact name="Requests">
           {groupDigits(story.requests)}, of which {groupDigits(story.suspicious)} suspicious; {humanBytes(story.bytes)}{' '}
@@ -79,17 +89,14 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
           ))}
         </Fact>
       </dl>
-      {incidents.map((incident) => (
-        <IncidentCard key={incident.id} incident={incident} />
-      ))}
       <h3>
-        What it tried and got
+        {subject.kind === 'address' ? 'What it tried and got' : 'Timeline'}
         {steps.length < story.total_steps &&
           `: the ${steps.length} most telling of ${counted(story.total_steps, 'step')}`}
       </h3>
       <ol class="steps">
-        {steps.map((step, i) => (
-          <StepRow key={i} step={step} withClient={story.client === null} withHost={withHost} />
+        {steps.map((step) => (
+          <StepRow key={step.key} step={step} withClient={story.client === null} withHost={withHost} />
         ))}
       </ol>
       {story.omitted.map((omission) => (
@@ -99,8 +106,8 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
       ))}
       {steps.length < story.total_steps && more}
       {campaigns.length > 0 && <h3>Its campaign</h3>}
-      {campaigns.slice(0, 3).map((campaign, i) => (
-        <CampaignCard key={i} campaign={campaign} />
+      {campaigns.map((campaign) => (
+        <CampaignCard key={campaign.key} campaign={campaign} reset={unfiltered(about)} />
       ))}
       {related.length > 0 && <h3>Other clients with the same rare paths or agent</h3>}
       <ul class="steps">
@@ -122,24 +129,37 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
 /** A story ignores the screen's filters. With only one status, say, it would mislead. */
 export function StoryDrawer({ client }: { client: string }): JSX.Element {
   const { about, address } = useScreen();
-  const [limit, more] = useLimit(40);
-  const asking = useAnswer('investigate', { address: client, 'min-severity': address.get('severity'), limit }, false);
+  const [limit, more] = useLimit(USUAL_STEPS, `story ${client}`);
+  const question = { address: client, 'min-severity': address.get('severity') };
+  const asking = useAnswer('investigate', { ...question, limit });
   const story = asking.answer;
-  const isIncident = story?.subjects[0].kind === 'incident';
-  const own = isIncident
-    ? fromAnyOf(story.clients.map((each) => each.client))
-    : only(client.startsWith('/') ? 'path' : 'client', story?.client ?? client);
-  const tools = (
-    <>
-      <Link class="button" to={[unfiltered(about), own, viewing('requests')]}>
-        {isIncident ? 'All from its clients' : 'All its requests'}
-      </Link>
-      <ExportMenu title="Story" asking={asking} />
-    </>
-  );
+  const kind = story?.subjects[0].kind;
+  const own =
+    story && kind === 'incident'
+      ? fromAnyOf(story.clients.map((each) => each.client))
+      : kind === 'network'
+        ? setting({ client })
+        : only(kind === 'path' ? 'path' : 'client', story?.client ?? client);
+  const title = kind === 'incident' ? `Incident ${client}` : shortened(client);
   return (
-    <Drawer name="story" title={isIncident ? `Incident ${client}` : shortened(client)} tools={tools}>
-      <Answered asking={asking}>{(answer) => <Story story={answer} more={more} />}</Answered>
+    <Drawer name="story" title={title} tools={<ExportMenu title="Story" asking={asking} />}>
+      <Answered asking={asking}>
+        {(answer) => (
+          <>
+            <div class="buttons">
+              <a class="button" href={apiUrl('investigate', { ...question, format: 'markdown' })} download>
+                <Icon name="download" />
+                Hand-over report
+              </a>
+              <Link class="button" to={[unfiltered(about), own, viewing('requests')]}>
+                {kind === 'incident' ? 'All from its clients' : 'All its requests'}
+              </Link>
+            </div>
+            <Story story={answer} more={more} />
+            <Notes notes={answer.requests > 0 ? answer.notes : []} />
+          </>
+        )}
+      </Answered>
     </Drawer>
   );
 }

@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { Card, Empty, Notes } from '../../../components/card.js';
-import { CampaignCard, Client, IncidentCard } from '../../../components/triage/cards.js';
-import { Evidence, Status } from '../../../components/triage/evidence.js';
-import { shortened, timeText, visible } from '../../../components/wording.js';
+import { Action } from '../../../components/link.js';
+import { CampaignCard, IncidentCard } from '../../../components/triage/cards.js';
+import { visible } from '../../../components/wording.js';
 import type { Envelope } from '../../../serve/api/route.js';
+import type { AnswerOf } from '../../../serve/api/routes.js';
 import { counted, groupDigits } from '../../../text/numbers.js';
 import { Answered, Refresh } from '../../parts/answered.js';
 import { AskedVerdict } from '../../parts/asked-verdict.js';
@@ -11,10 +13,15 @@ import { Copyable, ExportMenu } from '../../parts/export-menu.js';
 import { useLimit } from '../../parts/more.js';
 import { Segments } from '../../parts/segments.js';
 import type { Query } from '../../state/api.js';
+import { isFiltered, unfiltered } from '../../state/filters.js';
 import { useScreen } from '../../state/screen.js';
 import { type Asking, useAnswer } from '../../state/use-answer.js';
+import { FindingList, NOTHING, USUAL_FINDINGS } from './findings.js';
 
-const NOTHING = 'No findings among these requests.';
+const USUAL_INCIDENTS = 5;
+const USUAL_CAMPAIGNS = 25;
+
+type Triage = AnswerOf<'triage'>;
 
 function tools(title: string, asking: Asking<Envelope>): JSX.Element {
   return (
@@ -30,9 +37,20 @@ function notesOf({ notes }: Envelope): string[] {
   return notes.filter((note) => !note.startsWith('No findings.'));
 }
 
-function Campaigns({ query }: { query: Query }): JSX.Element {
-  const [limit, more] = useLimit(25);
-  const asking = useAnswer('triage', { ...query, limit }, false);
+function Incidents({ found: { incidents, verdict } }: { found: Triage }): JSX.Element | null {
+  const [limit, more] = useLimit(USUAL_INCIDENTS, 'incidents');
+  if (incidents.length === 0) return null;
+  return (
+    <Card title="Incidents" class={verdict.incidents > 0 ? 'alarming' : ''}>
+      {incidents.slice(0, limit).map((incident) => (
+        <IncidentCard key={incident.id} incident={incident} />
+      ))}
+      {incidents.length > limit && more}
+    </Card>
+  );
+}
+
+function Campaigns({ asking, more }: { asking: Asking<Triage>; more: JSX.Element }): JSX.Element {
   const found = asking.failure ? undefined : asking.answer;
   const summary = found && found.requests > 0 && (
     <span class="soft caption">
@@ -41,68 +59,41 @@ function Campaigns({ query }: { query: Query }): JSX.Element {
     </span>
   );
   return (
-    <>
-      <AskedVerdict asking={asking} />
-      {found?.proxy && <p class="advice">{visible(found.proxy)}</p>}
-      {found && found.incidents.length > 0 && (
-        <Card title="Incidents" class={found.verdict.incidents > 0 ? 'alarming' : ''}>
-          {found.incidents.map((incident) => (
-            <IncidentCard key={incident.id} incident={incident} />
-          ))}
-        </Card>
-      )}
-      <Card
-        title="Campaigns"
-        class="wrapping"
-        tools={
+    <Card
+      title="Campaigns"
+      class="wrapping"
+      tools={
+        <>
+          {summary}
+          {tools('Campaigns', asking)}
+        </>
+      }
+    >
+      <Answered asking={asking}>
+        {(answer) => (
           <>
-            {summary}
-            {tools('Campaigns', asking)}
+            {answer.campaigns.map((campaign) => (
+              <CampaignCard key={campaign.key} campaign={campaign} />
+            ))}
+            {answer.campaigns.length === 0 && <Empty>{NOTHING}</Empty>}
+            {answer.campaigns.length < answer.total_campaigns && more}
+            <Notes notes={[...answer.left_out, ...notesOf(answer)]} />
           </>
-        }
-      >
-        <Answered asking={asking}>
-          {(answer) => (
-            <>
-              {answer.campaigns.map((campaign, i) => (
-                <CampaignCard key={i} campaign={campaign} />
-              ))}
-              {answer.campaigns.length === 0 && <Empty>{NOTHING}</Empty>}
-              {answer.campaigns.length < answer.total_campaigns && more}
-              <Notes notes={[...answer.left_out, ...notesOf(answer)]} />
-            </>
-          )}
-        </Answered>
-      </Card>
-    </>
+        )}
+      </Answered>
+    </Card>
   );
 }
 
 function Findings({ query }: { query: Query }): JSX.Element {
-  const [limit, more] = useLimit(50);
+  const [limit, more] = useLimit(USUAL_FINDINGS, 'findings');
   const asking = useAnswer('findings', { ...query, limit }, false);
   return (
     <Card title="Evidence" tools={tools('Evidence', asking)}>
       <Answered asking={asking}>
         {(answer) => (
           <>
-            {answer.findings.map((finding, i) => (
-              <article class="entry finding" key={i}>
-                <div class="soft">
-                  <p>{timeText(finding.time)}</p>
-                  {finding.client && <Client address={finding.client} />}
-                  <p>
-                    <Status status={finding.status} /> {shortened(finding.method)}
-                  </p>
-                </div>
-                <Evidence
-                  finding={finding}
-                  url={finding.url}
-                  logged={`${finding.file.split('/').at(-1)}:${finding.line}`}
-                />
-              </article>
-            ))}
-            {answer.findings.length === 0 && <Empty>{NOTHING}</Empty>}
+            <FindingList findings={answer.findings} />
             {answer.has_more && more}
             <Notes notes={notesOf(answer)} />
           </>
@@ -113,7 +104,8 @@ function Findings({ query }: { query: Query }): JSX.Element {
 }
 
 function BlockList({ query }: { query: Query }): JSX.Element {
-  const asking = useAnswer('block-list', { ...query, syntax: useScreen().address.get('syntax') }, false);
+  const { about, address } = useScreen();
+  const asking = useAnswer('block-list', { ...query, syntax: address.get('syntax') }, false);
   const syntaxes = (
     <Segments
       name="syntax"
@@ -135,6 +127,14 @@ function BlockList({ query }: { query: Query }): JSX.Element {
       <Answered asking={asking}>
         {(answer) => (
           <>
+            {isFiltered(address, about) && (
+              <p class="advice">
+                This list has only the clients that the filters select.{' '}
+                <Action class="button" to={[unfiltered(about)]}>
+                  List them all
+                </Action>
+              </p>
+            )}
             {answer.addresses.length === 0 ? (
               <Empty>{answer.spared.length > 0 ? 'No suspicious client is safe to block.' : NOTHING}</Empty>
             ) : (
@@ -157,9 +157,19 @@ export function TriageView(): JSX.Element {
   const { address, filters } = useScreen();
   const part = address.get('part');
   const query = { ...filters, 'min-severity': address.get('severity') };
-  const Part = part === 'evidence' ? Findings : part === 'block' ? BlockList : Campaigns;
+  const [limit, more] = useLimit(USUAL_CAMPAIGNS, 'campaigns');
+  const asking = useAnswer('triage', { ...query, limit }, false);
+  const found = asking.failure ? undefined : asking.answer;
+  // The lists wait until they are asked to refresh. The verdict does not, and a new incident brings them along.
+  const judging = useAnswer('suspicious', query);
+  const hasNews =
+    asking.isBehind && !judging.isLoading && judging.answer?.verdict.incidents !== found?.verdict.incidents;
+  useEffect(() => void (hasNews && asking.askAgain()), [hasNews]);
   return (
     <>
+      <AskedVerdict asking={judging} isHeading />
+      {found?.proxy && <p class="advice">{visible(found.proxy)}</p>}
+      {found && <Incidents found={found} />}
       <div class="toolbar">
         <Segments
           name="part"
@@ -172,7 +182,13 @@ export function TriageView(): JSX.Element {
           choices={{ high: 'High only', '': 'Medium and up', low: 'All' }}
         />
       </div>
-      <Part query={query} />
+      {part === 'evidence' ? (
+        <Findings query={query} />
+      ) : part === 'block' ? (
+        <BlockList query={query} />
+      ) : (
+        <Campaigns asking={asking} more={more} />
+      )}
     </>
   );
 }
