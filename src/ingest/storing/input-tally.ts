@@ -60,7 +60,9 @@ export class InputTally {
     const skippable = count - hits.line.length - rejects.length;
     // If all requests of a chunk are known, its header and blank lines count as known too.
     const skipped =
-      read > 0 || skippable === count ? Math.min(skippable, isNew.reduce((sum, each) => sum + each, 0) - read) : 0;
+      skippable > 0 && (read > 0 || skippable === count)
+        ? Math.min(skippable, isNew.reduce((sum, each) => sum + each, 0) - read)
+        : 0;
     if (firstRejected && isNew[firstRejected.line]) {
       this.#firstRejected ??= significantReject(parsed);
       this.#summary.first_rejected ??= describeRejected(firstRejected, firstLine + firstRejected.line);

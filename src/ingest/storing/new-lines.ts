@@ -70,7 +70,8 @@ export async function storeLines(
     ],
   };
   for (const cause of CAUSES) gone[cause] = gone[cause].filter((line) => sources[line] === 0);
-  const isNew = Uint8Array.from(sources, (source) => Number(source === 0));
+  const isNew = new Uint8Array(sources.length);
+  for (let line = 0; line < isNew.length; line++) if (sources[line] === 0) isNew[line] = 1;
   for (const line of Object.values(gone).flat()) isNew[line] = 0;
   const isAllNew = !isNew.includes(0);
 

@@ -10,6 +10,7 @@ export const COMMA: u8 = 0x2c;
 export const DASH: u8 = 0x2d;
 export const POINT: u8 = 0x2e;
 export const SLASH: u8 = 0x2f;
+export const ZERO: u8 = 0x30;
 export const COLON: u8 = 0x3a;
 export const QUESTION_MARK: u8 = 0x3f;
 
@@ -19,7 +20,7 @@ export function byteAt(at: usize): u8 {
 
 /** A digit's value. Any other byte gives more than 9. */
 export function digitAt(at: usize): u32 {
-  return (load<u8>(at) as u32) - 0x30;
+  return (load<u8>(at) as u32) - ZERO;
 }
 
 export function isHexAt(at: usize): bool {
@@ -70,6 +71,7 @@ export class Buffer {
   private capacity: usize = FIRST_CAPACITY;
 
   /** Adds room for `length` bytes, and returns where it starts. */
+  @inline
   extend(length: usize): usize {
     this.length += length;
     if (this.length > this.capacity) this.grow();

@@ -5,6 +5,7 @@ import { layoutCount } from './layouts';
 import { isSimple, lineEnd, lineStart } from './lines';
 import { addRow, lastCell, setCell, tableOf } from './rows';
 import { ValueTable } from './value-table';
+import { numberLater, numberWaitingValues } from './waiting-values';
 
 /*
  * A line's frame is what is left of it without its time, client, target, size and the like: its method, status and host,
@@ -85,7 +86,8 @@ function addRowLike(example: Example, line: u32): void {
   for (let column = Column.Time; column < COLUMNS; column++) {
     if (!isOwn(column)) setCell(column, load<f64>(cellOf(example, column)));
     else if (column < Column.Kind) setCell(column, numbers[column]);
-    else setCell(column, starts[column] === 0 ? 0 : tableOf(column).intern(starts[column], ends[column]));
+    else if (starts[column] === 0) setCell(column, 0);
+    else numberLater(column, starts[column], ends[column]);
   }
   if (example.pattern === 0) return;
   fillHoles(patterns.startOf(example.pattern), patterns.endOf(example.pattern));
@@ -114,15 +116,17 @@ function findFrame(): u32 {
  * time `after` are left to the plain parser.
  */
 export function readLines(first: u32, limit: u32, after: f64): u32 {
-  for (let line = first; line < limit; line++) {
+  let line = first;
+  for (; line < limit; line++) {
     stop = isSimple(line) ? takeApartByAnyLayout(line) : Stop.Unusual;
     if (stop === Stop.NewFrame && numbers[Column.Time] <= after) stop = Stop.Unusual;
     const number = stop === Stop.NewFrame ? findFrame() : 0;
-    if (number === 0) return line;
+    if (number === 0) break;
     addRowLike(exampleOf(number), line);
     store<u32>(framesOfLines.start + 4 * line, number);
   }
-  return limit;
+  numberWaitingValues();
+  return line;
 }
 
 function lastRowHas(column: Column, start: usize, end: usize): bool {

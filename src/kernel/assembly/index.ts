@@ -11,6 +11,7 @@ export { clearFrames, frameBytes, lastLayout, readLines, stopReason } from './fr
 export { clearLayouts } from './layouts';
 export { addRow, columnStart, lastCell, rowCount, setCell } from './rows';
 export { seedHashes } from './value-table';
+export { touched } from './waiting-values';
 
 /** Carries a text into the kernel, or a list out of it. */
 const message = new Buffer();

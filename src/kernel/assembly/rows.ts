@@ -37,7 +37,12 @@ export function addRow(line: u32): void {
 
 /** Sets a column of the last row. */
 export function setCell(column: Column, value: f64): void {
-  store<f64>(columnStart(column) + 8 * (count - 1), value);
+  setCellOf(count - 1, column, value);
+}
+
+/** Sets a column of any row. */
+export function setCellOf(row: u32, column: Column, value: f64): void {
+  store<f64>(columnStart(column) + 8 * row, value);
 }
 
 export function lastCell(column: Column): f64 {

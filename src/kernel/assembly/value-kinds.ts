@@ -1,16 +1,29 @@
-import { byteAt, COLON, COMMA, DASH, digitAt, digitsEnd, isHexAt, POINT, SPACE, wholeNumber } from './bytes';
+import { byteAt, COLON, COMMA, DASH, digitsEnd, isHexAt, POINT, placesOf, SPACE, ZERO } from './bytes';
 
 /* Tests of single values. Each may refuse more than its counterpart in the plain parser does, and never less. */
 
+const LONGEST_IPV4 = 15;
+
+function placesAbove(digit: u8, bytes: v128): i32 {
+  return i8x16.bitmask(i8x16.gt_u(bytes, i8x16.splat(ZERO + digit)));
+}
+
+/** It works on one bit for each byte, because a processor cannot foresee how many digits each number has. */
 function isIpv4(start: usize, end: usize): bool {
-  let at = start;
-  for (let part = 0; part < 4; part++) {
-    const stop = digitsEnd(at, min(end, at + 3));
-    if (stop === at || wholeNumber(at, stop) > 255 || (digitAt(at) === 0 && stop > at + 1)) return false;
-    if (part === 3 ? stop !== end : stop === end || byteAt(stop) !== POINT) return false;
-    at = stop + 1;
-  }
-  return true;
+  if (end - start > (LONGEST_IPV4 as usize)) return false;
+  const bytes = v128.load(start);
+  const all = (1 << ((end - start) as i32)) - 1;
+  const points = placesOf(POINT, bytes) & all;
+  const zeros = placesOf(ZERO, bytes);
+  const digits = (zeros | placesAbove(0, bytes)) & ~placesAbove(9, bytes) & all;
+  const firsts = (points << 1) | 1;
+  const ofTwoOrMore = firsts & (digits >> 1);
+  const ofThreeOrMore = ofTwoOrMore & (digits >> 2);
+  const above55 = (placesAbove(5, bytes) >> 1) | ((placesAbove(4, bytes) >> 1) & (placesAbove(5, bytes) >> 2));
+  const tooLarge = ofThreeOrMore & ((digits >> 3) | placesAbove(2, bytes) | (placesAbove(1, bytes) & above55));
+  return (
+    (digits | points) === all && popcnt(points) === 3 && ((firsts & ~digits) | (ofTwoOrMore & zeros) | tooLarge) === 0
+  );
 }
 
 function isIpv6(start: usize, end: usize): bool {

@@ -30,7 +30,8 @@ function mix(hash: u64, word: u64): u64 {
   return rotl((hash ^ word) * 0x9e3779b97f4a7c15, 32) * 0x2545f4914f6cdd1d;
 }
 
-function hashOf(start: usize, length: usize): u32 {
+export function hashOf(start: usize, end: usize): u32 {
+  const length = end - start;
   let hash = seed + length;
   let at: usize = 0;
   for (; at + 8 <= length; at += 8) hash = mix(hash, load<u64>(start + at));
@@ -59,18 +60,30 @@ export class ValueTable {
 
   /** The number of a value, or 0 if the table does not have it. */
   find(start: usize, end: usize): u32 {
-    const offset = this.slotOf(start, end - start, hashOf(start, end - start)).offset;
+    const offset = this.slotOf(start, end - start, hashOf(start, end)).offset;
     return offset === 0 ? 0 : this.entryAt(offset).number;
   }
 
   /** The number of a value, which is added if it is new. */
   intern(start: usize, end: usize): u32 {
-    const hash = hashOf(start, end - start);
+    return this.internHashed(start, end, hashOf(start, end));
+  }
+
+  internHashed(start: usize, end: usize, hash: u32): u32 {
     const slot = this.slotOf(start, end - start, hash);
     if (slot.offset === 0) return this.add(slot, hash, start, end - start);
     const entry = this.entryAt(slot.offset);
     entry.size |= 1;
     return entry.number;
+  }
+
+  /** These two read what looking up a hash will need, so that it is in the processor's cache by then. */
+  touchSlot(hash: u32): u32 {
+    return this.slotAt(hash).offset;
+  }
+
+  touchEntry(hash: u32): u32 {
+    return load<u8>(this.entries.start + this.slotAt(hash).offset);
   }
 
   startOf(number: u32): usize {

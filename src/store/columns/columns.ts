@@ -24,8 +24,9 @@ export interface ChunkExtent {
  * one. NaN becomes 0, and a column of zeros takes no space.
  */
 export function pack(name: ColumnName, values: Float64Array): PackedColumn {
-  const base = name === 'time' ? extremes(values)[0] : name === 'duration' ? -1 : 0;
-  const most = Math.max(0, extremes(values)[1] - base);
+  const [least, greatest] = extremes(values);
+  const base = name === 'time' ? least : name === 'duration' ? -1 : 0;
+  const most = Math.max(0, greatest - base);
   if (most === 0) return new Uint8Array(0);
   if (most >= 2 ** 32) return values.map((value) => value - base || 0);
   const narrow = new (most >= 2 ** 16 ? Uint32Array : most >= 2 ** 8 ? Uint16Array : Uint8Array)(values.length);

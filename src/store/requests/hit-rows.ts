@@ -37,6 +37,11 @@ function copyRows(arrays: readonly Float64Array[], first: number, rows: number, 
   }
 }
 
+function holdsMoreThan(least: number, values: Float64Array): boolean {
+  for (let i = 0; i < values.length; i++) if (values[i] > least) return true;
+  return false;
+}
+
 /**
  * Binding a value costs more than storing it, so empty columns are left out. So are ids, if SQLite can count on from
  * the first: the lines must be consecutive, and `isLast` says that no stored id is higher.
@@ -48,9 +53,9 @@ export function insertHits(db: Database, chunkId: number, hits: HitColumns, isLa
   ];
   for (const name of DICTIONARY_NAMES) {
     const optional = name !== 'kind' && name !== 'client' && name !== 'path';
-    if (!optional || hits[name].some(Boolean)) columns.push([`${name}_id`, hits[name]]);
+    if (!optional || holdsMoreThan(0, hits[name])) columns.push([`${name}_id`, hits[name]]);
   }
-  if (!hits.duration.every(Number.isNaN)) columns.push(['duration_us', hits.duration]);
+  if (holdsMoreThan(-1, hits.duration)) columns.push(['duration_us', hits.duration]);
   const count = hits.line.length;
   const idsGiven = isLast && hits.line[count - 1] - hits.line[0] === count - 1 ? 1 : count;
   const ids = hits.line.slice(0, idsGiven).map((line) => chunkId * CHUNK_SPAN + line);
