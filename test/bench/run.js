@@ -120,12 +120,12 @@ function benchApi() {
 
 /** With a core for each thread, a command would take little longer than its busiest. */
 async function benchThreads() {
-  const options = { cwd: space.dir, env: { ...space.env, LOGSIEVE_THREADS: '8' } };
+  const options = { cwd: space.dir, env: space.env };
   for (const file of [log('base.log'), log('api.log', { layout: 'api' })]) {
     rmSync(space.path('other.db'), { force: true });
     const [main, ...others] = await busyThreads(process.execPath, [CLI, 'import', file, '--db', 'other.db'], options);
-    const [scanning, encoding, ...rest] = [...others.splice(-2), ...others].map((seconds) => seconds.toFixed(2));
-    console.log(`${file} as on 8 cores: storing ${main.toFixed(2)} s, scanning ${scanning}, encoding ${encoding}`);
+    const [parsing, ...rest] = [...others.splice(-1), ...others].map((seconds) => seconds.toFixed(2));
+    console.log(`${file}: storing and judging ${main.toFixed(2)} s, parsing ${parsing}`);
     console.log(`  Node's own threads: ${rest.join(' ')}`);
   }
 }

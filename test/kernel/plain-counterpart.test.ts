@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FORMATS } from '../../src/formats/catalog/built-in.js';
+import { clientWords } from '../../src/parse/subject.js';
+import { saltedHash } from '../../src/text/salted-hash.js';
 import { GOACCESS_CASES } from '../support/goaccess-cases.js';
 import { layoutsIn, makeRequests, seeded, writeLine } from '../support/layouts.js';
-import { logLine } from '../support/logs.js';
+import { logLine, T0 } from '../support/logs.js';
 import { parseChunks } from '../support/parsed-rows.js';
 import { randomLayout } from '../support/random-layouts.js';
 import { ROOT } from '../support/workspace.js';
@@ -175,6 +177,25 @@ test.each([
 ])('lines with %s', (_, lineAt) => {
   const lines = Array.from({ length: 2400 }, (_, i) => lineAt(i));
   expect(compare([lines.slice(0, 1200), lines.slice(1200)])).toBeGreaterThan(0.9);
+});
+
+test("a forgotten person's lines are found up to their time, and the kernel reads only later ones", () => {
+  const lines = Array.from({ length: 3000 }, (_, i) => trimmed({ client: `192.0.2.${i % 2}`, time: T0 + 1000 * i }));
+  const people = [{ digest: saltedHash('salt', clientWords('192.0.2.1', ['1'])[0]), size: '1', until: T0 + 1_999_000 }];
+  const { facts, plainLines } = parseChunks([lines], { forgotten: { salt: 'salt', people } });
+  expect(facts[0].forgotten).toEqual(Array.from({ length: 1000 }, (_, i) => 2 * i + 1));
+  expect(plainLines).toBeLessThan(2050);
+});
+
+test('lines without a host get that of their log', () => {
+  expect(compare([settled(trimmed())], { state: { host: 'c.example' } })).toBeGreaterThan(0.9);
+});
+
+test('a JSON log whose first lines have many different keys is read by the kernel once they are alike', () => {
+  const lineWith = (key) =>
+    JSON.stringify({ time: '2026-03-01T10:00:00Z', request: 'GET / HTTP/1.1', status: 200, [key]: 'a' });
+  const varied = Array.from({ length: 1200 }, (_, i) => lineWith(`k${i % 300}`));
+  expect(compare([varied, Array(1200).fill(lineWith('last'))], { logFormat: 'json' })).toBeGreaterThan(0.49);
 });
 
 test('a layout that was inferred', () => {
