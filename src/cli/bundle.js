@@ -46,6 +46,9 @@ const noTranslations = {
   },
 };
 
+/** kernel.wasm holds this compiler's memory allocator. */
+const KERNEL_RUNTIME = 'node_modules/assemblyscript/std';
+
 /** The licence of each package that some of these files belong to. */
 function notices(files) {
   const folders = new Set(files.flatMap((file) => /^(?!deferred:).*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
@@ -81,7 +84,7 @@ writeFileSync(
   'dist/bundle.js',
   `${head}\n(function (require, bundleUrl) {\n'use strict';\nlet entries;\n${code}return entries;\n})\n`,
 );
-writeFileSync('dist/bundle-licences.txt', notices(Object.keys(metafile.inputs)).join(`\n${'-'.repeat(80)}\n\n`));
+writeFileSync('dist/bundle-licences.txt', notices([...Object.keys(metafile.inputs), KERNEL_RUNTIME]).join(`\n${'-'.repeat(80)}\n\n`));
 for (const path of WORKERS) {
   const loader = relative(dirname(path), 'bundled.js');
   writeFileSync(join('dist', path), `import { bundled } from '${loader}';\n\nbundled('${path}');\n`);
