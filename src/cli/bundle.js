@@ -36,12 +36,14 @@ const widthsOnFirstUse = {
   },
 };
 
-/** yargs looks for translations three folders above itself. That must not lead out of the package, which has none. */
-const noTranslations = {
-  name: 'yargs without translations',
+/** yargs looks for translations and a package.json from where it lies. In the bundle, that would lead out of the package. */
+const yargsAtHome = {
+  name: 'yargs at home',
   setup(bundler) {
     bundler.onLoad({ filter: /yargs.lib.platform-shims.esm\.mjs$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('../../../locales', '../locales'),
+      contents: readFileSync(path, 'utf8')
+        .replace('../../../locales', '../locales')
+        .replace('mainFilename || process.cwd()', '__dirname'),
     }));
   },
 };
@@ -67,7 +69,7 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   platform: 'node',
   external: Object.keys(dependencies).filter((name) => !BUNDLED_PACKAGES.includes(name)),
-  plugins: [widthsOnFirstUse, noTranslations],
+  plugins: [widthsOnFirstUse, yargsAtHome],
   format: 'cjs',
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'bundleUrl' },

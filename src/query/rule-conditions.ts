@@ -17,7 +17,7 @@ const PARTS: Readonly<Record<Part, Expression>> = {
   referer: attribute('referer_text'),
 };
 
-function clueCondition({ part, source }: Clue): Expression {
+function clueCondition({ part, source }: Omit<Clue, 'word'>): Expression {
   return expression('matches', { source }, expression('lower', {}, PARTS[part]));
 }
 

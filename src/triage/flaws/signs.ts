@@ -16,6 +16,8 @@ export type Part = 'method' | 'path' | 'query' | 'sent-path' | 'sent-query' | 'a
 export interface Clue {
   readonly part: Part;
   readonly source: string;
+  /** Plain text that every match holds. */
+  readonly word: string;
 }
 
 /** How the source of every clue about a path starts, and of every one about a parameter. */
@@ -48,20 +50,28 @@ function pathSource(pattern: string, spell: (sign: string) => string): string {
   return `${PATH_START}${sourceOf(pattern.slice(1), spell)}${/\w$/.test(pattern) ? '(?:[/;]|$)' : ''}`;
 }
 
+function longestWord(pattern: string): string {
+  return pattern.split(/[^\w-]/).reduce((longest, word) => (word.length > longest.length ? word : longest));
+}
+
 const ANYWHERE: readonly Part[] = ['path', 'query', 'agent', 'referer'];
 
 /** The ways in which a request can show a sign. It must have every clue of one way. */
 export function cluesOf(sign: string): Clue[][] {
   const [, prefix, rest] = /^(?:(any|sent|POST|PUT):)?(.*)$/.exec(sign) ?? [];
-  if (prefix === 'any') return ANYWHERE.map((part) => [{ part, source: sourceOf(rest, inAnySpelling) }]);
+  if (prefix === 'any')
+    return ANYWHERE.map((part) => [{ part, source: sourceOf(rest, inAnySpelling), word: longestWord(rest) }]);
   const isSent = prefix === 'sent';
   const spell = isSent ? asSpelled : inAnySpelling;
   const [path, query] = rest.split('?');
   const clues: Clue[] = (query?.split('&') ?? []).map((parameter) => ({
     part: isSent ? 'sent-query' : 'query',
     source: `${PARAMETER_START}${sourceOf(parameter, spell)}`,
+    word: longestWord(parameter),
   }));
-  if (path) clues.unshift({ part: isSent ? 'sent-path' : 'path', source: pathSource(path, spell) });
-  if (prefix && !isSent) clues.push({ part: 'method', source: `^${prefix.toLowerCase()}$` });
+  if (path)
+    clues.unshift({ part: isSent ? 'sent-path' : 'path', source: pathSource(path, spell), word: longestWord(path) });
+  if (prefix && !isSent)
+    clues.push({ part: 'method', source: `^${prefix.toLowerCase()}$`, word: prefix.toLowerCase() });
   return [clues];
 }
