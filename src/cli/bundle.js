@@ -17,10 +17,19 @@ const WORKERS = [
 ];
 
 /**
- * The packages that nearly every command loads, and the one that `require` cannot load without a warning. The others
+ * The packages that nearly every command loads, and those that `require` loads with a warning on Node 22.12. The others
  * are loaded from node_modules when they are needed.
  */
-const BUNDLED_PACKAGES = ['cli-table3', 'hyparquet-writer', 'lru-cache', 'string-width', 'valibot', 'yargs'];
+const BUNDLED_PACKAGES = [
+  'cli-table3',
+  'hyparquet-writer',
+  'lru-cache',
+  'preact',
+  'preact-render-to-string',
+  'string-width',
+  'valibot',
+  'yargs',
+];
 
 /** Loading string-width sets up Unicode's tables, which only help and text in other scripts need. */
 const widthsOnFirstUse = {
