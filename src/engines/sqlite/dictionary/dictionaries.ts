@@ -24,6 +24,12 @@ function mark(marks: Uint8Array, ids: Int32Array): void {
   for (let i = 0; i < ids.length; i++) marks[ids[i]] = 1;
 }
 
+function inverted(marks: Uint8Array): Uint8Array {
+  const others = new Uint8Array(marks.length);
+  for (let id = 0; id < marks.length; id++) others[id] = marks[id] ^ 1;
+  return others;
+}
+
 function markByCode(marks: Uint8Array, codes: Int32Array, passing: Uint8Array, wanted: WantedIds): void {
   if (wanted) for (const id of wanted) marks[id] = passing[codes[id]];
   else for (let id = 0; id < marks.length; id++) marks[id] = passing[codes[id]];
@@ -91,6 +97,8 @@ export class Dictionaries {
 
   /** Returns an array by id, with 1 where the condition holds. */
   passing(table: SharedTable, condition: Expression, idsInUse: IdsInUse): Uint8Array {
+    // A report often asks for both, such as static files and all the rest.
+    if (condition.kind === 'not') return scratch(inverted(this.passing(table, condition.operands[0], idsInUse)));
     const key = cacheKey('passing', [condition]);
     const known = this.#cache.get<{ marks: Uint8Array }>(key);
     if (known) return known.marks;

@@ -9,10 +9,10 @@ import { isAdditive, isSum, type Sum, sumsIn, type Totals } from './additive-sum
 import { combinedParts } from './combinations.js';
 import { type GroupParts, groupParts } from './group-parts.js';
 import { Grouping } from './grouping.js';
-import { leadingGroups } from './ranking.js';
+import { contending, leadingGroups } from './ranking.js';
 import { isTestable } from './row-tests.js';
 import type { PackedScanner, Selected } from './scanner.js';
-import { type Score, scoreOf } from './scores.js';
+import { scoreOf } from './scores.js';
 import { Tally } from './tally.js';
 import { overTally } from './tally-sql.js';
 import { type Counted, countTopCombinations } from './top-combinations.js';
@@ -44,11 +44,10 @@ function onlyDropsNullGroup(condition: Expression, { bySource, isExact }: GroupP
   return areEqual(condition.operands[0], value);
 }
 
-function groupsWithRequests(requests: Totals, dropped: number | undefined, passes: Score | undefined): Int32Array {
-  const groups = scratch(new Int32Array(requests.length));
+function groupsWhere(size: number, isWanted: (group: number) => boolean): Int32Array {
+  const groups = scratch(new Int32Array(size));
   let count = 0;
-  for (let group = 0; group < requests.length; group++)
-    if (requests[group] > 0 && group !== dropped && (!passes || passes(group) === 1)) groups[count++] = group;
+  for (let group = 0; group < size; group++) if (isWanted(group)) groups[count++] = group;
   return groups.subarray(0, count);
 }
 
@@ -99,8 +98,12 @@ export class PackedCounter {
       if (keys.every(({ range }) => range <= MOST_VALUES)) tally.load(sums.filter(isAdditive));
       const isGrouped = parts.isExact && values.length > 0;
       const passes = isGrouped && having ? scoreOf(having, tally) : undefined;
-      const groups = groupsWithRequests(tally.requests(), dropsNull ? keys[0].nullCode : undefined, passes);
-      return { tally, groups, isFinal: isGrouped && (!having || passes !== undefined) };
+      const [requests, dropped] = [tally.requests(), dropsNull ? keys[0].nullCode : undefined];
+      const isGroup = (group: number): boolean =>
+        requests[group] > 0 && group !== dropped && (!passes || passes(group) === 1);
+      const isFinal = isGrouped && (!having || passes !== undefined);
+      const groups = groupsWhere(requests.length, isFinal ? contending(question, tally, isGroup) : isGroup);
+      return { tally, groups, isFinal };
     };
     const tallyOf = (some: Selected, by: GroupParts): Tally => this.#tally(some, by);
     return (

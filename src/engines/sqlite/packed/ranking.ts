@@ -19,6 +19,24 @@ function rankOf(score: Score, { ascending }: Order): Score {
   };
 }
 
+/**
+ * Narrows a test of groups to those that the first term of the order can put within the limit. Millions of groups then
+ * need not be listed.
+ */
+export function contending(
+  { limit, order: [term] = [] }: Question,
+  tally: Tally,
+  isGroup: (group: number) => boolean,
+): (group: number) => boolean {
+  const size = tally.requests().length;
+  const score = term && limit && size > limit ? scoreOf(term.by, tally) : undefined;
+  if (!score || !limit) return isGroup;
+  const [rank, greatest] = [rankOf(score, term), new NthGreatest(limit)];
+  for (let group = 0; group < size; group++) if (isGroup(group)) greatest.add(rank(group));
+  const least = greatest.value();
+  return (group) => isGroup(group) && rank(group) >= least;
+}
+
 /** Returns the groups that tie for the last of `places` places, and appends those that rank higher to `ahead`. */
 function tiedForLast(groups: Int32Array, rank: Score, places: number, ahead: number[]): Int32Array {
   const greatest = new NthGreatest(places);

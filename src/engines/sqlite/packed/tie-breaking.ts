@@ -65,6 +65,14 @@ class SmallestTexts {
   }
 }
 
+/** Lists the ids that have a mark, of which there are at most `most`. */
+function markedIds(marks: Uint8Array, most: number): Int32Array {
+  const ids = scratch(new Int32Array(most));
+  let count = 0;
+  for (let id = 0; id < marks.length; id++) if (marks[id] !== 0) ids[count++] = id;
+  return ids.subarray(0, count);
+}
+
 /** Returns a subset of `groups` that includes the first `few` by the question's first value. It overwrites `groups`. */
 export function breakTiesByValue(
   scanner: PackedScanner,
@@ -85,12 +93,7 @@ export function breakTiesByValue(
   const idOf = (group: number): number => exampleOf(grouping.codeOf(group, key));
   for (let i = 0; i < groups.length; i++) marks[idOf(groups[i])] = TIED;
   const areFew = groups.length * LOOK_UP_COST < marks.length;
-  const wanted = areFew
-    ? groups
-        .map(idOf)
-        .sort()
-        .filter((id, i, ids) => id !== ids[i - 1])
-    : undefined;
+  const wanted = areFew ? markedIds(marks, groups.length) : undefined;
   const smallest = new SmallestTexts(few, isTarget ? AFTER_ANY_QUERY : NOTHING);
   for (const texts of scanner.dictionaries.texts(name, [value], wanted))
     for (let i = 0; i < texts.ids.length; i++) if (marks[texts.ids[i]] === TIED) smallest.add(texts, i);

@@ -15,7 +15,7 @@ import type { Tally } from './tally.js';
 export interface Counted {
   readonly tally: Tally;
   readonly groups: Int32Array;
-  /** True if `groups` are exactly the answer's groups before its limit. Otherwise SQL still merges or filters them. */
+  /** True if `groups` are groups of the answer, and include all within its limit. Otherwise SQL still merges or filters them. */
   readonly isFinal: boolean;
 }
 
