@@ -95,7 +95,10 @@ writeFileSync(
   'dist/bundle.js',
   `${head}\n(function (require, bundleUrl) {\n'use strict';\nlet entries;\n${code}return entries;\n})\n`,
 );
-writeFileSync('dist/bundle-licences.txt', notices([...Object.keys(metafile.inputs), KERNEL_RUNTIME]).join(`\n${'-'.repeat(80)}\n\n`));
+writeFileSync(
+  'dist/bundle-licences.txt',
+  notices([...Object.keys(metafile.inputs), KERNEL_RUNTIME]).join(`\n${'-'.repeat(80)}\n\n`),
+);
 for (const path of WORKERS) {
   const loader = relative(dirname(path), 'bundled.js');
   writeFileSync(join('dist', path), `import { bundled } from '${loader}';\n\nbundled('${path}');\n`);

@@ -23,6 +23,9 @@ const WORTHWHILE_MS = 300;
 /** A pass is timed for this long before its length is estimated, because its first milliseconds go to compiling. */
 const TRIAL_MS = 40;
 
+/** A worker keeps nothing from one batch to the next. V8 would let its garbage take 48 MiB. */
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 6 };
+
 function receive(ports: readonly MessagePort[]): Delivery | undefined {
   for (const port of ports) {
     const delivery = receiveMessageOnPort(port)?.message;
@@ -61,7 +64,7 @@ export class JobRunner {
         const own = delivery ?? piece(batch);
         isUsed[batch] = 1;
         yield own;
-        release(own.bytes);
+        for (const array of [own.ids, own.bytes, own.ends]) release(array);
         Atomics.store(progress, USED, used + 1);
         Atomics.notify(progress, USED);
       }
@@ -89,6 +92,7 @@ export class JobRunner {
         workerData,
         transferList: [port],
         execArgv: [],
+        resourceLimits: HEAP_LIMITS,
       });
       // If the data is at fault, this thread runs into the same error and reports it.
       worker.on('error', () => {});
