@@ -1,29 +1,39 @@
 // Measures how long a click in the explorer takes to refresh the whole screen. Run it on a quiet machine, after a build:
 //   node test/bench/explorer.js [REQUESTS | DATABASE]...     By default 1000000 and 10000000.
-// It asks what the overview asks, six at a time as a browser does. CPU time is that of the server and its processes.
+// It asks what each view asks, six at a time as a browser does. CPU time is that of the server and its processes.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PANEL_GROUPS, PANELS } from '../../dist/reports/page/panel-plans.js';
 import { CLI } from '../support/workspace.js';
-import { CUSTOM_FORMAT, generateLog } from './generate.js';
+import { CUSTOM_FORMAT } from './generate.js';
+import { generateVisits } from './visits.js';
 
 const RUNS = Number(process.env.RUNS ?? 5);
 const CONNECTIONS = 6;
 
-const OVERVIEW = [
-  'totals?measure=server_error_rate&measure=p50&measure=p95',
-  'timeline?by=status-class&bars=200',
-  ...['route', 'path', 'status', 'client', 'referer-site', 'bot', 'host'].map(
-    (name) => `top?dimension=${name}&limit=8`,
-  ),
-  'top?dimension=route&measure=p50&measure=p95&sort=total_time&limit=8',
-  'top?dimension=encoding&limit=8',
-  'suspicious?',
+function panel(id) {
+  const { dimension, filters, columns, sort, external } = PANELS[id];
+  const query = new URLSearchParams({ dimension, ...filters, sort, limit: 8, ...(external && { external }) });
+  for (const name of columns) query.append('measure', name);
+  return `top?${query}`;
+}
+
+const HEADLINE = ['totals?', 'measures?measure=server_error_rate&measure=p50&measure=p95', 'suspicious?'];
+const TIMELINE = 'timeline?by=status-class&bars=200';
+const OVERVIEW = [...HEADLINE, TIMELINE, ...PANEL_GROUPS.overview.map(panel)];
+const AUDIENCE = [
+  'audience?',
+  'timeline?measure=people&measure=visits&measure=pageviews&bars=125',
+  ...[...PANEL_GROUPS.people, ...PANEL_GROUPS.others].filter((id) => id !== 'visit-countries').map(panel),
+  'history?',
 ];
-const listing = (order) => [...OVERVIEW.slice(0, 2), `requests?${order}&limit=200`];
+const listing = (order) => [...HEADLINE, TIMELINE, `requests?${order}&limit=200`];
+/** These may arrive later. */
+const SLOW = /^history|p95/;
 
 const CLICKS = [
   ['no filter', OVERVIEW, ''],
@@ -33,6 +43,10 @@ const CLICKS = [
   ['a client', OVERVIEW, 'where=client=CLIENT'],
   ['a day', OVERVIEW, 'since=2026-01-10&until=2026-01-11'],
   ['a search', OVERVIEW, 'q=WORD'],
+  ['the audience', AUDIENCE, ''],
+  ['the audience of a page', AUDIENCE, 'where=path=PAGE'],
+  ['the audience of a source', AUDIENCE, 'where=source=SOURCE'],
+  ['the audience of a day', AUDIENCE, 'since=2026-01-10&until=2026-01-11'],
   ['the requests', listing('reverse=true'), ''],
   ['the slowest', listing('sort=duration'), ''],
 ];
@@ -69,28 +83,45 @@ async function measure(db) {
       const [waiting, arrivals, start, cpu] = [[...questions], [], performance.now(), cpuTime(server.pid)];
       const connection = async () => {
         while (waiting.length > 0) {
-          await ask(`${waiting.shift()}&${filter}`);
-          arrivals.push(performance.now() - start);
+          const question = waiting.shift();
+          await ask(`${question}&${filter}`);
+          arrivals.push({ isSlow: SLOW.test(question), ms: performance.now() - start });
         }
       };
       await Promise.all(Array.from({ length: CONNECTIONS }, connection));
-      return { first: arrivals[0], all: arrivals.at(-1), cpu: cpuTime(server.pid) - cpu };
+      return {
+        first: arrivals[0].ms,
+        quick: arrivals.findLast(({ isSlow }) => !isSlow).ms,
+        all: arrivals.at(-1).ms,
+        cpu: cpuTime(server.pid) - cpu,
+      };
     };
     const [clients, routes] = [(await ask('top?dimension=client')).rows, (await ask('top?dimension=route')).rows];
+    const [paths, sources] = [
+      (await ask('top?dimension=path&pageviews=true')).rows,
+      (await ask('top?dimension=source')).rows,
+    ];
     // The server remembers which values passed a filter, so each run clicks on another.
     const inRun = (filter, i) =>
       filter
         .replace('CLIENT', encodeURIComponent(clients[i % clients.length].client))
         .replace('ROUTE', encodeURIComponent(routes[i % routes.length].route))
+        .replace('PAGE', encodeURIComponent(paths[i % paths.length]?.path))
+        .replace('SOURCE', encodeURIComponent(sources[i % sources.length]?.source))
         .replace('WORD', WORDS[i % WORDS.length]);
     console.log(`\n${(await ask('totals?')).totals.requests} requests; medians of ${RUNS} runs, in ms`);
-    await refresh(OVERVIEW, '');
+    await refresh([...OVERVIEW, ...AUDIENCE], '');
     const rows = {};
     for (const [name, questions, filter] of CLICKS) {
       const runs = [];
       for (let i = 0; i < RUNS; i++) runs.push(await refresh(questions, inRun(filter, i)));
       const of = (key) => median(runs.map((run) => run[key]));
-      rows[name] = { 'first panel': of('first'), 'whole screen': of('all'), CPU: of('cpu') };
+      rows[name] = {
+        'first panel': of('first'),
+        'quick panels': of('quick'),
+        'whole screen': of('all'),
+        CPU: of('cpu'),
+      };
     }
     console.table(rows);
   } finally {
@@ -104,7 +135,7 @@ for (const subject of process.argv.length > 2 ? process.argv.slice(2) : ['100000
   try {
     const [log, db] = [join(scratch, 'access.log'), /^\d+$/.test(subject) ? join(scratch, 'bench.db') : subject];
     if (db !== subject) {
-      generateLog(log, { lines: Number(subject), layout: 'custom' });
+      generateVisits(log, Number(subject));
       execFileSync(process.execPath, [CLI, 'import', log, '--db', db, '--log-format', CUSTOM_FORMAT, '--quiet']);
       rmSync(log);
     }

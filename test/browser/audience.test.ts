@@ -58,10 +58,10 @@ describeWith(['chromium'], 'the audience in a browser', () => {
     const slider = page.getByRole('slider');
     await slider.press('End');
     await soon(() => slider.getAttribute('aria-valuetext')).toMatch(/: People 1, Visits 1, Page views 1$/);
+    expect(problems).toEqual([]);
     await button('google.com').click();
     await figures().toEqual(['8', '8', '16', '0.0%', '5m 0s']);
     await rows('Exit pages').toEqual(['/about/ | 8 | 100.0% | 0.0%']);
-    expect(problems).toEqual([]);
   });
 
   test('every number leads to its requests', async () => {

@@ -117,7 +117,7 @@ describeWith(['chromium'], 'the overview in a browser', () => {
 
   test('a panel of errors narrows the screen’s statuses, and its numbers lead to their requests', async () => {
     const { page, card, soon } = await open(
-      `${server.url}&panel=denied&panel=static&status=403&status=404&static=false`,
+      `${server.url}&panel=denied&open=denied&panel=static&status=403&status=404&static=false`,
     );
     const counts = card('Denied').locator('td.requests');
     const denied = records.filter((record) => record.status === 403 && !record.static).length;
