@@ -43,16 +43,6 @@ export function Incidents({ triage: { incidents, verdict } }: { triage: Suspects
   );
 }
 
-/** Of a very long text, the part around the match. */
-function shortFinding(finding: FindingDetail, most: number): FindingDetail {
-  const { raw, start, end } = finding;
-  if (raw.length <= most) return finding;
-  const from = Math.max(0, start - Math.floor(most / 4));
-  const [lead, tail] = [from > 0 ? '…' : '', raw.length > from + most ? '…' : ''];
-  const moved = (place: number): number => Math.min(place - from, most) + lead.length;
-  return { ...finding, raw: lead + raw.slice(from, from + most) + tail, start: moved(start), end: moved(end) };
-}
-
 function Finding({ finding }: { finding: FindingDetail }): JSX.Element {
   const { mostCharacters } = usePage();
   const { time, status, method, url, file, line, reference } = finding;
@@ -65,7 +55,7 @@ function Finding({ finding }: { finding: FindingDetail }): JSX.Element {
         </p>
       </div>
       <Evidence
-        finding={shortFinding(finding, mostCharacters)}
+        finding={finding}
         url={url && cutShort(url, mostCharacters)}
         logged={[reference, `${file}:${line}`].filter(Boolean).join('; ')}
       />

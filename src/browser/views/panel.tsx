@@ -68,7 +68,7 @@ function Counts({ id, plan, remove }: PanelProps & { plan: PanelPlan }): JSX.Ele
   const sort = address.get(`sort.${id}`) ?? plan.sort;
   const [isReversed, find] = [address.has(`reverse.${id}`), address.get(`find.${id}`)];
   const [isFinding, setFinding] = useState(false);
-  const [openRows, more] = useLimit(ROWS.open);
+  const [openRows, more] = useLimit(ROWS.open, `panel ${id}`);
   const limit = isOpen ? openRows : ROWS.closed;
   const wider = isOpen ? widerColumns(plan, about.has_durations) : [];
   const usual = [...new Set([...plan.columns, ...wider])];
