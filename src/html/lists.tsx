@@ -74,7 +74,7 @@ export function LargestCard({ rows }: { rows: readonly Row[] }): JSX.Element {
       command={commandFor(page, ['requests', '--sort', 'bytes'], only('client', client), only('target', target))}
     >
       <span class="about when">
-        <Status status={status} /> {timeText(String(time))} to <LogText value={client} />
+        <LogText value={client} /> · {timeText(String(time))} · <Status status={status} />
       </span>
     </Opening>
   );

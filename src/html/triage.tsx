@@ -68,8 +68,6 @@ function SuspectRow({ suspect }: { suspect: Suspect }): JSX.Element {
   const { name, severity, rules, requests, may_have_worked, unusual_2xx, answered_2xx } = suspect;
   const shown = suspect.findings.slice(0, page.mostFindings);
   const left = Object.values(rules).reduce((sum, count) => sum + count, 0) - shown.length;
-  // A 2xx that the site gives to anything, or to a failed login, is no cause for alarm.
-  const answerStyle = may_have_worked + unusual_2xx > 0 ? 'tag medium' : 'about';
   return (
     <details class="entry suspect">
       <summary>
@@ -79,7 +77,11 @@ function SuspectRow({ suspect }: { suspect: Suspect }): JSX.Element {
         </b>
         <span class="soft rules">{plainCell(rules)}</span>
         {may_have_worked > 0 && <span class="tag high">may have worked</span>}
-        {answered_2xx > 0 && <span class={answerStyle}>{groupDigits(answered_2xx)} answered 2xx</span>}
+        {/* A 2xx that the site gives to anything, or to a failed login, is no cause for alarm. */}
+        {may_have_worked === 0 && unusual_2xx > 0 && (
+          <span class="tag medium">{groupDigits(unusual_2xx)} unusual 2xx</span>
+        )}
+        {answered_2xx > 0 && <span class="about">{groupDigits(answered_2xx)} answered 2xx</span>}
         <span>{counted(requests, 'request')}</span>
       </summary>
       <div class="inline">

@@ -7,11 +7,7 @@ import { useSurface } from '../surface.js';
 import { Status } from '../triage/evidence.js';
 import { labelOf, measureText, shortened } from '../wording.js';
 
-const AUDIENCES: Readonly<Record<string, string>> = {
-  bot: 'says that it is one',
-  hostile: 'attacks and probes',
-  unknown: 'a browser in name only',
-};
+const AUDIENCES: Readonly<Record<string, string>> = { hostile: '(attackers)', unknown: '(may be people)' };
 
 export function valueText(value: Value): string {
   return value === null ? '(none)' : shortened(value) || '(empty)';
