@@ -85,11 +85,10 @@ export function PeopleChart({ audience: { timeline, interval } }: { audience: Au
 const HEAT_LEVELS = 6;
 const HOURS = Array.from({ length: 24 }, (_, hour) => hour);
 
-function Week({ rows }: { rows: readonly Row[] }): JSX.Element {
-  const counts = new Map(rows.map(({ weekday, hour, requests }) => [`${weekday} ${hour}`, Number(requests)]));
-  const most = Math.max(...counts.values());
+function Week({ counts }: { counts: readonly number[][] }): JSX.Element {
+  const most = Math.max(...counts.flat(), 1);
   const cell = (day: string, hour: number): JSX.Element => {
-    const count = counts.get(`${day} ${hour}`) ?? 0;
+    const count = counts[WEEKDAYS.indexOf(day)][hour];
     const told = `${day} ${String(hour).padStart(2, '0')}:00: ${counted(count, 'request')}`;
     return (
       <td key={hour} class={`point h${Math.ceil((count / most) * HEAT_LEVELS)}`} title={told}>
@@ -158,7 +157,7 @@ export function TrafficCharts({ model: { traffic, latency, week, interval } }: {
         series={measureSeries({ p50: 's2', p95: 's4' })}
         isLines
       />
-      <Week rows={week} />
+      <Week counts={week} />
     </>
   );
 }

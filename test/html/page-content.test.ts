@@ -85,7 +85,9 @@ test('the busiest hour is one of the chosen zone, also where the chart is by day
   const rush = times(5, (i) => ({ time: Date.UTC(2026, 2, 9, 13, 35 + i * 10) }));
   const daily = times(20, (i) => ({ time: T0 + i * 86_400_000 }));
   const { sieve } = await imported([...daily, ...rush], {}, { timezone: 'Asia/Kolkata' });
-  expect(await sieve.page()).toMatch(/Busiest hour.*?>19:00<.*?2026-03-09.*?>5 requests/);
+  const page = await sieve.page();
+  expect(page).toMatch(/Busiest hour.*?>19:00<.*?2026-03-09.*?>5 requests/);
+  expect(page).toContain('title="Mon 19:00: 5 requests"');
 });
 
 test('the site is named by its hosts, its label or its own referers, and never by a stray probe', async () => {

@@ -1,3 +1,4 @@
+import { WEEKDAYS } from '../../query/dimensions.js';
 import { INTERVALS, type IntervalName } from '../../query/intervals.js';
 import { SUMS } from '../../query/measures.js';
 import type { Row } from '../../query/question.js';
@@ -14,7 +15,6 @@ import { measureTotals } from '../traffic/measure-totals.js';
 import { flaggedUrls, type Summary, summary, totalsOf } from '../traffic/overview.js';
 import { type Site, siteOf } from '../traffic/site-name.js';
 import { timeline } from '../traffic/timeline.js';
-import { top } from '../traffic/top.js';
 import type { Suppression } from '../triage/finding-filters.js';
 import { PANEL_GROUPS } from './panel-plans.js';
 import { type Panel, type PanelOptions, panels } from './panels.js';
@@ -46,7 +46,8 @@ export interface Dashboard {
   /** By status class. */
   readonly traffic: Row[];
   readonly latency: Row[];
-  readonly week: Row[];
+  /** The requests of each weekday, hour by hour. */
+  readonly week: number[][];
   readonly panels: Panel[];
   /** Single requests, largest first. */
   readonly largest: Row[];
@@ -72,15 +73,25 @@ function chartInterval(span: number): IntervalName {
   return span <= 190 * DAY ? 'day' : span <= 1300 * DAY ? 'week' : 'month';
 }
 
-async function busiestHour({ engine, selection, local, zone }: Scope): Promise<Row | undefined> {
-  const [row] = await engine.answer({
+/** One count by the hour gives both. */
+async function hoursOf({ engine, selection, local, zone }: Scope): Promise<Pick<Dashboard, 'busiestHour' | 'week'>> {
+  const counts = await engine.answer({
     selection,
     groups: { hour: INTERVALS.hour.key(local) },
     measures: { requests: SUMS.requests },
     order: [{ by: SUMS.requests }],
-    limit: 1,
   });
-  return row && { time: zone.iso(INTERVALS.hour.startOf(Number(row.hour), zone)), requests: row.requests };
+  const hours = counts.map(({ hour, requests }) => ({
+    time: zone.iso(INTERVALS.hour.startOf(Number(hour), zone)),
+    requests,
+  }));
+  const week = WEEKDAYS.map(() => Array<number>(24).fill(0));
+  for (const { time, requests } of hours) {
+    const wall = new Date(`${time.slice(0, 19)}Z`);
+    // The week starts on Monday.
+    week[(wall.getUTCDay() + 6) % 7][wall.getUTCHours()] += Number(requests);
+  }
+  return { busiestHour: hours[0], week };
 }
 
 async function largestResponses(scope: Scope): Promise<Row[]> {
@@ -104,6 +115,8 @@ function comparedPeriod({ selection: { since, until } }: Scope): Partial<Period>
 }
 
 export async function dashboard(scope: Scope, options: DashboardOptions): Promise<Dashboard> {
+  // Sorting takes much memory for a moment, so it is done before the engine's caches are full.
+  const largest = options.isPublic ? [] : await largestResponses(scope);
   const overview = await summary(scope, 10);
   const people = await audienceTotals(scope);
   const hasPeople = people.people !== null;
@@ -139,15 +152,14 @@ export async function dashboard(scope: Scope, options: DashboardOptions): Promis
         : [],
     },
     site: await siteOf(scope, requests, lists.find(({ id }) => id === 'hosts')?.rankings[0].rows ?? []),
-    busiestHour: await busiestHour(charted),
+    ...(await hoursOf(charted)),
     comparison: periods && (await compared(periods, hasPeople)),
     notes: [...notes, strays, prunedTimeNote(scope, comparedPeriod(scope))].filter((note) => note !== undefined),
     interval,
     traffic: await timeline(charted, { interval, by: 'status-class', limit: 0 }),
     latency: latency.some(({ p50 }) => p50 !== null) ? latency : [],
-    week: await top(scope, ['weekday', 'hour'], { limit: 0 }, requests),
     panels: lists,
-    largest: options.isPublic ? [] : await largestResponses(scope),
+    largest,
     flagExamples,
     triage: rules && (await suspects(scope, rules, { suppress }, Math.max(limit, LEAST_SUSPECTS))),
   };
