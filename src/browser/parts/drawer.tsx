@@ -34,11 +34,11 @@ export function Drawer({ name, title, tools, children }: DrawerProps): JSX.Eleme
       onPointerDown={({ target }) => target === dialog.current && close()}
     >
       <div>
-        <header>
+        <div class="head">
           <h2>{title}</h2>
           {tools}
           <IconButton name="close" label="Close" onClick={close} />
-        </header>
+        </div>
         {children}
         {/* Nothing outside a drawer can lie over it, or be pressed. */}
         {isOnTop && <Notices live={live} />}
