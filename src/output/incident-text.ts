@@ -8,12 +8,17 @@ import { cutShort } from '../text/shorten.js';
 
 const LONGEST_TARGET = 200;
 
-export function breachText({ rule, method, host, path, target, status, bytes, requests }: Breach): string {
+/** What was asked for, and how it was answered. */
+export function breachParts({ method, host, path, target, status, bytes, requests }: Breach): [string, string] {
   const sent = path === null ? 'other paths' : `${host ?? ''}${target ?? path}`;
   const shown = cutShort(sent, LONGEST_TARGET);
   const size = bytes === null ? '' : `, ${requests > 1 ? 'up to ' : ''}${humanBytes(bytes)}`;
   const times = requests > 1 ? `, ${counted(requests, 'request')}` : '';
-  return `${method ?? '-'} ${shown}: status ${status ?? '-'}${size}${times} [${rule}]`;
+  return [`${method ?? '-'} ${shown}`, `status ${status ?? '-'}${size}${times}`];
+}
+
+export function breachText(breach: Breach): string {
+  return `${breachParts(breach).join(': ')} [${breach.rule}]`;
 }
 
 /** The first piece of each kind of evidence, and then the earliest others up to `most`. */

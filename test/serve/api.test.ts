@@ -106,6 +106,18 @@ test("one request's command line gives its CSV", async () => {
   expect(space.shell(`${(await server.ask('request', { key })).command} --format csv`).stdout).toBe(csv);
 });
 
+test("each of a campaign's counts leads to that many requests", async () => {
+  const { campaigns } = await server.ask('triage');
+  expect(campaigns.length).toBeGreaterThan(1);
+  for (const { key, requests, unusual_2xx, may_have_worked, rules } of campaigns) {
+    const counts = { '': requests, unusual: unusual_2xx, worked: may_have_worked, ...rules };
+    for (const [only, expected] of Object.entries(counts)) {
+      const { findings } = await server.ask('campaign', { key, only, limit: 5000 });
+      expect(new Set(findings.map((finding) => finding.key)).size, only).toBe(expected);
+    }
+  }
+});
+
 test('the block list leaves out a CDN, and what the config file allows for triage', async () => {
   const list = await server.ask('block-list', 'label=probes&syntax=nginx-deny');
   expect(list.text).toBe('deny 93.184.216.34;\n');
@@ -120,6 +132,8 @@ test.each([
   ['top', '', 400, 'Give the parameter "dimension"'],
   ['totals', 'since=soon', 400, 'is no time'],
   ['requests', 'after=nonsense', 400, '"after" must be'],
+  ['campaign', 'key=0', 404, 'no findings'],
+  ['filters', 'status=teapot', 400, 'is no status'],
   ['request', 'key=1-1', 404, 'not stored'],
   ['about', 'format=csv', 400, 'Choose from: json'],
   ['query', 'sql=SELECT+1', 404, 'nothing at this path'],

@@ -34,7 +34,11 @@ describeWith(['clickhouse-server'], 'the explorer on ClickHouse', () => {
     for (const q of ['gr%F6', '?q=%c3%96', 'd?q=green', 'docs?']) await agreed('totals', { q, measure: 'p95' });
     await agreed('timeline', 'by=status-class&where=host=api.example.com');
     await agreed('top', 'dimension=route&find=DOC&sort=total_time');
-    await agreed('triage', '');
+    const triaged = await agreed('triage', '');
+    const listed = await agreed('campaign', ...triaged.map(({ campaigns }) => ({ key: campaigns[0].key })));
+    await agreed('request', ...listed.map(({ findings }) => ({ key: findings[0].key })));
+    const stories = await Promise.all([local, remote].map((server) => server.ask('investigate', 'address=192.0.2.1')));
+    await agreed('request', ...stories.map(({ steps }) => ({ key: steps[0].key })));
     await agreed('changes', 'since=2026-10-22T00:02&until=2026-10-22T00:04');
     for (const sort of ['time', 'duration']) {
       const [{ next }] = await agreed('requests', { sort, limit: 560 });

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { adviceOf, breachText, leadingEvidence, reviewText } from '../../output/incident-text.js';
+import { adviceOf, breachParts, leadingEvidence, reviewText } from '../../output/incident-text.js';
 import type { Incident } from '../../reports/incidents/incidents.js';
 import type { Campaign } from '../../reports/triage/campaigns.js';
 import { counted, groupDigits } from '../../text/numbers.js';
@@ -83,17 +83,34 @@ export function RequestLink({
   );
 }
 
+function Breaches({ incident }: { incident: Incident }): JSX.Element {
+  const shown = leadingEvidence(incident, MOST_EVIDENCE);
+  const left = incident.evidence.length - shown.length;
+  return (
+    <>
+      {shown.map((breach, i) => {
+        const [asked, answered] = breachParts(breach);
+        return (
+          <p key={i}>
+            <RequestLink requestKey={breach.key}>{visible(asked)}</RequestLink>
+            <span class="soft">: {answered}</span> <span class="tag">{breach.rule}</span>
+          </p>
+        );
+      })}
+      {left > 0 && <p class="soft">Its timeline has {groupDigits(left)} more.</p>}
+    </>
+  );
+}
+
 interface IncidentProps {
   readonly incident: Incident;
-  /** Whether its timeline follows. */
+  /** Whether its timeline follows, which has all the evidence. */
   readonly isOpen?: boolean;
 }
 
 export function IncidentCard({ incident, isOpen }: IncidentProps): JSX.Element {
-  const { id, state, summary, clients, evidence } = incident;
+  const { id, state, summary, clients } = incident;
   const review = reviewText(incident);
-  const shown = leadingEvidence(incident, MOST_EVIDENCE);
-  const left = evidence.length - shown.length;
   return (
     <article class="entry incident">
       <header>
@@ -114,14 +131,11 @@ export function IncidentCard({ incident, isOpen }: IncidentProps): JSX.Element {
         <Fact name="From">
           <Clients addresses={clients} />
         </Fact>
-        <Fact name="Evidence">
-          {shown.map((breach, i) => (
-            <p key={i}>
-              <RequestLink requestKey={breach.key}>{visible(breachText(breach))}</RequestLink>
-            </p>
-          ))}
-          {left > 0 && <p class="soft">Its timeline has {groupDigits(left)} more.</p>}
-        </Fact>
+        {!isOpen && (
+          <Fact name="Evidence">
+            <Breaches incident={incident} />
+          </Fact>
+        )}
         <Fact name="To do">{adviceOf(incident).join(' ')}</Fact>
       </dl>
     </article>

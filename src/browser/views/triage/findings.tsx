@@ -28,15 +28,14 @@ export function FindingList({ findings }: { findings: readonly FindingDetail[] }
         return (
           <article class="entry finding" key={key}>
             <div>
-              <p>
-                <Action class="opens" title="Open this request" to={[opening('request', key)]}>
-                  {timeText(time)}
-                </Action>
-              </p>
+              <p class="soft">{timeText(time)}</p>
               {client && <Client address={client} />}
               <p class="soft">
                 <Status status={status} /> {shortened(method)}
               </p>
+              <Action class="button" title="Open this request" to={[opening('request', key)]}>
+                Request
+              </Action>
             </div>
             <div>
               {own.map((finding, i) => (

@@ -65,6 +65,26 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
   const { first_seen, last_seen, incidents, steps, campaigns, related } = story;
   if (!first_seen || !last_seen) return <Empty>No requests from this client are stored.</Empty>;
   const [subject] = story.subjects;
+  const isIncident = subject.kind === 'incident';
+  const facts = (
+    <dl class="facts">
+      <Fact name="Requests">
+        {groupDigits(story.requests)}, of which {groupDigits(story.suspicious)} suspicious; {humanBytes(story.bytes)}{' '}
+        sent {story.severity && <Severity severity={story.severity} />}
+      </Fact>
+      <Fact name="Seen">{periodOf({ first_seen, last_seen })}</Fact>
+      <Fact name="Answers">
+        <Statuses counts={story.statuses} />
+      </Fact>
+      <Fact name="Agents">
+        {story.agents.map(({ agent, requests }) => (
+          <p key={agent}>
+            <bdi>{shortened(agent ?? '(none)')}</bdi> <span class="soft">×{groupDigits(requests)}</span>
+          </p>
+        ))}
+      </Fact>
+    </dl>
+  );
   const withHost = varies(steps, 'host');
   return (
     <>
@@ -72,23 +92,7 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
       {incidents.map((incident) => (
         <IncidentCard key={incident.id} incident={incident} isOpen={incident.id === subject.name} />
       ))}
-      <dl class="facts">
-        <Fact name="Requests">
-          {groupDigits(story.requests)}, of which {groupDigits(story.suspicious)} suspicious; {humanBytes(story.bytes)}{' '}
-          sent {story.severity && <Severity severity={story.severity} />}
-        </Fact>
-        <Fact name="Seen">{periodOf({ first_seen, last_seen })}</Fact>
-        <Fact name="Answers">
-          <Statuses counts={story.statuses} />
-        </Fact>
-        <Fact name="Agents">
-          {story.agents.map(({ agent, requests }) => (
-            <p key={agent}>
-              <bdi>{shortened(agent ?? '(none)')}</bdi> <span class="soft">×{groupDigits(requests)}</span>
-            </p>
-          ))}
-        </Fact>
-      </dl>
+      {!isIncident && facts}
       <h3>
         {subject.kind === 'address' ? 'What it tried and got' : 'Timeline'}
         {steps.length < story.total_steps &&
@@ -105,6 +109,8 @@ function Story({ story, more }: { story: Investigation; more: JSX.Element }): JS
         </p>
       ))}
       {steps.length < story.total_steps && more}
+      {isIncident && <h3>In all</h3>}
+      {isIncident && facts}
       {campaigns.length > 0 && <h3>Its campaign</h3>}
       {campaigns.map((campaign) => (
         <CampaignCard key={campaign.key} campaign={campaign} reset={unfiltered(about)} />

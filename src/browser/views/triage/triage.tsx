@@ -168,8 +168,8 @@ export function TriageView(): JSX.Element {
   return (
     <>
       <AskedVerdict asking={judging} isHeading />
-      {found?.proxy && <p class="advice">{visible(found.proxy)}</p>}
       {found && <Incidents found={found} />}
+      {found?.proxy && <p class="advice">{visible(found.proxy)}</p>}
       <div class="toolbar">
         <Segments
           name="part"
