@@ -30,9 +30,9 @@ describeWith(['chromium'], 'odd URLs on the screen', () => {
   });
   afterAll(() => server?.stop());
 
-  async function openRequest(name) {
+  async function openRequest(name, options = {}) {
     const [{ key }] = (await server.ask('requests', { client: CLIENTS[name] })).rows;
-    const opened = await open(`${server.url}&view=requests&client=${CLIENTS[name]}&request=${key}`);
+    const opened = await open(`${server.url}&view=requests&client=${CLIENTS[name]}&request=${key}`, options);
     const drawer = opened.page.getByRole('dialog');
     await drawer.locator('.spellings').waitFor();
     return { ...opened, drawer };
@@ -84,13 +84,13 @@ describeWith(['chromium'], 'odd URLs on the screen', () => {
   });
 
   test('a match after padding is in sight, and the whole URL is a click away', async () => {
-    const { drawer } = await openRequest('padded');
+    const { drawer } = await openRequest('padded', { viewport: { width: 390, height: 600 } });
     const evidence = drawer.locator('.evidence code').first();
     expect(await evidence.textContent()).toMatch(
       /^\/find\?pad=x+… 5,\d{3} characters …x+&file=\.\.\/\.\.\/etc\/passwd/,
     );
     const [box, mark] = await Promise.all([evidence, evidence.locator('mark')].map((each) => each.boundingBox()));
-    expect(mark.y + mark.height).toBeLessThan(Math.min(900, box.y + box.height));
+    expect(mark.y + mark.height).toBeLessThan(Math.min(600, box.y + box.height));
     await drawer.locator('summary').first().click();
     expect(await drawer.locator('details[open] p').textContent()).toBe(TARGETS.padded);
   });

@@ -182,15 +182,15 @@ export function RequestDrawer({ requestKey }: { requestKey: string }): JSX.Eleme
       <Answered asking={asking}>
         {({ fields, decoded, findings, notes }) => (
           <>
+            {findings.length > 0 && <h3>Findings</h3>}
+            {findings.map((finding) => (
+              <Evidence key={`${finding.rule} ${finding.place}`} finding={finding} />
+            ))}
             {decoded ? (
               <Spellings decoded={decoded} />
             ) : (
               <p class="note">This line holds no HTTP request. What was sent is under “extra:request”.</p>
             )}
-            {findings.length > 0 && <h3>Findings</h3>}
-            {findings.map((finding) => (
-              <Evidence key={`${finding.rule} ${finding.place}`} finding={finding} />
-            ))}
             {decoded && <Marks decoded={decoded} />}
             {decoded && <Parts decoded={decoded} />}
             <Notes notes={notes} />

@@ -92,8 +92,8 @@ function Breaches({ incident }: { incident: Incident }): JSX.Element {
         const [asked, answered] = breachParts(breach);
         return (
           <p key={i}>
-            <RequestLink requestKey={breach.key}>{visible(asked)}</RequestLink>
-            <span class="soft">: {answered}</span> <span class="tag">{breach.rule}</span>
+            <RequestLink requestKey={breach.key}>{visible(asked)}</RequestLink> <span class="soft">{answered}</span>{' '}
+            <span class="tag">{breach.rule}</span>
           </p>
         );
       })}

@@ -15,7 +15,7 @@ const CONTEXT = 60;
 /** The parts of a long text that are shown: its ends, and as many of the marked parts as there is room for. */
 function excerpts(length: number, spans: readonly Span[], room: number): Span[] {
   if (length <= room) return [{ start: 0, end: length }];
-  const kept = [{ start: 0, end: spans.length > 0 ? CONTEXT : room }];
+  const kept = [{ start: 0, end: spans.length > 0 ? CONTEXT : USUAL_ROOM - CONTEXT }];
   /** Adds up to `most` characters of a range, and says how many. A short gap is closed, as its label would be longer. */
   const keep = (from: number, to: number, most: number): number => {
     const last = kept[kept.length - 1];

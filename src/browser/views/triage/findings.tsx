@@ -33,9 +33,6 @@ export function FindingList({ findings }: { findings: readonly FindingDetail[] }
               <p class="soft">
                 <Status status={status} /> {shortened(method)}
               </p>
-              <Action class="button" title="Open this request" to={[opening('request', key)]}>
-                Request
-              </Action>
             </div>
             <div>
               {own.map((finding, i) => (
@@ -46,6 +43,9 @@ export function FindingList({ findings }: { findings: readonly FindingDetail[] }
                 />
               ))}
             </div>
+            <Action class="button" title="Open this request" to={[opening('request', key)]}>
+              Request
+            </Action>
           </article>
         );
       })}
