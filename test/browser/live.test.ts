@@ -68,7 +68,7 @@ describeWith(['chromium'], 'a followed log on the screen', () => {
 
   test('on a phone, a line that arrives moves nothing', async () => {
     const phone = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
-    const { log, page, button, soon } = await follow(
+    const { log, page, button, soon, total } = await follow(
       'phone',
       'view=triage&live=false&status=2xx,404&method=GET',
       phone,
@@ -84,5 +84,14 @@ describeWith(['chromium'], 'a followed log on the screen', () => {
     await button('New data: refresh').tap();
     await button('New requests: refresh').waitFor();
     expect(await places()).toEqual(before);
+
+    await page.getByRole('link', { name: 'Overview' }).tap();
+    await button('Paused').tap();
+    await total().toBe('21');
+    await soon(() => page.locator('[aria-busy=true]').count()).toBe(0);
+    const live = await places();
+    appendFileSync(log, numbered(21, 22));
+    await total().toBe('22');
+    expect(await places()).toEqual(live);
   });
 });
