@@ -37,7 +37,7 @@ export class StoredTraffic {
 
   /** Makes the notes of those paths that have none. Each id must be given once. */
   notePaths(ids: readonly number[]): void {
-    const unknown = ids.filter((id) => id !== 0 && this.paths.hashes.get(id) === 0);
+    const unknown = ids.filter((id) => id !== 0 && !this.paths.has(id));
     // As from the parser, a path that needs decoding comes as a list.
     const row = "CASE WHEN text IS NULL THEN coalesce(raw, '') ELSE json_array(raw) END";
     this.read<string | [string]>('paths', row, unknown, (rows, some) => this.paths.add(some, notesOfPaths(rows)));

@@ -34,14 +34,16 @@ export function lowerBound(wanted: number, values: ArrayLike<number>): number {
 const PAGE_BITS = 16;
 const IN_PAGE = 2 ** PAGE_BITS - 1;
 
+type PageType = new (length: number) => Int32Array | Uint16Array | Uint8Array;
+
 /**
  * A sparse array of integers, all 0 at first. It is allocated in pages, so it never has to be copied to grow.
  */
 export class NumbersById {
-  readonly #pages: (Int32Array | Uint8Array | undefined)[] = [];
-  readonly #Page: typeof Int32Array | typeof Uint8Array;
+  readonly #pages: (InstanceType<PageType> | undefined)[] = [];
+  readonly #Page: PageType;
 
-  constructor(Page: typeof Int32Array | typeof Uint8Array = Int32Array) {
+  constructor(Page: PageType = Int32Array) {
     this.#Page = Page;
   }
 
@@ -50,7 +52,7 @@ export class NumbersById {
   }
 
   /** Writes the number of each id to the same place in `into`. */
-  gather(ids: Int32Array, into: Int32Array | Uint8Array): void {
+  gather(ids: Int32Array, into: Int32Array): void {
     for (let i = 0; i < ids.length; i++) into[i] = this.get(ids[i]);
   }
 

@@ -17,9 +17,13 @@ const plain = new Judge(ruleSet(), { applies: () => true, plain: true });
 function expectPlainAnswers(path: string) {
   const notes = new PathNotes();
   notes.add([1], notesOfPaths([path]));
-  expect([path, notes.codes.get(1), ROLES[notes.roles.get(1)], notes.hashes.get(1), judge.field('path', path)]).toEqual(
-    [path, codeOfPath(path), roleOfPath(path), hashOf(path), plain.field('path', path)],
-  );
+  expect([path, notes.code(1), ROLES[notes.role(1)], notes.hashes.get(1), judge.field('path', path)]).toEqual([
+    path,
+    codeOfPath(path),
+    roleOfPath(path),
+    hashOf(path),
+    plain.field('path', path),
+  ]);
 }
 
 const TABLE_PATTERNS = [

@@ -4,6 +4,7 @@ import type { Addresses } from '../../audience/proxy-study.js';
 import { roleOfQuery } from '../../audience/roles.js';
 import { MAY_NAME_CAMPAIGN, originOfHost, siteName } from '../../audience/sources.js';
 import { type Agent, hashOf, type Referer } from '../../audience/steps.js';
+import { hashOfPath } from '../../parse/path-notes.js';
 import { storedValue } from '../../store/requests/rewrite.js';
 import { type Database, first, scalar } from '../../store/sqlite/database.js';
 import { asBytes } from '../../text/bytes.js';
@@ -89,11 +90,8 @@ export class StepValues implements Addresses {
   lookUpPaths(ids: Int32Array, hashes: Int32Array, roles: Uint8Array): void {
     const { paths } = this.#traffic;
     paths.hashes.gather(ids, hashes);
-    if (hasGap(ids, hashes)) {
-      this.#traffic.notePaths(withoutNumber(ids, paths.hashes));
-      paths.hashes.gather(ids, hashes);
-    }
-    paths.roles.gather(ids, roles);
+    if (hasGap(ids, hashes)) this.#fillGaps(ids, hashes);
+    for (let i = 0; i < ids.length; i++) roles[i] = paths.role(ids[i]);
   }
 
   /** The `learn` methods take a column of ids. Only ids that were learned may be asked about. */
@@ -156,6 +154,14 @@ export class StepValues implements Addresses {
 
   agent(id: number): Agent {
     return this.#agents[this.#agentPlaces.get(id)];
+  }
+
+  #fillGaps(paths: Int32Array, hashes: Int32Array): void {
+    const missing = paths.filter((_, i) => hashes[i] === 0);
+    const read = new NumbersById();
+    this.#traffic.notePaths(withoutNumber(missing, read));
+    this.#learn('paths', 'raw', missing, read, hashOfPath);
+    for (let i = 0; i < paths.length; i++) hashes[i] ||= read.get(paths[i]);
   }
 
   #readExchange(id: number): Exchange {

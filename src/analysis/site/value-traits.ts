@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { PathNotes } from '../../parse/path-notes.js';
 import { idLimit } from '../../store/columns/dictionaries.js';
 import { type StoredValues, storedValue } from '../../store/requests/rewrite.js';
 import { type Database, prepared, type Statement } from '../../store/sqlite/database.js';
@@ -54,8 +55,7 @@ export class ValueTraits {
   readonly pathFlags: Uint8Array;
   readonly kindFlags: Uint8Array;
   readonly clientIdLimit: number;
-  /** The codes of the ordinary paths that are known so far, by id. */
-  readonly #pathCodes: NumbersById;
+  readonly #notes: PathNotes;
   readonly #otherPaths = new LRUCache<number, PathTraits>({ maxSize: CACHED_VALUES, sizeCalculation: () => 1 });
   /** By id: 1 for a referer that a browser could have sent, and -1 for one that none would. */
   readonly #referers = new NumbersById();
@@ -74,20 +74,19 @@ export class ValueTraits {
     this.#exchanges = new Array(idLimit(db, 'kind'));
     this.pathFlags = new Uint8Array(idLimit(db, 'path'));
     this.clientIdLimit = idLimit(db, 'client');
-    this.#pathCodes = traffic.paths.codes;
+    this.#notes = traffic.paths;
     this.pathFlags[0] = FLAGS.known;
     this.kindFlags = new Uint8Array(this.#exchanges.length);
   }
 
   learnPaths(ids: readonly number[]): void {
-    const codes = this.#pathCodes;
     this.traffic.notePaths(ids);
-    const uncoded = ids.filter((id) => codes.get(id) === 0);
+    const uncoded = ids.filter((id) => this.#notes.code(id) === 0);
     this.traffic.read<[ByteString, string]>('paths', 'json_array(raw, coalesce(text, raw))', uncoded, (rows, some) => {
       for (const [i, id] of some.entries()) this.#learnPath(id, this.#traitsOf(...rows[i]));
     });
     for (const id of ids) {
-      const code = codes.get(id);
+      const code = this.#notes.code(id);
       this.pathFlags[id] |=
         (isFrontCode(code) ? FLAGS.front : 0) | (isOrdinaryTopic(topicOfCode(code)) ? 0 : FLAGS.odd);
     }
@@ -95,7 +94,7 @@ export class ValueTraits {
 
   /** The id must have been given to `learnPaths`. */
   path(id: number): PathTraits {
-    const code = this.#pathCodes.get(id);
+    const code = this.#notes.code(id);
     if (code !== 0) return this.#traitsByCode.get(code) ?? this.#expand(code);
     if (id === 0) return NO_PATH;
     return (
@@ -104,7 +103,7 @@ export class ValueTraits {
   }
 
   isAsset(id: number): boolean {
-    const code = this.#pathCodes.get(id);
+    const code = this.#notes.code(id);
     return code === 0 ? this.path(id).role === 'asset' : isAssetCode(code);
   }
 
@@ -127,7 +126,7 @@ export class ValueTraits {
     // Nearly every section is a repeat, and this small table filters those out faster than the set would.
     const recent = new Int32Array(256);
     for (let i = 0; i < ids.length; i++) {
-      const code = this.#pathCodes.get(ids[i]);
+      const code = this.#notes.code(ids[i]);
       const other = code === 0 ? this.path(ids[i]) : undefined;
       const section = !other ? sectionOfCode(code) : other.probe || other.secret ? 0 : other.section;
       if (recent[section & 255] === section || section === 0) continue;
@@ -202,7 +201,7 @@ export class ValueTraits {
   #learnPath(id: number, traits: PathTraits): PathTraits {
     const code = codeOfTraits(traits);
     if (code === 0) this.#otherPaths.set(id, traits);
-    this.#pathCodes.set(id, code);
+    this.#notes.setCode(id, code);
     this.pathFlags[id] |=
       (isOrdinaryPath(traits) && isOrdinaryTopic(traits.topic) ? 0 : FLAGS.odd) | (traits.isFront ? FLAGS.front : 0);
     return traits;
