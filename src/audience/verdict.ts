@@ -3,7 +3,7 @@ import { type Conduct, conductOf, IMAGE_BIT, isLoadedAsset, RICH_KINDS, SCRIPT_B
 import { REASONS, type Reason } from './reasons.js';
 import { isAssetRole } from './roles.js';
 import type { SiteNorms } from './site-norms.js';
-import type { Step, Trail, WasPerson } from './steps.js';
+import type { Agent, Step, Trail, WasPerson } from './steps.js';
 
 /*
  * Decides what a client is. Loading a page's assets speaks for a person, and doubts speak against one. With one doubt,
@@ -102,15 +102,15 @@ function isHostile({ steps }: Trail, looksLikePerson: boolean): boolean {
   return suspicious >= Math.min(HOSTILE.always, HOSTILE.share * asked);
 }
 
-function judgeClaim(trail: Trail, norms: SiteNorms, wasPerson: WasPerson): Reason {
-  const { claim } = trail.agent;
+/** The verdict on a trail without a suspicious step, if that does not depend on its steps. */
+export function foregoneVerdict({ claim }: Agent, { obstacle }: SiteNorms): Reason | undefined {
   if (claim === 'bot') return 'says-bot';
-  if (claim === 'none') return norms.obstacle === 'no-agents' ? 'cannot-tell' : 'no-agent';
-  return norms.obstacle ? 'cannot-tell' : judgeBrowser(trail, norms, wasPerson);
+  if (claim === 'none') return obstacle === 'no-agents' ? 'cannot-tell' : 'no-agent';
+  return obstacle && 'cannot-tell';
 }
 
 export function verdictOn(trail: Trail, norms: SiteNorms, wasPerson: WasPerson): Reason {
-  const reason = judgeClaim(trail, norms, wasPerson);
+  const reason = foregoneVerdict(trail.agent, norms) ?? judgeBrowser(trail, norms, wasPerson);
   if (!trail.steps.some(isSuspicious)) return reason;
   return isHostile(trail, isPerson(reason) || reason === 'cannot-tell') ? 'attacks' : reason;
 }

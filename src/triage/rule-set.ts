@@ -32,7 +32,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
 ];
 
 /** Rises whenever a built-in rule changes between releases, so that stored requests are judged again. */
-const REVISION = 9;
+const REVISION = 10;
 
 /** A rule of the user's own. */
 export interface CustomRule {

@@ -2,8 +2,8 @@ import { yearOf } from '../../audience/browser-age.js';
 import { isLoadedAsset } from '../../audience/conduct.js';
 import { normsOf, type SiteNorms } from '../../audience/site-norms.js';
 import { SiteStudy } from '../../audience/site-study.js';
-import { mayBePageView, type Trail, type WasPerson } from '../../audience/steps.js';
-import { isPerson, verdictOn } from '../../audience/verdict.js';
+import { type Agent, mayBePageView, type Trail, type WasPerson } from '../../audience/steps.js';
+import { foregoneVerdict, isPerson, verdictOn } from '../../audience/verdict.js';
 import { type AudienceDay, daysRemembering, saveAudienceDay } from '../../store/audience/audience-days.js';
 import { NumberList } from '../../text/typed-arrays.js';
 import type { StoredTraffic } from '../stored-traffic.js';
@@ -13,6 +13,7 @@ import { joinVisits } from './join-visits.js';
 import { personKey, RecentDays } from './recent-days.js';
 import { StepValues } from './step-values.js';
 import { TrailMarker } from './trail-marker.js';
+import type { VerdictIds } from './verdict-ids.js';
 
 /*
  * A day's verdicts follow from its own requests and from the summaries of the days before it. So the days are judged in
@@ -44,25 +45,30 @@ function judgeDay(source: DaySource, day: number): AudienceDay | undefined {
   const studies = studySites(trails, wasPerson);
   const habits = recent.wholeDay(Object.fromEntries([...studies].map(([site, study]) => [site, study.habits(values)])));
   const bySite = new Map<number, SiteNorms>();
-  const normsFor = ({ site, agent, steps }: Trail): SiteNorms => {
+  const normsFor = (agent: Agent, site: number, label: number): SiteNorms => {
     let norms = bySite.get(site);
     if (!norms) {
       norms = normsOf(site, recent.habitsOf(site, habits), studies.get(site), yearOf(day));
       bySite.set(site, norms);
     }
-    return agent.claim === 'none' && trails.lacksAgents(steps[0].label) ? { ...norms, obstacle: 'no-agents' } : norms;
+    return agent.claim === 'none' && trails.lacksAgents(label) ? { ...norms, obstacle: 'no-agents' } : norms;
   };
   const marker = new TrailMarker(db, day, values);
+  const foregone = (agent: Agent, site: number, label: number): VerdictIds | undefined => {
+    const norms = normsFor(agent, site, label);
+    const reason = foregoneVerdict(agent, norms);
+    return reason && marker.idsOf(reason, norms);
+  };
   const loaders = new NumberList();
   let hasRequests = false;
   for (const batch of trails.batches()) {
-    batch.eachTrail((trail) => {
-      const norms = normsFor(trail);
+    batch.eachTrail(foregone, (trail) => {
+      const norms = normsFor(trail.agent, trail.site, trail.steps[0].label);
       const reason = verdictOn(trail, norms, wasPerson);
       marker.mark(batch, trail, reason, norms);
       if (isPerson(reason) && trail.steps.some(isLoadedAsset)) loaders.push(personKey(trail));
-      hasRequests = true;
     });
+    hasRequests ||= batch.reachesIntoDay;
     batch.save(db);
   }
   marker.finish();

@@ -1,8 +1,9 @@
-import { type Step, stepsBySite, type Trail } from '../../audience/steps.js';
+import { type Agent, type Step, stepsBySite, type Trail } from '../../audience/steps.js';
 import { loadMarks, type Marks, saveMarks } from '../../store/columns/marks.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { DAY } from '../../time/calendar.js';
 import { IS_PAGE, type StepColumns, stepAt } from './step-columns.js';
+import type { VerdictIds } from './verdict-ids.js';
 
 /** A client with more requests in a day is judged in stretches, so that their objects do not fill the memory. */
 const MOST_STEPS = 50_000;
@@ -67,13 +68,30 @@ export class TrailBatch {
     this.#grouping = groupingOf(columns.client, columns.agent);
   }
 
-  /** Calls `visit` for each trail that has a request within the day itself. */
-  eachTrail(visit: (trail: Trail) => void): void {
-    const { starts } = this.#grouping;
-    for (let i = 1; i < starts.length; i++) this.#visitClient(starts[i - 1], starts[i], visit);
+  get reachesIntoDay(): boolean {
+    return this.#columns.time.some((time) => time >= 0 && time < DAY);
   }
 
-  /** The same, but it may pass over trails that are no browser's or that have no page. */
+  /**
+   * Calls `visit` for each trail that has a request within the day itself. Most are those of bots or of sites with an
+   * obstacle. So a client that is not suspicious and keeps to one site is marked at once, if `foregone` has its verdict.
+   */
+  eachTrail(
+    foregone: (agent: Agent, site: number, label: number) => VerdictIds | undefined,
+    visit: (trail: Trail) => void,
+  ): void {
+    const { agent, label, values } = this.#columns;
+    const { indexes, starts } = this.#grouping;
+    for (let i = 1; i < starts.length; i++) {
+      const first = indexes[starts[i - 1]];
+      const site = this.#quietSite(starts[i - 1], starts[i]);
+      const ids = site === 0 ? undefined : foregone(values.agent(agent[first]), site, label[first]);
+      if (ids) this.#markAll(starts[i - 1], starts[i], ids);
+      else this.#visitClient(starts[i - 1], starts[i], visit);
+    }
+  }
+
+  /** Calls `visit` for the same trails, but may pass over those that are no browser's or that have no page. */
   eachBrowser(visit: (trail: Trail) => void): void {
     const { agent, role, values } = this.#columns;
     const { indexes, starts } = this.#grouping;
@@ -97,6 +115,26 @@ export class TrailBatch {
         copyMarks(marks, own.subarray(start, end), line.subarray(start), time.subarray(start));
         saveMarks(db, id, name, marks);
       }
+    }
+  }
+
+  /** The one site of a client's requests. It is 0 if they have several sites or labels, or if one is suspicious. */
+  #quietSite(start: number, end: number): number {
+    const { kind, label, suspicious, exchanges } = this.#columns;
+    const { indexes } = this.#grouping;
+    const first = indexes[start];
+    const { site } = exchanges[kind[first]];
+    for (let at = start; at < end; at++) {
+      const index = indexes[at];
+      if (suspicious[index] === 1 || label[index] !== label[first] || exchanges[kind[index]].site !== site) return 0;
+    }
+    return site || label[first];
+  }
+
+  #markAll(start: number, end: number, ids: VerdictIds): void {
+    for (let at = start; at < end; at++) {
+      const step = stepAt(this.#columns, this.#grouping.indexes[at]);
+      if (step.isToday) this.verdicts[step.index] = ids.withoutVisit(step);
     }
   }
 

@@ -1,38 +1,18 @@
 import type { Obstacle } from '../../audience/obstacles.js';
 import type { Reason } from '../../audience/reasons.js';
 import type { SiteNorms } from '../../audience/site-norms.js';
-import { mayBePageView, type Step, type Trail } from '../../audience/steps.js';
+import type { Step, Trail } from '../../audience/steps.js';
 import { isPerson } from '../../audience/verdict.js';
 import { VIEW } from '../../audience/views.js';
 import { originOfVisit, VISIT_GAP, type VisitPart, visitParts } from '../../audience/visits.js';
-import { verdictId } from '../../store/audience/verdicts.js';
 import { type Visit, VisitWriter } from '../../store/audience/visits.js';
 import type { Database } from '../../store/sqlite/database.js';
 import { DAY } from '../../time/calendar.js';
 import type { StepValues } from './step-values.js';
 import type { TrailBatch } from './trail-batch.js';
+import { VerdictIds } from './verdict-ids.js';
 
 const NO_VIEWS: Visit = { landing_id: null, exit_id: null, source: null, channel: null, views: 0, duration_ms: 0 };
-
-/** Whether a request may be a page view that an obstacle hides. Scanners fetch the bare pages of unused hosts, unlinked. */
-function isHiddenView(step: Step, obstacle: Obstacle | undefined): boolean {
-  return mayBePageView(step) && (obstacle !== 'no-assets' || step.referer !== undefined);
-}
-
-/** The ids of one verdict by `VIEW`. A row of `verdicts` is made only once a request has it. */
-class VerdictIds {
-  readonly #ids = Object.values(VIEW).map(() => 0);
-  readonly #verdict: readonly [Database, Reason, Obstacle | undefined];
-
-  constructor(db: Database, reason: Reason, obstacle: Obstacle | undefined) {
-    this.#verdict = [db, reason, obstacle];
-  }
-
-  of(view: number): number {
-    this.#ids[view] ||= verdictId(...this.#verdict, view);
-    return this.#ids[view];
-  }
-}
 
 /** Turns the verdicts of one day into marks on its requests, and into its rows of `visits`. */
 export class TrailMarker {
@@ -51,11 +31,8 @@ export class TrailMarker {
   }
 
   mark({ verdicts, visits }: TrailBatch, trail: Trail, reason: Reason, norms: SiteNorms): void {
-    const { obstacle } = norms;
-    const ids = this.#ids.get(obstacle)?.get(reason) ?? this.#newIds(obstacle, reason);
-    const plain = ids.of(VIEW.none);
-    for (const step of trail.steps)
-      verdicts[step.index] = reason === 'cannot-tell' && isHiddenView(step, obstacle) ? ids.of(VIEW.hidden) : plain;
+    const ids = this.idsOf(reason, norms);
+    for (const step of trail.steps) verdicts[step.index] = ids.withoutVisit(step);
     if (!isPerson(reason)) return;
     for (const part of visitParts(trail, norms)) {
       const id = this.#addVisit(trail, part, norms);
@@ -65,6 +42,10 @@ export class TrailMarker {
         verdicts[view.index] = ids.of(view === part.views[0] ? VIEW.first : VIEW.later);
       }
     }
+  }
+
+  idsOf(reason: Reason, { obstacle }: SiteNorms): VerdictIds {
+    return this.#ids.get(obstacle)?.get(reason) ?? this.#newIds(obstacle, reason);
   }
 
   finish(): void {

@@ -69,15 +69,18 @@ function isWalk(records: readonly NumberedRecord[]): boolean {
 }
 
 /** A record belongs to one person if its path says so, or if its reader had to log in and came by no link. */
-function walksOf({ steps, attempts }: Source): Request[][] {
+function personalRequests({ steps, attempts }: Source): Request[] {
   const loggedIn = attempts.find(({ outcome }) => outcome === 'passed')?.request.time ?? Infinity;
-  const served = steps.filter(
+  return steps.filter(
     (step) =>
       step.status === 200 &&
       step.bytes > 0 &&
       (step.traits.topic === 'records' || (step.time >= loggedIn && !step.traits.isFile && !step.hasReferer)) &&
       step.actor.kind !== 'crawler',
   );
+}
+
+function walksIn(served: readonly Request[]): Request[][] {
   if (served.length < RECORDS_OF_A_WALK) return [];
   const records = served.map(recordOf).filter((record) => record !== undefined);
   return [...groupBy(records, ({ route }) => route).values()]
@@ -101,8 +104,11 @@ function walked({ traits, actor }: Request): Fact {
   return fact('walked', traits.section, actor.agent);
 }
 
-export function learnWalks(source: Source, facts: FactCounts): void {
-  for (const [first] of walksOf(source)) if (first.isToday) facts.addOnce(walked(first));
+export function learnWalks(source: Source, day: number, facts: FactCounts): void {
+  for (const [first] of walksIn(personalRequests(source))) {
+    facts.addOnce(fact('walked on', source.client.id, day));
+    if (first.isToday) facts.addOnce(walked(first));
+  }
 }
 
 /** Any user may read a record, so it does not matter that the reader is known. What no user does is to read them all. */
@@ -118,6 +124,15 @@ function isUnheardOfWalk(walk: readonly Request[], conduct: Conduct): boolean {
   return (
     isSteady(walk) || (traffic.logsReferers && walk.filter(({ hasReferer }) => !hasReferer).length >= RECORDS_OF_A_WALK)
   );
+}
+
+/** Every busy client of an API reads many records. Their paths are read again only if the day's study found a walk. */
+function walksOf(conduct: Conduct): Request[][] {
+  const { client, history } = conduct;
+  const served = personalRequests(conduct);
+  return served.length >= RECORDS_OF_A_WALK && history.has(fact('walked on', client.id, history.day))
+    ? walksIn(served)
+    : [];
 }
 
 export function bulkTaken(conduct: Conduct): Request[] {

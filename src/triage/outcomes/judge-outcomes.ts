@@ -22,7 +22,7 @@ export function learnOutcomes(source: Source, day: number, traffic: DayTraffic, 
   learnInsiders(source, day, traffic, facts);
   learnLuck(source, day, traffic, facts);
   learnNewPaths(source, day, facts);
-  learnWalks(source, facts);
+  learnWalks(source, day, facts);
 }
 
 /** The requests that show an attack to have worked, each with the first rule that says so. */

@@ -91,8 +91,9 @@ interface FactSubjects {
   'anonymous write': [];
   /** A crawler was given a record, so records of this kind are public. */
   'public records': [section: number];
-  /** A source with this agent went through records of this kind, one after another. */
+  /** A source with this agent, or at this address, went through records of this kind, one after another. */
   walked: [section: number, agent: AgentId];
+  'walked on': [client: number, day: Day];
   /** A visitor read a page with a name like spam, or a program got many. */
   'spam served': [];
 }
