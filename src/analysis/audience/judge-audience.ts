@@ -2,7 +2,7 @@ import { yearOf } from '../../audience/browser-age.js';
 import { isLoadedAsset } from '../../audience/conduct.js';
 import { normsOf, type SiteNorms } from '../../audience/site-norms.js';
 import { SiteStudy } from '../../audience/site-study.js';
-import { type Agent, mayBePageView, type Trail, type WasPerson } from '../../audience/steps.js';
+import { type Agent, mayBePageView, type WasPerson } from '../../audience/steps.js';
 import { foregoneVerdict, isPerson, verdictOn } from '../../audience/verdict.js';
 import { type AudienceDay, daysRemembering, saveAudienceDay } from '../../store/audience/audience-days.js';
 import { NumberList } from '../../text/typed-arrays.js';
