@@ -50,7 +50,7 @@ async function countAttacks(scope: Scope, rules: RuleSet, filters: FindingFilter
 /** A log lacks what most of its requests are without. Some servers log no size for an empty answer. */
 async function lackingField(scope: Scope, requests: number): Promise<Verdict['lacks']> {
   if ((await countRequests(within(scope, NO_STATUS))) > requests / 2) return 'statuses';
-  const served = within(scope, equals('status', 200), not(equals('method', 'HEAD')));
+  const served = within(scope, allOf([equals('status', 200), not(equals('method', 'HEAD'))]));
   const [sums] = await scope.engine.answer({
     selection: served.selection,
     measures: { all: SUMS.requests, sized: requestsWhere(binary(attribute('bytes'), '>', 0)) },

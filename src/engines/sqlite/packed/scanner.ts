@@ -20,7 +20,8 @@ export interface Selected {
   readonly count: number;
 }
 
-const MOST_KEPT_BYTES = 48 * 2 ** 20;
+/** Room for most of ten million requests, and for a part of those. */
+const MOST_KEPT_BYTES = 32 * 2 ** 20;
 /** With more requests than this for each id, most ids are in use, and listing them does not pay. */
 const MOST_REQUESTS_PER_ID = 2;
 
