@@ -1,6 +1,6 @@
 import type { ByteString } from '../text/bytes.js';
 import { Fields } from './fields.js';
-import type { LinePlan } from './match/line-plan.js';
+import type { LinePlan } from './line-plan.js';
 import type { DayOrder } from './time/day-order.js';
 import { LogClock } from './time/log-time.js';
 

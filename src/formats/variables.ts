@@ -1,23 +1,15 @@
 import { Use } from '../kernel/protocol.js';
 import { isCredentialName } from './credentials.js';
 import type { Fields, Span } from './fields.js';
+import type { PlannedVariable, Shape } from './line-plan.js';
 import * as setters from './setters.js';
 import { DAY_FIRST, MONTH_FIRST } from './time/spellings.js';
 
-/** How a value ends when no quotes are around it. A `list` is a word that goes on after `, ` or ` : `. */
-export type Shape = 'number' | 'time' | 'word' | 'list' | 'text' | 'question-mark' | 'reason';
-
 /** One thing that a log can record, with all its names. The most reliable name comes first. */
-interface Meaning {
-  /** The column that it fills. Where several fields compete for one slot, the losers go to `extra`. */
-  readonly slot: string;
+interface Meaning extends Omit<PlannedVariable, 'name'> {
   readonly names: string;
   readonly shape: Shape;
   readonly set: setters.FieldSetter;
-  /** What the kernel can do in place of `set`. */
-  readonly use?: Use;
-  /** The microseconds in the unit of a duration that the kernel can read. */
-  readonly unit?: number;
   /** The character that such a value starts with, which lets it follow another without a separator. */
   readonly lead?: string;
   /** For a time whose spelling cannot be recognised without being told. */
@@ -26,8 +18,6 @@ interface Meaning {
 
 export interface Variable extends Omit<Meaning, 'names'> {
   readonly name: string;
-  /** Its name in `extra`, if it goes there. */
-  readonly key?: string;
 }
 
 function into(span: (fields: Fields) => Span, use = Use.Frame): Pick<Meaning, 'set' | 'use'> {

@@ -1,3 +1,4 @@
+import { showingBlanks } from '../text/blanks.js';
 import { printable } from '../text/printable.js';
 
 /* Log content is untrusted. Each function here makes a value safe for one kind of reader. */
@@ -52,7 +53,7 @@ export function tsvCell(cell: Cell): string {
 /** Escapes Markdown's punctuation, HTML, and what would be made a link unasked. */
 export function markdownCell(cell: Cell): string {
   if (isNumber(cell)) return String(cell);
-  return plainCell(cell)
+  return showingBlanks(plainCell(cell))
     .replace(/[\\`*_[\]|~!#$@]|:(?=\/\/|\w+:(?!\d))|(?<=www)\./gi, '\\$&')
     .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;' })[character] ?? '&gt;');
 }

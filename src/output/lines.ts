@@ -1,3 +1,4 @@
+import { showingBlanks } from '../text/blanks.js';
 import { printable } from '../text/printable.js';
 import type { Sink } from './sink.js';
 import { widthOf, wrap } from './terminal-text.js';
@@ -18,7 +19,8 @@ export function writeLines(sink: Sink, lines: readonly string[], indent = ''): P
 const HANGING_INDENT = '    ';
 
 /** One line that is already printable, and may be styled. What does not fit goes on in indented lines. */
-export function hangingLine(text: string, sink: Sink): string {
+export function hangingLine(given: string, sink: Sink): string {
+  const text = showingBlanks(given);
   if (widthOf(text) <= sink.width) return `${text}\n`;
   return `${wrap(text, Math.max(20, sink.width - HANGING_INDENT.length)).join(`\n${HANGING_INDENT}`)}\n`;
 }

@@ -1,4 +1,5 @@
 import Table from 'cli-table3';
+import { showingBlanks } from '../text/blanks.js';
 import { printable } from '../text/printable.js';
 import { type Cell, isNumber } from './cells.js';
 import type { Sink } from './sink.js';
@@ -7,6 +8,8 @@ import { styled, widthOf, wrap } from './terminal-text.js';
 /** cli-table3 takes quadratic time, so it lays out tables up to this size. Larger ones stream in the same look. */
 export const MOST_LAID_OUT_ROWS = 300;
 const MOST_LAID_OUT_LINES = 1000;
+/** For each line of a cell, it also goes over the cell's whole text, in time that is quadratic in that. */
+const LONGEST_LAID_OUT_CELL = 500;
 const GAP = '  ';
 /** No column is narrowed below this. */
 const NARROWEST = 6;
@@ -59,13 +62,13 @@ class TableLayout {
     sink: Pick<Sink, 'width' | 'colour'>,
   ) {
     this.#columns = columns;
-    this.#show = show;
+    this.#show = (cell, column) => showingBlanks(show(cell, column));
     this.#sink = sink;
     this.#numeric = columns.map(
       (_, i) => sample.some((row) => isNumber(row[i])) && sample.every((row) => row[i] === null || isNumber(row[i])),
     );
     this.#natural = columns.map((name, i) =>
-      sample.reduce((most, row) => Math.max(most, widthOf(show(row[i], name))), widthOf(printable(name))),
+      sample.reduce((most, row) => Math.max(most, widthOf(this.#show(row[i], name))), widthOf(printable(name))),
     );
     const unbreakable = (i: number): number =>
       sample.reduce(
@@ -90,7 +93,8 @@ class TableLayout {
     const cells = [...this.#header(), ...rows.map((row) => this.#cells(row))];
     const lines = cells.reduce((sum, row) => sum + Math.max(...row.map((cell) => cell.length)), 0);
     const overflows = this.#sink.width === Infinity && this.#natural.some((width, i) => width > this.#widths[i]);
-    if (rows.length > MOST_LAID_OUT_ROWS || lines > MOST_LAID_OUT_LINES || overflows)
+    const hasLongCell = this.#natural.some((width) => width > LONGEST_LAID_OUT_CELL);
+    if (rows.length > MOST_LAID_OUT_ROWS || lines > MOST_LAID_OUT_LINES || overflows || hasLongCell)
       return this.head() + this.body(rows);
     const table = new Table({
       chars: { ...Object.fromEntries(BORDERS.split(' ').map((name) => [name, ''])), middle: GAP },

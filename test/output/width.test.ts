@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { beforeAll, expect, test } from 'vitest';
-import { sharedWorkspace } from '../support/fixtures.js';
+import { sharedWorkspace, workspace } from '../support/fixtures.js';
 import { logLine, T0 } from '../support/logs.js';
 
 const space = sharedWorkspace();
@@ -54,4 +54,17 @@ test('in a pipe, a request stays on one line for grep, unless COLUMNS is set', (
   const rows = space.ok(['requests']).split('\n');
   expect(rows.filter((row) => /203\.0\.113\.7.*etc\/passwd/.test(row))).toHaveLength(3);
   expect(widest(space.ok(['requests'], { env: { COLUMNS: '100' } }))).toBeLessThanOrEqual(100);
+});
+
+test('a table with a URL of many thousand letters is written whole', () => {
+  const own = workspace();
+  own.write('long.log', logLine({ target: `/${'%C3%B6'.repeat(9000)}` }));
+  const { stdout } = own.run(['top', 'path', '--from', 'long.log'], { timeout: 60_000 });
+  expect(stdout.match(/ö/g)).toHaveLength(9000);
+});
+
+test.each(['top path', 'top path --format markdown', 'requests'])('%s spells out a letter that has no ink', (line) => {
+  const own = workspace();
+  own.write('blank.log', logLine({ target: '/a%E3%85%A4b' }));
+  expect(own.run([...line.split(' '), '--from', 'blank.log']).stdout).toContain('/a%E3%85%A4b');
 });

@@ -1,6 +1,6 @@
 import { Use } from '../../kernel/protocol.js';
 import { asBytes, type ByteString } from '../../text/bytes.js';
-import type { LinePlan, PlannedField } from '../match/line-plan.js';
+import type { LinePlan, PlannedField } from '../line-plan.js';
 import { discard } from '../setters.js';
 import { bindFields, type Variable } from '../variables.js';
 

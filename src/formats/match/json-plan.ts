@@ -1,8 +1,8 @@
 import { Use } from '../../kernel/protocol.js';
 import type { ByteString } from '../../text/bytes.js';
+import type { LinePlan, PlannedField } from '../line-plan.js';
 import type { Variable } from '../variables.js';
 import type { JsonScanner } from './json-scan.js';
-import type { LinePlan, PlannedField } from './line-plan.js';
 import type { ValueStyle } from './values.js';
 
 /**

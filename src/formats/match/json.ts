@@ -2,11 +2,11 @@ import { asBytes, type ByteString } from '../../text/bytes.js';
 import { nameHintOf } from '../evidence/names.js';
 import type { Role } from '../evidence/roles.js';
 import type { Mismatch, ParseContext, Parser } from '../format.js';
+import type { LinePlan } from '../line-plan.js';
 import { bindFields, hasTime, missingField, slotOf, type Variable } from '../variables.js';
 import { JSON_STRING } from './escaping.js';
 import { planOfObject } from './json-plan.js';
 import { JsonScanner, type KeyNode } from './json-scan.js';
-import type { LinePlan } from './line-plan.js';
 import { joinParts, setField, takeWrapperTime, type ValueStyle } from './values.js';
 
 export interface JsonOptions {

@@ -1,8 +1,9 @@
 import { UsageError } from '../../errors.js';
 import type { ByteString } from '../../text/bytes.js';
 import type { ParseContext } from '../format.js';
+import type { Shape } from '../line-plan.js';
 import { timeSetter } from '../setters.js';
-import { bindFields, missingField, type Shape, type Variable } from '../variables.js';
+import { bindFields, missingField, type Variable } from '../variables.js';
 import { BACKSLASH, JSON_STRING, VERBATIM } from './escaping.js';
 import type { ValueStyle } from './values.js';
 

@@ -1,5 +1,6 @@
 import type { ByteString } from '../../text/bytes.js';
 import type { Mismatch, ParseContext, Parser } from '../format.js';
+import type { LinePlan } from '../line-plan.js';
 import { BACKSLASH } from './escaping.js';
 import {
   cutEnd,
@@ -11,7 +12,6 @@ import {
   quotedEnd,
   repeatedEnd,
 } from './field-ends.js';
-import type { LinePlan } from './line-plan.js';
 import { compileTemplate, type Step, type Template, type TemplateOptions } from './template-steps.js';
 import { joinParts, setField, takeWrapperTime, type ValueStyle } from './values.js';
 

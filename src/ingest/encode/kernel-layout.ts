@@ -1,4 +1,4 @@
-import type { LinePlan, PlannedField } from '../../formats/match/line-plan.js';
+import type { LinePlan, PlannedField } from '../../formats/line-plan.js';
 import { Ending, Use } from '../../kernel/protocol.js';
 import { isClientHeader } from '../../parse/real-client.js';
 import type { ByteString } from '../../text/bytes.js';

@@ -1,3 +1,4 @@
+import { showingBlanks } from '../../text/blanks.js';
 import { printable } from '../../text/printable.js';
 import { type Style, styled, widthOf } from '../terminal-text.js';
 
@@ -6,6 +7,8 @@ export type Line = readonly Piece[];
 export type Piece = readonly [text: string, style?: Style];
 
 const CLUSTER = /.(?:[\p{M}\p{Emoji_Modifier}]|\u200d.){0,16}/gsu;
+
+const shown = (text: string): string => showingBlanks(printable(text));
 
 /** The clusters from the start of a list that fit in a width. */
 function fitting(clusters: readonly string[], width: number): string[] {
@@ -24,7 +27,7 @@ function fitting(clusters: readonly string[], width: number): string[] {
 export function shortened(given: string, width: number, keepsEnd = false): string {
   // Measuring is slow, and a URL can be many screens long.
   const most = 4 * width + 8;
-  const text = printable(given.length > 2 * most ? `${given.slice(0, most)}…${given.slice(-most)}` : given);
+  const text = shown(given.length > 2 * most ? `${given.slice(0, most)}…${given.slice(-most)}` : given);
   if (widthOf(text) <= width) return text;
   if (width < 1) return '';
   const clusters = text.match(CLUSTER) ?? [];
@@ -41,16 +44,16 @@ export function padded(text: string, width: number): string {
 }
 
 function lineWidth(line: Line): number {
-  return line.reduce((width, [text]) => width + widthOf(printable(text)), 0);
+  return line.reduce((width, [text]) => width + widthOf(shown(text)), 0);
 }
 
 /** The line as it is written: no wider than `width`, and with no control character but those of its styles. */
 export function lineText(line: Line, width: number, colour: boolean): string {
   let room = width;
   const pieces = line.map(([text, style]) => {
-    const shown = shortened(text, room);
-    room -= widthOf(shown);
-    return style ? styled(shown, style, colour) : shown;
+    const fitted = shortened(text, room);
+    room -= widthOf(fitted);
+    return style ? styled(fitted, style, colour) : fitted;
   });
   return pieces.join('').trimEnd();
 }

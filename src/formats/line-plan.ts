@@ -1,9 +1,24 @@
-import type { ByteString } from '../../text/bytes.js';
-import type { Shape, Variable } from '../variables.js';
+import type { Use } from '../kernel/protocol.js';
+import type { ByteString } from '../text/bytes.js';
+
+/** How a value ends when no quotes are around it. A `list` is a word that goes on after `, ` or ` : `. */
+export type Shape = 'number' | 'time' | 'word' | 'list' | 'text' | 'question-mark' | 'reason';
+
+export interface PlannedVariable {
+  readonly name: string;
+  /** The column that it fills, or `''`. Where several fields compete for one slot, the losers go to `extra`. */
+  readonly slot: string;
+  /** Its name in `extra`, if it goes there. */
+  readonly key?: string;
+  /** What the kernel can do in place of its setter. */
+  readonly use?: Use;
+  /** The microseconds in the unit of a duration that the kernel can read. */
+  readonly unit?: number;
+}
 
 /** A field of a line, and the fixed text after it. */
 export interface PlannedField {
-  readonly variable: Variable;
+  readonly variable: PlannedVariable;
   readonly shape: Shape;
   readonly after: ByteString;
   /** The delimiter after a field that is not enclosed: a space, a tab, `|`, `,` and so on. */
