@@ -7,16 +7,25 @@ import type { PackedScanner } from '../packed/scanner.js';
 /** Each part is this many times larger than the one before. */
 const GROWTH = 4;
 
-/** Returns one packed column of the selected requests. */
-function packedValues(scanner: PackedScanner, selection: Selection, { column }: PackedNumber): Float64Array {
+/** Any edges give the right rows, so they are taken from a sample of at most this many requests, which takes 8 MiB. */
+const MOST_SAMPLED = 2 ** 20;
+
+/** Returns one packed column of every `step`th selected request. */
+function sampleOf(
+  scanner: PackedScanner,
+  selection: Selection,
+  { column }: PackedNumber,
+): { values: Float64Array; step: number } {
   const selected = scanner.select(selection);
-  const values = new Float64Array(selected.count);
-  let count = 0;
+  const step = Math.ceil(selected.count / MOST_SAMPLED) || 1;
+  const values = new Float64Array(Math.ceil(selected.count / step));
+  let [count, row] = [0, 0];
   for (const rows of scanner.rowsOf(selected)) {
-    values.set(rows.numbers(column).subarray(0, rows.count), count);
-    count += rows.count;
+    const numbers = rows.numbers(column);
+    for (; row < rows.count; row += step) values[count++] = numbers[row];
+    row -= rows.count;
   }
-  return values;
+  return { values, step };
 }
 
 /**
@@ -32,9 +41,9 @@ export function* numberBands(
   limit: number,
 ): Generator<Expression[]> {
   const value = attribute(number.attribute);
-  const values = packedValues(scanner, selection, number);
+  const { values, step } = sampleOf(scanner, selection, number);
   const given: Expression[] = [];
-  for (let rank = Math.max(1, limit); rank < values.length; rank *= GROWTH) {
+  for (let rank = Math.ceil(Math.max(1, limit) / step); rank < values.length; rank *= GROWTH) {
     const edge = valueAtRank(values, ascending ? rank : values.length - 1 - rank) - number.shift;
     const above = binary(value, '>', Math.max(0, ascending ? edge : edge - 1));
     yield [...given, ...(ascending ? [not(above), present(value)] : [above])];
