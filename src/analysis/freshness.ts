@@ -11,7 +11,7 @@ import { judgeAudience } from './audience/judge-audience.js';
 import { type Redecoding, redecode } from './redecode.js';
 import { rejudge } from './rejudge.js';
 import { judgeDays } from './site/judge-days.js';
-import { StoredTraffic } from './stored-traffic.js';
+import { StoredTraffic } from './traffic/stored-traffic.js';
 
 /*
  * Decoded text, findings and the audience are derived from the stored bytes, under settings that are stored with them. This module

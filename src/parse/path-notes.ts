@@ -29,18 +29,21 @@ export function hashOfPath(raw: string): number {
 
 const notesOfShape = perShape((shape) => ({ code: codeOfPath(shape), role: roleNumber(shape) }));
 
+export function addNotesOfPath(row: ValueRow, notes: number[]): void {
+  const raw = typeof row === 'string' ? row : String(row[0]);
+  const known = notesOfShape(raw);
+  notes.push(
+    typeof row === 'string' ? (known?.code ?? codeOfPath(raw)) : 0,
+    known?.role ?? roleNumber(raw),
+    hashOfPath(raw),
+  );
+}
+
 /** The notes of some rows of `paths`, for `PathNotes.add`. */
 export function notesOfPaths(rows: readonly ValueRow[]): Int32Array {
-  const notes = new Int32Array(NOTES_PER_PATH * rows.length);
-  for (let i = 0, at = 0; i < rows.length; i++, at += NOTES_PER_PATH) {
-    const row = rows[i];
-    const raw = typeof row === 'string' ? row : String(row[0]);
-    const known = notesOfShape(raw);
-    notes[at + CODE] = typeof row === 'string' ? (known?.code ?? codeOfPath(raw)) : 0;
-    notes[at + ROLE] = known?.role ?? roleNumber(raw);
-    notes[at + HASH] = hashOfPath(raw);
-  }
-  return notes;
+  const notes: number[] = [];
+  for (const row of rows) addNotesOfPath(row, notes);
+  return new Int32Array(notes);
 }
 
 /** Stands for a code and a role that came too late for a place in the list of pairs. */

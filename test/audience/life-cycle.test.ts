@@ -1,7 +1,7 @@
 import Sqlite from 'better-sqlite3';
 import { beforeAll, expect, test } from 'vitest';
 import { judgeAudience } from '../../src/analysis/audience/judge-audience.js';
-import { StoredTraffic } from '../../src/analysis/stored-traffic.js';
+import { StoredTraffic } from '../../src/analysis/traffic/stored-traffic.js';
 import { SqliteEngine } from '../../src/engines/sqlite/engine.js';
 import { Logsieve } from '../../src/index.js';
 import { dropAudience } from '../../src/store/audience/audience-days.js';

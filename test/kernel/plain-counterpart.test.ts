@@ -187,6 +187,16 @@ test("a forgotten person's lines are found up to their time, and the kernel read
   expect(plainLines).toBeLessThan(2050);
 });
 
+test('details that stop being unique are numbered once again', () => {
+  const lineWith = (id) => `1772359200 /a 200 ${id}`;
+  const unique = Array.from({ length: 6000 }, (_, i) => lineWith(i));
+  const chunks = [unique, Array(6000).fill(lineWith('a1'))];
+  const logFormat = '$msec $request_uri $status $request_id';
+  compare(chunks, { logFormat });
+  // Without the samples there would be 12,000, and if all were looked up 6,001.
+  expect(parseChunks(chunks, { logFormat }).details).toSatisfy((count) => count > 6001 && count < 6040);
+});
+
 test('lines without a host get that of their log', () => {
   expect(compare([settled(trimmed())], { state: { host: 'c.example' } })).toBeGreaterThan(0.9);
 });

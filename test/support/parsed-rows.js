@@ -24,7 +24,7 @@ export function parseChunks(chunks, { isPlain, state = {}, forgotten, ...options
   const parser = new ChunkParser(setup, isPlain);
   const learn = Object.fromEntries(DICTIONARIES.map((name) => [name, dictionary()]));
   const { readAt } = RequestReader.prototype;
-  const result = { rows: [], facts: [], unusedValues: 0, plainLines: 0 };
+  const result = { rows: [], facts: [], details: 0, unusedValues: 0, plainLines: 0 };
   RequestReader.prototype.readAt = function (...given) {
     result.plainLines++;
     return readAt.apply(this, given);
@@ -42,6 +42,7 @@ export function parseChunks(chunks, { isPlain, state = {}, forgotten, ...options
         const used = new Set(hits[name]);
         result.unusedValues += values[name].rows.filter((_, n) => !used.has(values[name].firstId + n)).length;
       }
+      result.details += values.detail.rows.length;
       result.facts.push({ findings, rejects, flagged, report, state: parsed.state, forgotten: parsed.forgotten });
     }
   } finally {

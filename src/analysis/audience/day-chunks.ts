@@ -1,8 +1,8 @@
 import type { ChunkExtent } from '../../store/columns/columns.js';
 import { all } from '../../store/sqlite/database.js';
 import { DAY } from '../../time/calendar.js';
-import { type ChunkCache, type ChunkColumns, chunksOfDay, MARGIN } from '../chunk-columns.js';
-import type { StoredTraffic } from '../stored-traffic.js';
+import { type ChunkCache, type ChunkColumns, chunksOfDay, MARGIN } from '../traffic/chunk-columns.js';
+import type { StoredTraffic } from '../traffic/stored-traffic.js';
 
 type LabelledChunk = ChunkExtent & { readonly label: string };
 

@@ -6,7 +6,7 @@ import { type Agent, mayBePageView, type WasPerson } from '../../audience/steps.
 import { foregoneVerdict, isPerson, verdictOn } from '../../audience/verdict.js';
 import { type AudienceDay, daysRemembering, saveAudienceDay } from '../../store/audience/audience-days.js';
 import { NumberList } from '../../text/typed-arrays.js';
-import type { StoredTraffic } from '../stored-traffic.js';
+import type { StoredTraffic } from '../traffic/stored-traffic.js';
 import { DayChunks } from './day-chunks.js';
 import { BATCH_REQUESTS, type DaySource, DayTrails } from './day-trails.js';
 import { joinVisits } from './join-visits.js';

@@ -12,7 +12,7 @@ import { NumbersById } from '../../text/typed-arrays.js';
 import { charsetFor } from '../../url/charset.js';
 import { decodeParameters } from '../../url/decode.js';
 import { hostAndPort } from '../../url/split.js';
-import type { StoredTraffic } from '../stored-traffic.js';
+import type { StoredTraffic } from '../traffic/stored-traffic.js';
 
 /** No host has a space in its name, so a label never passes for one. */
 export function labelHash(label: string): number {

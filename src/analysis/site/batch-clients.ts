@@ -1,7 +1,7 @@
 import { mayBeGain, mayBeSearching } from '../../triage/site/notable.js';
 import { type Actor, byTime, type Client, isServed, isSuccess } from '../../triage/site/traffic.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
-import type { ChunkColumns } from '../chunk-columns.js';
+import type { ChunkColumns } from '../traffic/chunk-columns.js';
 import { newActor, StoredRequest } from './day-requests.js';
 import type { DaySurvey } from './day-survey.js';
 import { ROW } from './row-loops.js';

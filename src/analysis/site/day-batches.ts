@@ -1,7 +1,7 @@
 import type { ChunkExtent, PackedColumn } from '../../store/columns/columns.js';
 import { lowerBound } from '../../text/typed-arrays.js';
 import { DAY } from '../../time/calendar.js';
-import { MARGIN } from '../chunk-columns.js';
+import { MARGIN } from '../traffic/chunk-columns.js';
 import type { DayPart } from './day-rows.js';
 import { markedRows } from './row-loops.js';
 

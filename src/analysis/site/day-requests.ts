@@ -3,7 +3,7 @@ import { DAY } from '../../time/calendar.js';
 import type { Probe } from '../../triage/probes/probe.js';
 import type { PathTraits } from '../../triage/site/path-traits.js';
 import type { Actor, Request, RuleHit } from '../../triage/site/traffic.js';
-import type { ChunkColumns } from '../chunk-columns.js';
+import type { ChunkColumns } from '../traffic/chunk-columns.js';
 import type { DaySurvey } from './day-survey.js';
 import type { ValueTraits } from './value-traits.js';
 

@@ -1,8 +1,8 @@
 import { extentsBetween } from '../../store/chunks/chunks.js';
 import type { ChunkExtent } from '../../store/columns/columns.js';
 import { DAY } from '../../time/calendar.js';
-import { type ChunkCache, type ChunkColumns, chunksOfDay, MARGIN, MOST_KEPT_ROWS } from '../chunk-columns.js';
-import type { StoredTraffic } from '../stored-traffic.js';
+import { type ChunkCache, type ChunkColumns, chunksOfDay, MARGIN, MOST_KEPT_ROWS } from '../traffic/chunk-columns.js';
+import type { StoredTraffic } from '../traffic/stored-traffic.js';
 
 /** One chunk's share of a day. `rows` include the margins, and `ownRows` do not. */
 export interface DayPart {

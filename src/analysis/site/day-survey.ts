@@ -6,7 +6,7 @@ import { mayProbeByQuery } from '../../triage/site/notable.js';
 import type { PathTraits } from '../../triage/site/path-traits.js';
 import { type DayTraffic, type Exchange, isServed, isSuccess, type RuleHit } from '../../triage/site/traffic.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
-import type { ChunkColumns } from '../chunk-columns.js';
+import type { ChunkColumns } from '../traffic/chunk-columns.js';
 import type { DayPart } from './day-rows.js';
 import {
   addServed,

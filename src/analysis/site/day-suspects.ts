@@ -3,7 +3,7 @@ import type { DayStudy } from '../../triage/site/study-day.js';
 import { isSuccess } from '../../triage/site/traffic.js';
 import { SCANNING } from '../../triage/site/unknown-paths.js';
 import { sizeStep } from '../../triage/site/usual-answers.js';
-import type { ChunkColumns } from '../chunk-columns.js';
+import type { ChunkColumns } from '../traffic/chunk-columns.js';
 import { newActor, StoredRequest } from './day-requests.js';
 import type { DayPart } from './day-rows.js';
 import type { DaySurvey } from './day-survey.js';

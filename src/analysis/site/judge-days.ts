@@ -12,8 +12,8 @@ import {
 } from '../../store/findings/site-days.js';
 import type { WriteSession } from '../../store/sessions/session.js';
 import type { RuleSet } from '../../triage/rule-set.js';
-import { ChunkColumns } from '../chunk-columns.js';
-import type { StoredTraffic } from '../stored-traffic.js';
+import { ChunkColumns } from '../traffic/chunk-columns.js';
+import type { StoredTraffic } from '../traffic/stored-traffic.js';
 import { BATCH_ROWS } from './day-batches.js';
 import { DayRows } from './day-rows.js';
 import { FindingsWriter } from './findings-writer.js';

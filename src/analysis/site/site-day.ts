@@ -8,7 +8,7 @@ import { type AddFinding, judgeSource } from '../../triage/site/judge-source.js'
 import type { Source } from '../../triage/site/sources.js';
 import { DayStudy } from '../../triage/site/study-day.js';
 import type { DayTraffic } from '../../triage/site/traffic.js';
-import type { ChunkColumns } from '../chunk-columns.js';
+import type { ChunkColumns } from '../traffic/chunk-columns.js';
 import { clientsIn } from './batch-clients.js';
 import { DayBatches } from './day-batches.js';
 import type { DayRows } from './day-rows.js';

@@ -22,7 +22,7 @@ import {
 } from '../../triage/site/path-codes.js';
 import { NO_PATH, type PathTraits, pathTraits } from '../../triage/site/path-traits.js';
 import { type Exchange, isNotFound, isServed } from '../../triage/site/traffic.js';
-import type { StoredTraffic } from '../stored-traffic.js';
+import type { StoredTraffic } from '../traffic/stored-traffic.js';
 import { FLAGS } from './row-loops.js';
 
 /** Paths with one code share one object of traits. A site has a few codes for each of its top directories. */

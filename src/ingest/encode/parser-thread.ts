@@ -40,7 +40,7 @@ export interface ParserMethods extends Pick<ChunkParser, 'parse'> {
 /** Below this much input, starting a worker takes longer than it saves. */
 export const WORKER_WORTHWHILE = 1024 * 1024;
 /** V8 would otherwise let the worker's garbage grow to several times its live data. */
-const HEAP_LIMITS = { maxYoungGenerationSizeMb: 32, maxOldGenerationSizeMb: 512 };
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 512 };
 
 function startThread(setup: ParserSetup): Remote<ParserMethods> {
   const worker = new Worker(packageFile('dist/ingest/encode/worker.js'), { resourceLimits: HEAP_LIMITS, execArgv: [] });

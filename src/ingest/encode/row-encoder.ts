@@ -3,7 +3,7 @@ import type { Fields, Span } from '../../formats/fields.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { Column } from '../../kernel/protocol.js';
 import type { Fallbacks } from '../../parse/fallbacks.js';
-import { notesOfPaths } from '../../parse/path-notes.js';
+import { addNotesOfPath } from '../../parse/path-notes.js';
 import type { Privacy } from '../../parse/privacy.js';
 import type { FindingRow, HitColumns, NewValues } from '../../store/columns/batch.js';
 import { DICTIONARY_NAMES, type DictionaryName, perDictionary } from '../../store/columns/dictionaries.js';
@@ -80,9 +80,10 @@ export class RowEncoder {
       duration: kernel.column(Column.Duration),
       ...perDictionary((name) => kernel.column(caches[name].column)),
     };
+    const pathNotes: number[] = [];
     // Kinds come last, because they hold the flags of paths and queries.
     const early: Partial<Record<DictionaryName, NewValues>> = {
-      path: caches.path.takeNew(),
+      path: caches.path.takeNew((row) => addNotesOfPath(row, pathNotes)),
       query: caches.query.takeNew(),
     };
     const flagged = this.#kinds.complete(hits, caches.path, caches.query);
@@ -93,9 +94,8 @@ export class RowEncoder {
         name === 'detail' ? detailsWithoutTarget(hits.detail, hits.path) : hits[name];
       caches[name].collectFindings(numbers, hits.line, findings);
     }
-    const pathNotes = notesOfPaths(values.path.rows);
     this.#evict();
-    return { hits, values, pathNotes, findings, flagged };
+    return { hits, values, pathNotes: new Int32Array(pathNotes), findings, flagged };
   }
 
   #evict(): void {

@@ -45,8 +45,8 @@ export class ValueCache {
     this.#analyze = analyze;
   }
 
-  /** Analyzes the values that are new since the last call, and returns them. */
-  takeNew(): NewValues {
+  /** Analyzes the values that are new since the last call, and returns them. `onRow` gets each in turn. */
+  takeNew(onRow?: (row: ValueRow) => void): NewValues {
     const firstId = this.#count + 1;
     const rows: ValueRow[] = [];
     const byNames = new Map<string, number[]>();
@@ -54,6 +54,7 @@ export class ValueCache {
       const analyzed = this.#analyze(value);
       const index = rows.push(analyzed.row) - 1;
       const { names } = analyzed;
+      onRow?.(analyzed.row);
       if (names !== undefined && !byNames.get(names)?.push(index)) byNames.set(names, [index]);
       this.#remember(++this.#count, analyzed);
     }

@@ -25,6 +25,11 @@ class Example {
 const ROW_OFFSET = 8;
 const EXAMPLE_SIZE = ROW_OFFSET + 8 * COLUMNS;
 
+/** Details with a request id never repeat. After so many new ones in a row, only one in `SAMPLED` is looked up. */
+const UNREPEATED: u32 = 5000;
+const SAMPLED: u32 = 16;
+let newInARow: u32 = 0;
+
 const frames = new ValueTable();
 const examples = new Buffer();
 const patterns = new ValueTable();
@@ -81,6 +86,16 @@ function fillHoles(start: usize, end: usize): bool {
   return find(HOLE as u8, at, end) === end;
 }
 
+function numberDetails(): u32 {
+  const table = tableOf(Column.Detail);
+  const end = details.start + details.length;
+  if (++newInARow > UNREPEATED && newInARow % SAMPLED !== 0) return table.append(details.start, end);
+  const known = table.count;
+  const number = table.intern(details.start, end);
+  if (number <= known) newInARow = 0;
+  return number;
+}
+
 function addRowLike(example: Example, line: u32): void {
   addRow(line);
   for (let column = Column.Time; column < COLUMNS; column++) {
@@ -91,7 +106,7 @@ function addRowLike(example: Example, line: u32): void {
   }
   if (example.pattern === 0) return;
   fillHoles(patterns.startOf(example.pattern), patterns.endOf(example.pattern));
-  setCell(Column.Detail, tableOf(Column.Detail).intern(details.start, details.start + details.length));
+  setCell(Column.Detail, numberDetails());
 }
 
 function takeApartByAnyLayout(line: u32): Stop {

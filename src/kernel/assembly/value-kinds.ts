@@ -1,8 +1,13 @@
-import { byteAt, COLON, COMMA, DASH, digitsEnd, isHexAt, POINT, placesOf, SPACE, ZERO } from './bytes';
+import { byteAt, COLON, COMMA, digitsEnd, isHexAt, POINT, placesOf, SLASH, SPACE, VECTOR, ZERO } from './bytes';
 
 /* Tests of single values. Each may refuse more than its counterpart in the plain parser does, and never less. */
 
 const LONGEST_IPV4 = 15;
+const LETTER_A: u8 = 0x61;
+
+function placesWithin(least: u8, most: u8, bytes: v128): i32 {
+  return i8x16.bitmask(i8x16.le_u(i8x16.sub(bytes, i8x16.splat(least)), i8x16.splat(most - least)));
+}
 
 function placesAbove(digit: u8, bytes: v128): i32 {
   return i8x16.bitmask(i8x16.gt_u(bytes, i8x16.splat(ZERO + digit)));
@@ -15,7 +20,7 @@ function isIpv4(start: usize, end: usize): bool {
   const all = (1 << ((end - start) as i32)) - 1;
   const points = placesOf(POINT, bytes) & all;
   const zeros = placesOf(ZERO, bytes);
-  const digits = (zeros | placesAbove(0, bytes)) & ~placesAbove(9, bytes) & all;
+  const digits = placesWithin(ZERO, ZERO + 9, bytes) & all;
   const firsts = (points << 1) | 1;
   const ofTwoOrMore = firsts & (digits >> 1);
   const ofThreeOrMore = ofTwoOrMore & (digits >> 2);
@@ -53,12 +58,13 @@ const SUSPECT_DIGITS = 32;
 
 /** Whether a value is a number, an address, a hexadecimal id or a list of them, and so needs no search for secrets. */
 export function isInert(start: usize, end: usize): bool {
-  for (let at = start; at < end; at++) {
-    const byte = byteAt(at);
-    if (!isHexAt(at) && byte !== POINT && byte !== DASH && byte !== COLON && byte !== COMMA && byte !== SPACE)
-      return false;
+  for (let at = start; at < end; at += VECTOR) {
+    const bytes = v128.load(at);
+    // The digits stand between the slash and the colon, and the other marks just before them.
+    const marks = (placesWithin(COMMA, COLON, bytes) & ~placesOf(SLASH, bytes)) | placesOf(SPACE, bytes);
+    if (at + ctz(~(marks | placesWithin(LETTER_A, LETTER_A + 5, bytes))) < min(end, at + VECTOR)) return false;
   }
-  return digitsEnd(start, end) - start < (SUSPECT_DIGITS as usize);
+  return end - start < (SUSPECT_DIGITS as usize) || digitsEnd(start, end) - start < (SUSPECT_DIGITS as usize);
 }
 
 /** Whether a path is the same whether or not the server has decoded it. */

@@ -77,6 +77,17 @@ export class ValueTable {
     return entry.number;
   }
 
+  /** Gives a value a new number without looking it up. It cannot be found later. */
+  append(start: usize, end: usize): u32 {
+    const own = this.entries.extend(end - start + ENTRY_HEADER) + ENTRY_HEADER;
+    memory.copy(own, start, end - start);
+    store<u32>(this.offsets.extend(4), (own - this.entries.start) as u32);
+    const entry = changetype<Entry>(own - ENTRY_HEADER);
+    entry.number = ++this.count;
+    entry.size = ((end - start) * 2) as u32;
+    return this.count;
+  }
+
   /** These two read what looking up a hash will need, so that it is in the processor's cache by then. */
   touchSlot(hash: u32): u32 {
     return this.slotAt(hash).offset;
@@ -140,14 +151,9 @@ export class ValueTable {
   }
 
   private add(slot: Slot, hash: u32, start: usize, length: usize): u32 {
-    const own = this.entries.extend(length + ENTRY_HEADER) + ENTRY_HEADER;
-    memory.copy(own, start, length);
+    const number = this.append(start, start + length);
     slot.hash = hash;
-    slot.offset = (own - this.entries.start) as u32;
-    store<u32>(this.offsets.extend(4), slot.offset);
-    const entry = this.entryAt(slot.offset);
-    entry.number = ++this.count;
-    entry.size = (length * 2) as u32;
+    slot.offset = (this.startOf(number) - this.entries.start) as u32;
     if (this.count > this.mask / 2) this.growSlots();
     return this.count;
   }

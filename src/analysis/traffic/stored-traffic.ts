@@ -1,5 +1,5 @@
-import { notesOfPaths, PathNotes } from '../parse/path-notes.js';
-import { type Database, scalar } from '../store/sqlite/database.js';
+import { notesOfPaths, PathNotes } from '../../parse/path-notes.js';
+import { type Database, scalar } from '../../store/sqlite/database.js';
 import { ChunkCache } from './chunk-columns.js';
 
 const VALUES_AT_ONCE = 4096;

@@ -1,10 +1,10 @@
-import { COLUMN_NAMES } from '../store/columns/chunk-arrays.js';
-import { type ChunkExtent, type ColumnName, type PackedColumn, packedColumn } from '../store/columns/columns.js';
-import { findBetween } from '../store/columns/row-lists.js';
-import { type ValueFinding, valueFindings } from '../store/findings/findings.js';
-import type { Database } from '../store/sqlite/database.js';
-import { lowerBound } from '../text/typed-arrays.js';
-import { DAY, MINUTE } from '../time/calendar.js';
+import { COLUMN_NAMES } from '../../store/columns/chunk-arrays.js';
+import { type ChunkExtent, type ColumnName, type PackedColumn, packedColumn } from '../../store/columns/columns.js';
+import { findBetween } from '../../store/columns/row-lists.js';
+import { type ValueFinding, valueFindings } from '../../store/findings/findings.js';
+import type { Database } from '../../store/sqlite/database.js';
+import { lowerBound } from '../../text/typed-arrays.js';
+import { DAY, MINUTE } from '../../time/calendar.js';
 
 /**
  * A day is read with this much of the days around it, so that midnight cuts no burst or visit. The triggers of
