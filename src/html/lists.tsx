@@ -4,7 +4,7 @@ import { keeping } from '../components/behind.js';
 import { Card } from '../components/card.js';
 import { Gloss, ValueTable } from '../components/panels/value-table.js';
 import { Status } from '../components/triage/evidence.js';
-import { labelOf, timeText } from '../components/wording.js';
+import { labelOf, timeText, visible } from '../components/wording.js';
 import type { Row } from '../query/question.js';
 import type { Panel } from '../reports/page/panels.js';
 import { groupDigits } from '../text/numbers.js';
@@ -34,7 +34,8 @@ export function PanelCard({ panel }: { panel: Panel }): JSX.Element {
   const own = keeping(panel.filters);
   const start = commandFor(page, ['requests'], own, withAnyValueOf(dimension));
   const nameOf = ({ [dimension]: value }: Row): JSX.Element => {
-    const isSpelled = page.spellsCommands || value === '-';
+    // The script takes the value from the text that is shown.
+    const isSpelled = page.spellsCommands || value === '-' || visible(value) !== value;
     return (
       <Opening
         value={value}

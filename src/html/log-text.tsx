@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { visible } from '../components/wording.js';
 import { groupDigits } from '../text/numbers.js';
 import { usePage } from './context.js';
 
@@ -6,11 +7,11 @@ import { usePage } from './context.js';
 export function LogText({ value }: { value: unknown }): JSX.Element {
   const { mostCharacters } = usePage();
   const text = String(value ?? '-');
-  if (text.length <= mostCharacters) return <bdi>{text}</bdi>;
+  if (text.length <= mostCharacters) return <bdi>{visible(text)}</bdi>;
   const kept = text.slice(0, mostCharacters).replace(/[\ud800-\udbff]$/, '');
   return (
     <>
-      <bdi>{kept}</bdi>
+      <bdi>{visible(kept)}</bdi>
       <i class="about">… {groupDigits(text.length - kept.length)} more characters</i>
     </>
   );

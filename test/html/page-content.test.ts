@@ -180,6 +180,11 @@ test('the largest responses and the failing routes are those of a count by hand'
   expect(await sieve.page({ public: true })).not.toContain('n=11');
 });
 
+test('a character that shows as nothing is spelled out', async () => {
+  const { sieve } = await imported([logLine({ target: '/a%E3%85%A4b' })]);
+  expect(shownValues(await sieve.page(), 'pages')).toEqual(['/a%E3%85%A4b']);
+});
+
 describe('the audience', () => {
   const HOST = 'a.example';
   const readers = (time) => [
@@ -218,6 +223,17 @@ describe('the audience', () => {
         await collect(sieve.requests({ columns: ['id'], filters: filtersIn(unescaped(command)) })),
         command,
       ).toHaveLength(Number(count));
+  });
+
+  test('shows on a public page no campaign or page of a suspicious request', async () => {
+    const attack = visit(HOST, 9, START, ['/hidden?utm_source=%3Cscript%3Ealert(1)%3C/script%3E']);
+    const { sieve } = await imported([
+      logOf([...readers(START), ...attack.map((each) => ({ ...each, referer: each.referer.split('?')[0] }))]),
+    ]);
+    const page = await sieve.page();
+    expect(section(page, 'sources')).toContain('alert(1)');
+    expect(shownValues(page, 'exits')).toContain('/hidden');
+    expect(await sieve.page({ public: true })).not.toMatch(/alert\(1\)|\/hidden/);
   });
 
   test('has a history that outlasts pruning', async () => {

@@ -38,7 +38,8 @@ export interface PanelOptions {
 
 type Listed = Pick<Panel, 'rankings' | 'total'> & Partial<Pick<Panel, 'columns'>>;
 
-const OF_PATHS = ['path', 'route', 'landing'];
+/** A source may come from a campaign's parameters. */
+const FROM_URLS = ['path', 'route', 'landing', 'source'];
 
 function ranking(rows: readonly Row[], measure: MeasureName, limit: number): Ranking {
   return { measure, rows: rows.toSorted((a, b) => Number(b[measure]) - Number(a[measure])).slice(0, limit) };
@@ -76,7 +77,7 @@ async function panelOf(asked: Scope, id: PanelId, totals: Totals, options: Panel
   const name = isPublic ? publicDimension : given.dimension;
   if (name === null || (name === 'country' && !hasGeoip)) return [];
   const plan = { ...given, dimension: name };
-  const scope = isPublic && OF_PATHS.includes(name) ? within(asked, not(hasFinding())) : asked;
+  const scope = isPublic && FROM_URLS.includes(name) ? within(asked, not(hasFinding())) : asked;
   const listed =
     id === 'slowest'
       ? rankedWhole(await slowestRoutes(scope, 0, totals.requests), plan, limit)
