@@ -115,9 +115,8 @@ function comparedPeriod({ selection: { since, until } }: Scope): Partial<Period>
 }
 
 export async function dashboard(scope: Scope, options: DashboardOptions): Promise<Dashboard> {
-  // Sorting takes much memory for a moment, so it is done before the engine's caches are full.
+  // Sorting, and telling people apart, take much memory for a moment. So they come before the engine's caches are full.
   const largest = options.isPublic ? [] : await largestResponses(scope);
-  const overview = await summary(scope, 10);
   const people = await audienceTotals(scope);
   const hasPeople = people.people !== null;
   const { scope: usual, strays } = await withoutStrays(scope);
@@ -128,6 +127,14 @@ export async function dashboard(scope: Scope, options: DashboardOptions): Promis
   const span = range ? range.last - range.first : 0;
   const interval = chartInterval(span);
   const peopleInterval = interval === 'hour' && span > PEOPLE_BY_HOUR ? 'day' : interval;
+  const audience = {
+      totals: people,
+      interval: peopleInterval,
+      timeline: hasPeople
+        ? await timeline(charted, { interval: peopleInterval, measures: ['people', 'visits', 'pageviews'] })
+        : [],
+    };
+  const overview = await summary(scope, 10);
   const flagExamples: Record<string, Row[]> = {};
   for (const { flag } of overview.flags) flagExamples[String(flag)] = await flaggedUrls(scope, String(flag), 2);
   const latency = (await scope.engine.hasDurations())
@@ -144,13 +151,7 @@ export async function dashboard(scope: Scope, options: DashboardOptions): Promis
   const { rules, suppress, limit } = options;
   return {
     overview,
-    audience: {
-      totals: people,
-      interval: peopleInterval,
-      timeline: hasPeople
-        ? await timeline(charted, { interval: peopleInterval, measures: ['people', 'visits', 'pageviews'] })
-        : [],
-    },
+    audience,
     site: await siteOf(scope, requests, lists.find(({ id }) => id === 'hosts')?.rankings[0].rows ?? []),
     ...(await hoursOf(charted)),
     comparison: periods && (await compared(periods, hasPeople)),

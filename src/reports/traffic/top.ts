@@ -1,6 +1,8 @@
+import { STARTS_VISIT } from '../../query/audience.js';
+import { sourcesOf } from '../../query/sources.js';
 import { boolean, type Checked, count, type Given, listOf, texts } from '../../options.js';
 import { type Dimension, dimension, findingsReadBy } from '../../query/dimensions.js';
-import { binary, type Expression, present } from '../../query/expression.js';
+import { attribute, binary, type Expression, present } from '../../query/expression.js';
 import { selectionOf } from '../../query/filters.js';
 import { type MeasureName, measured, orderFor, SUMS, sumsFor } from '../../query/measures.js';
 import { narrowed, type Question, type Row, type Value } from '../../query/question.js';
@@ -30,6 +32,17 @@ export const DEFAULT_LIMIT = 20;
 
 export function topMeasures({ measures = [], sort = 'requests' }: Checked<typeof TOP>): MeasureName[] {
   return [...new Set<MeasureName>(['requests', 'share', 'bytes', ...measures, sort])];
+}
+
+/**
+ * The first page view of a visit has every value of a visit, and its path is the landing page. Knowing that spares
+ * passes over all the visits.
+ */
+function dimensionsIn(scope: Scope, names: readonly string[]): Dimension[] {
+  return names.map(dimension).map((named) => {
+    if (!scope.selection.conditions.includes(STARTS_VISIT) || !sourcesOf([named.expression(scope)]).has('visit')) return named;
+    return { ...named, skipsAbsent: false, ...(named.id === 'landing:' && { expression: () => attribute('path') }) };
+  });
 }
 
 /** The conditions that a request has a value of each dimension that leaves the others out. */
@@ -83,7 +96,7 @@ export async function top(
 ): Promise<Row[]> {
   const found = selectionOf({ contains: options.find?.map((text) => `${names[0]}=${text}`) }, asked).conditions;
   const scope = within(options.external ? await referredFromOutside(asked) : asked, ...found);
-  const dimensions = [...new Set(names)].map(dimension);
+  const dimensions = dimensionsIn(scope, [...new Set(names)]);
   const measures = topMeasures(options);
   const { sort = 'requests' } = options;
   const order = orderFor(sort, scope);
@@ -105,7 +118,7 @@ export async function top(
 /** How many rows `top` would give without a limit. */
 export async function countTop(scope: Scope, names: readonly string[]): Promise<number> {
   return scope.engine.countGroups({
-    ...grouping(scope, names.map(dimension)),
+    ...grouping(scope, dimensionsIn(scope, names)),
     measures: { requests: SUMS.requests },
   });
 }
