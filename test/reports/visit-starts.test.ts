@@ -9,7 +9,9 @@ test('--visits and --pageviews select the requests that those measures count, al
   await sieve.import(space.write('a.log', logOf(requests)), { logFormat: WITH_HOST });
   const counts = async (name, measure, filters = {}) =>
     Object.fromEntries(
-      (await sieve.top(name, { limit: 0, sort: measure, filters })).flatMap((row) => (row[measure] ? [[row[name], row[measure]]] : [])),
+      (await sieve.top(name, { limit: 0, sort: measure, filters })).flatMap((row) =>
+        row[measure] ? [[row[name], row[measure]]] : [],
+      ),
     );
   const views = {};
   for (const { path } of requests.filter(({ isView }) => isView)) views[path] = (views[path] ?? 0) + 1;

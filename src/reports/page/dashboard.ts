@@ -128,12 +128,12 @@ export async function dashboard(scope: Scope, options: DashboardOptions): Promis
   const interval = chartInterval(span);
   const peopleInterval = interval === 'hour' && span > PEOPLE_BY_HOUR ? 'day' : interval;
   const audience = {
-      totals: people,
-      interval: peopleInterval,
-      timeline: hasPeople
-        ? await timeline(charted, { interval: peopleInterval, measures: ['people', 'visits', 'pageviews'] })
-        : [],
-    };
+    totals: people,
+    interval: peopleInterval,
+    timeline: hasPeople
+      ? await timeline(charted, { interval: peopleInterval, measures: ['people', 'visits', 'pageviews'] })
+      : [],
+  };
   const overview = await summary(scope, 10);
   const flagExamples: Record<string, Row[]> = {};
   for (const { flag } of overview.flags) flagExamples[String(flag)] = await flaggedUrls(scope, String(flag), 2);

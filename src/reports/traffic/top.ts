@@ -1,11 +1,11 @@
-import { STARTS_VISIT } from '../../query/audience.js';
-import { sourcesOf } from '../../query/sources.js';
 import { boolean, type Checked, count, type Given, listOf, texts } from '../../options.js';
+import { STARTS_VISIT } from '../../query/audience.js';
 import { type Dimension, dimension, findingsReadBy } from '../../query/dimensions.js';
 import { attribute, binary, type Expression, present } from '../../query/expression.js';
 import { selectionOf } from '../../query/filters.js';
 import { type MeasureName, measured, orderFor, SUMS, sumsFor } from '../../query/measures.js';
 import { narrowed, type Question, type Row, type Value } from '../../query/question.js';
+import { sourcesOf } from '../../query/sources.js';
 import { measureName } from '../option-names.js';
 import { countRequests, type Scope, within } from '../scope.js';
 import { referredFromOutside } from './own-names.js';
@@ -40,7 +40,8 @@ export function topMeasures({ measures = [], sort = 'requests' }: Checked<typeof
  */
 function dimensionsIn(scope: Scope, names: readonly string[]): Dimension[] {
   return names.map(dimension).map((named) => {
-    if (!scope.selection.conditions.includes(STARTS_VISIT) || !sourcesOf([named.expression(scope)]).has('visit')) return named;
+    if (!scope.selection.conditions.includes(STARTS_VISIT) || !sourcesOf([named.expression(scope)]).has('visit'))
+      return named;
     return { ...named, skipsAbsent: false, ...(named.id === 'landing:' && { expression: () => attribute('path') }) };
   });
 }
