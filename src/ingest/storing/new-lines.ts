@@ -37,6 +37,13 @@ function takeSuperseded(input: InputState, lines: ParsedLines, found: readonly S
   );
 }
 
+/** A 1 for each line that repeats none. A loop inside `storeLines` would have V8 optimise all of that, again and again. */
+function withoutSource(sources: Float64Array): Uint8Array {
+  const marks = new Uint8Array(sources.length);
+  for (let line = 0; line < marks.length; line++) if (sources[line] === 0) marks[line] = 1;
+  return marks;
+}
+
 /** Adds the next lines of an input to its log. A line gets a row unless it is a repeat, or was pruned or forgotten. */
 export async function storeLines(
   run: RunContext,
@@ -70,8 +77,7 @@ export async function storeLines(
     ],
   };
   for (const cause of CAUSES) gone[cause] = gone[cause].filter((line) => sources[line] === 0);
-  const isNew = new Uint8Array(sources.length);
-  for (let line = 0; line < isNew.length; line++) if (sources[line] === 0) isNew[line] = 1;
+  const isNew = withoutSource(sources);
   for (const line of Object.values(gone).flat()) isNew[line] = 0;
   const isAllNew = !isNew.includes(0);
 
