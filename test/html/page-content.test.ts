@@ -209,8 +209,8 @@ describe('the audience', () => {
       ['google.com', '(direct)'],
       [3, 1],
     ]);
-    expect(listed('exits')).toEqual([
-      ['/about/', '/prices/'],
+    expect(listed('landings')).toEqual([
+      ['/', '/prices/'],
       [3, 1],
     ]);
     expect(listed('audiences')).toEqual([
@@ -232,7 +232,7 @@ describe('the audience', () => {
     ]);
     const page = await sieve.page();
     expect(section(page, 'sources')).toContain('alert(1)');
-    expect(shownValues(page, 'exits')).toContain('/hidden');
+    expect(shownValues(page, 'landings')).toContain('/hidden');
     expect(await sieve.page({ public: true })).not.toMatch(/alert\(1\)|\/hidden/);
   });
 

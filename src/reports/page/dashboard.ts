@@ -16,7 +16,7 @@ import { flaggedUrls, type Summary, summary, totalsOf } from '../traffic/overvie
 import { type Site, siteOf } from '../traffic/site-name.js';
 import { timeline } from '../traffic/timeline.js';
 import type { Suppression } from '../triage/finding-filters.js';
-import { PANEL_GROUPS } from './panel-plans.js';
+import { PANEL_GROUPS, type PanelId } from './panel-plans.js';
 import { type Panel, type PanelOptions, panels } from './panels.js';
 import { type Suspects, suspects } from './suspects.js';
 
@@ -114,40 +114,45 @@ function comparedPeriod({ selection: { since, until } }: Scope): Partial<Period>
   return { since: since && since - ((until ?? Date.now()) - since), until };
 }
 
+async function audienceOf(scope: Scope, charted: Scope, span: number): Promise<Audience> {
+  const totals = await audienceTotals(scope);
+  const usual = chartInterval(span);
+  const interval = usual === 'hour' && span > PEOPLE_BY_HOUR ? 'day' : usual;
+  const measures = ['people', 'visits', 'pageviews'] as const;
+  return { totals, interval, timeline: totals.people === null ? [] : await timeline(charted, { interval, measures }) };
+}
+
+/** Exit pages are left to the explorer. On a large log they take longer than all the other lists of visits. */
+function panelIds({ takeObstacles }: Scope, hasPeople: boolean): PanelId[] {
+  return [
+    ...PANEL_GROUPS.people.filter((id) => hasPeople && id !== 'exits'),
+    // ClickHouse does not know who sent a request.
+    ...PANEL_GROUPS.others.filter((id) => id !== 'audiences' || takeObstacles),
+    ...PANEL_GROUPS.page.filter((id) => id !== 'slowest'),
+  ];
+}
+
 export async function dashboard(scope: Scope, options: DashboardOptions): Promise<Dashboard> {
-  // Sorting, and telling people apart, take much memory for a moment. So they come before the engine's caches are full.
-  const largest = options.isPublic ? [] : await largestResponses(scope);
-  const people = await audienceTotals(scope);
-  const hasPeople = people.people !== null;
+  const overview = await summary(scope, 10);
+  const { requests } = overview.totals;
   const { scope: usual, strays } = await withoutStrays(scope);
   const range = await selectedRange(usual);
-  const { periods, notes } = await periodsToCompare(scope);
   // A chart starts and ends with its data, however wide the period asked for.
   const charted = range ? during(scope, range.first, range.last + 1) : scope;
   const span = range ? range.last - range.first : 0;
   const interval = chartInterval(span);
-  const peopleInterval = interval === 'hour' && span > PEOPLE_BY_HOUR ? 'day' : interval;
-  const audience = {
-    totals: people,
-    interval: peopleInterval,
-    timeline: hasPeople
-      ? await timeline(charted, { interval: peopleInterval, measures: ['people', 'visits', 'pageviews'] })
-      : [],
-  };
-  const overview = await summary(scope, 10);
-  const flagExamples: Record<string, Row[]> = {};
-  for (const { flag } of overview.flags) flagExamples[String(flag)] = await flaggedUrls(scope, String(flag), 2);
+  // These four take much memory for a moment, so they come before the engine's caches are full.
+  const slowest = await panels(scope, ['slowest'], overview.totals, options);
   const latency = (await scope.engine.hasDurations())
     ? await timeline(charted, { interval, measures: ['p50', 'p95'] })
     : [];
-  const { requests } = overview.totals;
-  const ids = [
-    ...(hasPeople ? PANEL_GROUPS.people : []),
-    // ClickHouse does not know who sent a request.
-    ...PANEL_GROUPS.others.filter((id) => id !== 'audiences' || scope.takeObstacles),
-    ...PANEL_GROUPS.page,
-  ];
-  const lists = await panels(scope, ids, overview.totals, options);
+  const largest = options.isPublic ? [] : await largestResponses(scope);
+  const audience = await audienceOf(scope, charted, span);
+  const hasPeople = audience.totals.people !== null;
+  const lists = [...slowest, ...(await panels(scope, panelIds(scope, hasPeople), overview.totals, options))];
+  const { periods, notes } = await periodsToCompare(scope);
+  const flagExamples: Record<string, Row[]> = {};
+  for (const { flag } of overview.flags) flagExamples[String(flag)] = await flaggedUrls(scope, String(flag), 2);
   const { rules, suppress, limit } = options;
   return {
     overview,

@@ -93,7 +93,7 @@ export const PANELS = {
 
 export type PanelId = keyof typeof PANELS;
 
-/** Which panels stand together. `people` and `others` are the same in the explorer and on the page. */
+/** Which panels stand together. `people` and `others` serve both the explorer and the page. */
 export const PANEL_GROUPS = {
   people: [
     ...(['top-pages', 'landings', 'exits', 'sources', 'channels', 'visit-countries'] as const),
