@@ -95,9 +95,10 @@ export async function panels(
   options: PanelOptions,
 ): Promise<Panel[]> {
   const made: Panel[] = [];
-  for (const id of ids)
-    made.push(
-      ...(await ifAnswerable(scope, `The ${PANELS[id].title.toLowerCase()}`, panelOf(scope, id, totals, options))),
-    );
+  for (const id of ids) {
+    const [{ title, dimension: name }, panel] = [PANELS[id], panelOf(scope, id, totals, options)];
+    const isOptional = name === 'route' || name === 'bot-kind';
+    made.push(...(await (isOptional ? ifAnswerable(scope, `The ${title.toLowerCase()}`, panel) : panel)));
+  }
   return made;
 }
