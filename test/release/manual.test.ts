@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { BOT_KINDS } from '../../src/agents/bot-kinds.js';
 import { FORMATS } from '../../src/formats/catalog/built-in.js';
 import { DIMENSIONS } from '../../src/query/dimensions.js';
-import { FILTER_NAMES } from '../../src/query/filters.js';
+import { FILTER_NAMES, SWITCH_NAMES } from '../../src/query/filters.js';
 import { MEASURE_NAMES } from '../../src/query/measures.js';
 import { BUILT_IN_RULES } from '../../src/triage/rule-set.js';
 import { BREACH_RULES } from '../../src/triage/rules/outcomes.js';
@@ -69,12 +69,7 @@ test.each([
   ['decoding', 'Flags', 1, FLAG_NAMES],
   ['triage', 'Rules', 1, BUILT_IN_RULES.map(({ id }) => id).filter((id) => !BREACH_RULES.includes(id))],
   ['incidents', 'What counts as evidence', 1, BREACH_RULES],
-  [
-    'reference',
-    'Filters',
-    1,
-    [...FILTER_NAMES, 'since', 'until', 'people', 'bots', 'static'].map((name) => `--${name}`),
-  ],
+  ['reference', 'Filters', 1, [...FILTER_NAMES, ...SWITCH_NAMES, 'since', 'until'].map((name) => `--${name}`)],
   ['reference', 'Dimensions', 2, Object.keys(DIMENSIONS)],
   ['reference', 'Measures', 1, MEASURE_NAMES],
 ])('docs/%s.md, under "%s", lists what the code has and no more', (page, heading, column, names) => {
