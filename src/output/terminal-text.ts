@@ -20,6 +20,9 @@ export function widthOf(text: string): number {
   return (text.match(PIECE) ?? []).reduce((width, piece) => width + stringWidth(piece), 0);
 }
 
+/** A path keeps its first slash, which would read as the home page if it ended a line. */
+const AFTER_LAST_SEPARATOR = /(?:(?<= )\/|(?<=[ ,/&?]))[^ ,/&?]*$/;
+
 /**
  * Lays text out for people to read, in lines of at most `width` columns. They break after a separator where one is
  * near. Styles take no room.
@@ -33,7 +36,7 @@ export function wrap(given: string, width: number): string[] {
   for (const [cluster] of text.matchAll(/\x1b\[\d+m|.(?:[\p{M}\p{Emoji_Modifier}]|\u200d.){0,16}/gsu)) {
     const needs = widthOf(cluster);
     if (used + needs > width && line !== '') {
-      const rest = /(?<=[ ,/&?])[^ ,/&?]*$/.exec(line)?.[0];
+      const rest = AFTER_LAST_SEPARATOR.exec(line)?.[0];
       const carried = rest !== undefined && widthOf(rest) + needs <= width / 2 ? rest : '';
       lines.push(line.slice(0, line.length - carried.length));
       line = carried;

@@ -62,7 +62,7 @@ export const command: Command = {
       await writeSections(
         invocation.sink,
         invocation.format,
-        overviewSections(report, invocation.format, options.limit, measures),
+        overviewSections(invocation, report, options.limit, measures),
       );
   },
 };

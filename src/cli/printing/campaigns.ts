@@ -15,6 +15,7 @@ import { printable } from '../../text/printable.js';
 import type { Invocation } from '../invocation/invocation.js';
 import { incidentHints, incidentsText, verdictLine } from './incidents.js';
 import { period, shortened, someOf } from './names.js';
+import { suggestion } from './suggestion.js';
 import { answeredText, exampleText, headline, limitOf, tellLeftOut } from './triage-groups.js';
 
 const MOST_ADDRESSES = 4;
@@ -80,7 +81,7 @@ export async function writeCampaigns(invocation: Invocation, view: FindingsView)
     '',
     ...(left > 0 ? [`${counted(left, 'more campaign')}; --limit 0 shows all, with every address.`] : []),
     ...leftOutNotes(found),
-    'To go on, run "logsieve investigate ADDRESS", or add --details or --by client.',
+    `To go on, run ${suggestion(invocation, 'investigate ADDRESS')}, or add --details or --by client.`,
   ]);
 }
 
@@ -105,7 +106,7 @@ export async function writeTriage(invocation: Invocation, view: FindingsView): P
     ...(left > 0 ? [`${counted(left, 'more campaign')}; --limit 0 shows all.`] : []),
     '',
     ...leftOutNotes(found),
-    ...incidentHints(incidents),
-    'For more, add --by campaign or --details, or run "logsieve investigate ADDRESS".',
+    ...incidentHints(invocation, incidents),
+    `For more, add --by campaign or --details, or run ${suggestion(invocation, 'investigate ADDRESS')}.`,
   ]);
 }

@@ -14,6 +14,7 @@ import { counted } from '../../text/numbers.js';
 import { printable } from '../../text/printable.js';
 import type { Invocation } from '../invocation/invocation.js';
 import { period, someOf } from './names.js';
+import { suggestion } from './suggestion.js';
 
 const MOST_ADDRESSES = 8;
 const MOST_EVIDENCE = 6;
@@ -48,13 +49,12 @@ export function incidentsText(incidents: readonly Incident[], sink: Sink): strin
   return incidents.map((incident) => incidentText(incident, sink)).join('');
 }
 
-export function incidentHints(incidents: readonly Incident[]): string[] {
+export function incidentHints(invocation: Invocation, incidents: readonly Incident[]): string[] {
   const id = incidents.find(isOpen)?.id;
   if (id === undefined) return [];
-  return [
-    `"logsieve investigate ${id}" tells an incident's whole story.`,
-    `"logsieve review ${id} --note TEXT" marks it as looked at.`,
-  ];
+  const story = `${suggestion(invocation, `investigate ${id}`)} tells an incident's whole story.`;
+  // A review is kept in the database, and logs that are read with --from have none.
+  return invocation.settings.from ? [story] : [story, `"logsieve review ${id} --note TEXT" marks it as looked at.`];
 }
 
 /** `triage --by incident`. With `--new`, cron must have nothing to mail when nothing has worked, in any format. */
@@ -64,7 +64,7 @@ export async function writeIncidents(invocation: Invocation, view: FindingsView)
   if (incidents.length === 0 && invocation.switch('new')) return;
   if (format === 'table') {
     const text = verdictLine(await view.verdict(), sink) + incidentsText(incidents, sink);
-    return sink.write(`${(text + linesText(sink, incidentHints(incidents))).trimEnd()}\n`);
+    return sink.write(`${(text + linesText(sink, incidentHints(invocation, incidents))).trimEnd()}\n`);
   }
   const flat = [...INCIDENT_COLUMNS, ...view.geoFacts.map((fact) => PLURALS[fact])];
   const columns = format === 'json' || format === 'jsonl' ? [...flat, 'evidence'] : flat;

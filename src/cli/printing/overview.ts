@@ -1,11 +1,12 @@
 import type { Report } from '../../library/reporting/report.js';
-import type { OutputFormat } from '../../output/format.js';
 import { humanCell, humanHeading } from '../../output/humanise.js';
 import type { Section } from '../../output/sections.js';
 import type { Row } from '../../query/question.js';
 import { PLURALS } from '../../reports/places.js';
 import { counted, groupDigits, humanBytes, humanShare } from '../../text/numbers.js';
 import { humanSpan } from '../../time/span-text.js';
+import type { Invocation } from '../invocation/invocation.js';
+import { suggestion } from './suggestion.js';
 
 const MOST_FLAGS = 3;
 /** Unless the user gives a limit. It leaves room for the attackers and the unknown beside the chief kinds of bot. */
@@ -31,9 +32,10 @@ function peopleLines({
 }
 
 /** An incident comes before everything else. */
-function headline({ totals, triage, verdict, status_classes }: Report): string[] {
+function headline(invocation: Invocation, { totals, triage, verdict, status_classes }: Report): string[] {
   const { requests, visitors, bytes, error_rate, first_seen, last_seen } = totals;
-  const attacks = verdict ? [`${verdict.text}${triage?.requests ? ' See "logsieve triage".' : ''}`] : [];
+  const more = triage?.requests ? ` See ${suggestion(invocation, 'triage')}.` : '';
+  const attacks = verdict ? [verdict.text + more] : [];
   const traffic = [
     ...peopleLines(totals),
     `${counted(requests, 'request')} from ${first_seen} to ${last_seen}`,
@@ -42,14 +44,16 @@ function headline({ totals, triage, verdict, status_classes }: Report): string[]
   return verdict?.incidents ? [...attacks, ...traffic] : [...traffic, ...attacks];
 }
 
-function flaggedLine({ totals, flags }: Report): string[] {
+function flaggedLine(invocation: Invocation, { totals, flags }: Report): string[] {
   if (totals.flagged === 0) return [];
   const kinds = countsOf(flags.slice(0, MOST_FLAGS), 'flag') + (flags.length > MOST_FLAGS ? ', ...' : '');
-  return [`Flagged URLs: ${groupDigits(totals.flagged)} (${kinds}). See "logsieve top target --flag any".`];
+  return [
+    `Flagged URLs: ${groupDigits(totals.flagged)} (${kinds}). See ${suggestion(invocation, 'top target --flag any')}.`,
+  ];
 }
 
 /** Where people are known, their pages take the place of all paths and the busiest clients. */
-function forPeople(report: Report, limit: number, measures: readonly string[]): Section[] {
+function forPeople(invocation: Invocation, report: Report, limit: number, measures: readonly string[]): Section[] {
   const { pages, others, totals } = report;
   const asked = measures.map((name) => `${humanHeading(name)} ${humanCell(totals[name], name)}`).join(', ');
   const sections: Section[] = [
@@ -57,7 +61,7 @@ function forPeople(report: Report, limit: number, measures: readonly string[]): 
       id: 'totals',
       title: 'Totals',
       rows: {},
-      summary: [...headline(report), ...(asked ? [asked] : []), ...flaggedLine(report)],
+      summary: [...headline(invocation, report), ...(asked ? [asked] : []), ...flaggedLine(invocation, report)],
     },
     { id: 'pages', title: 'Top pages', rows: pages },
     { id: 'sources', title: 'Sources', rows: report.sources },
@@ -106,12 +110,12 @@ function forPrograms(report: Report): Section[] {
 
 /** People get what there is to say. Programs get every list, so that none goes missing when it is empty. */
 export function overviewSections(
+  invocation: Invocation,
   report: Report,
-  format: OutputFormat,
   limit: number | undefined,
   measures: readonly string[],
 ): Section[] {
-  return format === 'table' || format === 'markdown'
-    ? forPeople(report, limit ?? MOST_OTHERS, measures)
+  return invocation.format === 'table' || invocation.format === 'markdown'
+    ? forPeople(invocation, report, limit ?? MOST_OTHERS, measures)
     : forPrograms(report);
 }
