@@ -13,6 +13,16 @@ const MOST_KEPT_BYTES = 96 * 2 ** 20;
 const WORKING_BYTES_PER_ID = 12;
 const OVERHEAD_BYTES = 256;
 
+interface Kept {
+  /** Null for a column that was read but not kept. */
+  readonly columns: Map<number, PackedColumn | null>;
+  /** How many more bytes may be kept. */
+  room: number;
+}
+
+/** The explorer opens a snapshot for each click, so the columns are kept for as long as the database is unchanged. */
+let shared: { readonly state: string; readonly kept: Kept } | undefined;
+
 /**
  * Reads packed columns, and caches a column the second time that it is read. A report reads each column many times,
  * while a single question would only waste the memory. A full cache evicts nothing, because a scan in order would evict
@@ -20,17 +30,19 @@ const OVERHEAD_BYTES = 256;
  */
 export class ColumnCache {
   readonly #db: Database;
-  /** Null for a column that was read but not kept. */
-  readonly #kept = new Map<number, PackedColumn | null>();
-  /** How many more bytes may be kept. */
-  #room: number;
+  readonly #kept: Kept;
   /** The uncached columns of the current chunk. They are freed when another chunk is read. */
   readonly #transient = new Map<ReadableColumn, PackedColumn>();
   #chunkId = 0;
 
-  constructor(db: Database) {
+  /** `state` is a text that changes whenever the database does. A writer's own changes do not show in it. */
+  constructor(db: Database, state: string | undefined) {
+    const room = MOST_KEPT_BYTES - WORKING_BYTES_PER_ID * Math.max(idLimit(db, 'path'), idLimit(db, 'client'));
+    const own = { columns: new Map(), room };
+    const isShared = state !== undefined && db.readonly;
+    if (isShared && shared?.state !== state) shared = { state, kept: own };
     this.#db = db;
-    this.#room = MOST_KEPT_BYTES - WORKING_BYTES_PER_ID * Math.max(idLimit(db, 'path'), idLimit(db, 'client'));
+    this.#kept = isShared && shared ? shared.kept : own;
   }
 
   /** The result is valid until another chunk is read. */
@@ -41,13 +53,13 @@ export class ColumnCache {
     }
     this.#chunkId = chunk.id;
     const key = chunk.id * READABLE.length + READABLE.indexOf(name);
-    const kept = this.#kept.get(key);
+    const kept = this.#kept.columns.get(key);
     const known = kept ?? this.#transient.get(name);
     if (known) return known;
     const column = isMark(name) ? markColumn(this.#db, chunk, name) : packedColumn(this.#db, chunk, name);
-    const keeps = kept === null && this.#room > 0;
-    this.#kept.set(key, keeps ? column : null);
-    if (keeps) this.#room -= column.byteLength + OVERHEAD_BYTES;
+    const keeps = kept === null && this.#kept.room > 0;
+    this.#kept.columns.set(key, keeps ? column : null);
+    if (keeps) this.#kept.room -= column.byteLength + OVERHEAD_BYTES;
     else this.#transient.set(name, column);
     return column;
   }

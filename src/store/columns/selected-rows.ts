@@ -61,13 +61,13 @@ export class SelectedRows {
   #spare = new Map<ReadableColumn, Int32Array | Float64Array>();
   #found = new Int32Array(0);
 
-  /** `names` are the dictionaries whose ids will be read. */
-  constructor(db: Database, names: readonly IdTable[]) {
+  /** `names` are the dictionaries whose ids will be read. `state` is for the `ColumnCache`. */
+  constructor(db: Database, names: readonly IdTable[], state: string | undefined) {
     if (!idsFit(db, names))
       throw new LogsieveError(
         `${db.name} has numbered more than 2 billion values, which is the limit. Import into a new database.`,
       );
-    this.#cache = new ColumnCache(db);
+    this.#cache = new ColumnCache(db, state);
   }
 
   get chunk(): ChunkExtent {

@@ -70,15 +70,21 @@ function either(marks: Uint8Array, others: Uint8Array): Uint8Array {
   return marks;
 }
 
-function anyTest(tests: readonly RowTest[]): RowTest {
+function both(marks: Uint8Array, others: Uint8Array): Uint8Array {
+  for (let i = 0; i < marks.length; i++) marks[i] &= others[i];
+  return marks;
+}
+
+/** `decisive` is the result of one test that settles the result of all. */
+function joinedTest(tests: readonly RowTest[], join: typeof either, decisive: boolean): RowTest {
   return (rows) => {
     let marks: Uint8Array | undefined;
     for (const test of tests) {
       const own = test(rows);
-      if (own === true) return true;
-      if (own) marks = marks ? either(marks, own) : own;
+      if (own === decisive) return decisive;
+      if (typeof own !== 'boolean') marks = marks ? join(marks, own) : own;
     }
-    return marks ?? false;
+    return marks ?? !decisive;
   };
 }
 
@@ -130,5 +136,5 @@ export function rowTest(
   if (!isCombination(condition)) return timeTest(db, condition);
   const tests = condition.operands.map((operand) => rowTest(db, operand, passing));
   if (condition.kind === 'not') return opposite(tests[0]);
-  return condition.kind === 'any' ? anyTest(tests) : opposite(anyTest(tests.map(opposite)));
+  return condition.kind === 'any' ? joinedTest(tests, either, true) : joinedTest(tests, both, false);
 }

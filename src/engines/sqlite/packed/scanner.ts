@@ -6,6 +6,7 @@ import { bytesOfPart, type ChunkPart, SelectedRows, wholeChunk } from '../../../
 import { all, type Database, first } from '../../../store/sqlite/database.js';
 import { LOOK_UP_COST, type WantedIds } from '../dictionary/batches.js';
 import { Dictionaries, type IdsInUse } from '../dictionary/dictionaries.js';
+import { stateOf } from '../dictionary/result-cache.js';
 import { scratch, withScratch } from '../dictionary/scratch.js';
 import { sizedCache } from '../dictionary/sized-cache.js';
 import { dictionaryOf } from '../sql/statement.js';
@@ -59,7 +60,7 @@ export class PackedScanner {
   constructor(db: Database) {
     this.db = db;
     this.dictionaries = new Dictionaries(db);
-    this.#rows = new SelectedRows(db, ID_TABLES);
+    this.#rows = new SelectedRows(db, ID_TABLES, stateOf(db));
   }
 
   /** `later` are the conditions that are left to SQL. */
