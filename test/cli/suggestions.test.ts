@@ -23,3 +23,10 @@ test('a suggestion does not list many logs', () => {
 test('a sentence is not broken after the first slash of a path', () => {
   expect(wrap('The stranger then used /wp-admin/', 26)).toEqual(['The stranger then used ', '/wp-admin/']);
 });
+
+test('triage of a log in hand tells once that the site is behind a CDN', () => {
+  const space = workspace();
+  const lines = Array.from({ length: 300 }, (_, i) => LEAK.replace('203.0.113.61', `162.158.1.${i % 200}`));
+  const { stderr } = space.run(['triage', '--from', space.write('cdn.log', lines.join(''))]);
+  expect(stderr.match(/seems to be behind Cloudflare/g)).toHaveLength(1);
+});

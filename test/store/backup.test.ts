@@ -66,6 +66,15 @@ test('an earlier backup is replaced, also after it was read', () => {
   expect(space.json(['backup', 'copy.db']).requests).toBe(LINES + 1);
 });
 
+test('the backup of a database that was lost is not replaced by that of a new one', () => {
+  const { space } = stored();
+  space.ok(['backup', 'copy.db']);
+  space.ok(['import', space.write('b.log', numbered(0, 1, 'b')), '--db', 'new.db']);
+  const { status, stderr } = space.run(['backup', 'copy.db', '--db', 'new.db']);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('is the backup of another database')]);
+  expect(space.json(['query', 'SELECT count(*) AS n FROM requests', '--db', 'copy.db'])).toEqual([{ n: LINES }]);
+});
+
 test.each([
   ['a live database', (_, file) => new Logsieve({ db: file }).import(log)],
   [

@@ -25,7 +25,9 @@ async function writeFindings(invocation: Invocation, view: FindingsView): Promis
   if (by === 'incident') return writeIncidents(invocation, view);
   if (by === undefined) await writeTriage(invocation, view);
   else await (by === 'campaign' ? writeCampaigns(invocation, view) : writeGroups(invocation, view, by));
-  const proxy = (await view.totals()).requests > 0 ? await view.proxy() : undefined;
+  // Reading the logs of --from has told of a proxy already.
+  const isUntold = invocation.list('from').length === 0 && (await view.totals()).requests > 0;
+  const proxy = isUntold ? await view.proxy() : undefined;
   if (proxy) tell(proxyNote(proxy));
 }
 

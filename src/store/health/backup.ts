@@ -20,6 +20,7 @@ import { APPLICATION_ID, isCurrent, PAGE_SIZE, schemaVersion } from '../schema/m
 import { closeReader, openReader } from '../sessions/reader.js';
 import { connect, DamageError, type Database, explainDatabaseError, scalar } from '../sqlite/database.js';
 import { besideDatabase, databaseFiles, walBytes } from '../sqlite/files.js';
+import { setting } from '../sqlite/settings.js';
 import type { WaitOptions } from '../sqlite/waiting.js';
 
 export type BackupResult = { readonly file: string; readonly requests: number; readonly size: number };
@@ -59,6 +60,29 @@ function checkedTarget(path: string, file: string): string {
   );
 }
 
+/** Each database gets a random seed when it is made, and its copies keep that. One of release 1.0 has none. */
+function seedOf(path: string): string | undefined {
+  let db: Database | undefined;
+  try {
+    db = connect(path, { readonly: true, fileMustExist: true });
+    return setting(db, 'value-seed');
+  } catch {
+    // A backup that is missing or damaged is worth nothing.
+    return undefined;
+  } finally {
+    db?.close();
+  }
+}
+
+/** After a loss, cron makes a new database. Its first backup must not take the place of the only copy of the old one. */
+function refuseOtherBackup(db: Database, target: string, file: string): void {
+  const earlier = seedOf(target);
+  if (earlier !== undefined && earlier !== setting(db, 'value-seed'))
+    throw new LogsieveError(
+      `${file} is the backup of another database, so it was left as it is. Name another file, or delete that one first.`,
+    );
+}
+
 /** Tests the checksums of a new copy, and counts its requests. SQLite has already read every page to make the copy. */
 function checkedCount(copy: string, original: string): number {
   const db = connect(copy, { readonly: true });
@@ -90,6 +114,7 @@ function partialPath(target: string): string {
 
 function writeCopy(db: Database, path: string, file: string): number {
   const target = checkedTarget(path, file);
+  refuseOtherBackup(db, target, file);
   const partial = partialPath(target);
   const removePartial = removeAtExit(partial, `${partial}-journal`);
   try {
