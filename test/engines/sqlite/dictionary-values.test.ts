@@ -186,10 +186,12 @@ test('conditions on derived values hold for the ids that SQL finds', () => {
     expression('glob', { glob: '*:id*' }, attribute('route')),
   ];
   for (const condition of conditions.flatMap((each) => [each, not(each)])) {
-    const expected = bySql(condition).flatMap(([id, verdict]) => (verdict === 1 ? id : []));
+    const verdicts = bySql(condition);
+    const expected = verdicts.flatMap(([id, verdict]) => (verdict === 1 ? id : []));
     const passing = new Dictionaries(db).passing(dictionaryOf(condition), condition, () => undefined);
     expect(expected.length).toBeGreaterThan(0);
-    expect([...passing.keys()].filter((id) => passing[id] === 1)).toEqual(expected);
+    // No request has an id whose row was deleted, so those may have either mark.
+    expect(verdicts.flatMap(([id]) => (passing[id] === 1 ? id : []))).toEqual(expected);
   }
 });
 
