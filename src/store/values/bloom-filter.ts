@@ -1,5 +1,5 @@
-/** At most 2^22 words, or 16 MiB. With ten million hashes, that gives about 1% false positives. */
-const MOST_WORD_BITS = 22;
+/** At most 2^21 words, or 8 MiB. With ten million hashes, that gives about 6% false positives. */
+const MOST_WORD_BITS = 21;
 
 function wordBits(expected: number): number {
   return Math.min(MOST_WORD_BITS, Math.ceil(Math.log2(expected + 2)));

@@ -1,3 +1,6 @@
+/** The table doubles when more than this share of its slots is taken, since probing then gets long. */
+const MOST_LOAD = 0.78;
+
 /**
  * The part of the index that is not merged into the pages yet: pairs of a row id and a hash, in a table with linear
  * probing. Id 0 marks an empty slot. The top bits of a hash pick its slot, so the table is always nearly sorted.
@@ -8,7 +11,7 @@ export class PendingPairs {
   #shift = 22;
 
   add(id: number, hash: number): void {
-    if (++this.size * 4 > this.#pairs.length) {
+    if (++this.size > MOST_LOAD * (this.#pairs.length / 2)) {
       const old = this.#pairs;
       this.#pairs = new Uint32Array(2 * old.length);
       this.#shift--;

@@ -20,7 +20,8 @@ export interface IndexLimits {
   readonly leastMerged: number;
 }
 
-const LIMITS: IndexLimits = { mostPending: 1_000_000, leastMerged: 8000 };
+/** So many pending values, and those of one more batch, fit a table of 8 MiB. */
+const LIMITS: IndexLimits = { mostPending: 750_000, leastMerged: 8000 };
 /** A merge rewrites every page. So `save` merges only if there is a pending value for every this many stored ones. */
 const VALUES_PER_ADDED = 32;
 /** One look-up in the pages costs as much as adding this many pairs to the Bloom filter. */
