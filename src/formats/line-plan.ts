@@ -28,7 +28,7 @@ export interface PlannedField {
 /**
  * How a parser reads a simple line: one without an escape, in which each field ends at the first place that fits. An import
  * compiles it for the kernel. A parser that has a plan makes a promise: what it does with such a line depends on no time,
- * address, target, size, duration, referer, agent or value for `extra`, except for those in `examined`.
+ * address, first forwarded address, target, size, duration, referer, agent or value for `extra`, except for those in `examined`.
  */
 export interface LinePlan {
   readonly opening: ByteString;

@@ -51,7 +51,7 @@ const MEANINGS: readonly Meaning[] = [
   { slot: 'client', shape: 'word', set: setters.setClientAndPort, names: 'client_and_port downstream_remote_address' },
   { slot: 'client', shape: 'word', set: setters.setSocketAddress, names: 'socket_address' },
   { slot: 'client', shape: 'list', ...into((f) => f.client, Use.Client), names: 'http_cf_connecting_ip http_true_client_ip http_fastly_client_ip http_x_real_ip http_x_client_ip http_x_cluster_client_ip http_incap_client_ip http_x_azure_clientip http_fly_client_ip proxy_protocol_addr realip_remote_addr peer' },
-  { slot: 'forwarded', shape: 'list', ...into((f) => f.forwardedFor), names: 'http_x_forwarded_for forwarded_for x_forwarded_for xff proxy_add_x_forwarded_for' },
+  { slot: 'forwarded', shape: 'list', ...into((f) => f.forwardedFor, Use.Forwarded), names: 'http_x_forwarded_for forwarded_for x_forwarded_for xff proxy_add_x_forwarded_for' },
   { slot: 'user', shape: 'text', ...into((f) => f.user), names: 'remote_user user username' },
   { slot: 'host', shape: 'word', ...into((f) => f.host), names: 'host http_host vhost server_name authority' },
   { slot: 'target', shape: 'text', set: setters.setRequest, use: Use.Request, names: 'request request_line' },

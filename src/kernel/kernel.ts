@@ -27,13 +27,16 @@ export interface Exports {
   readLines(first: number, limit: number, after: number): number;
   stopReason(): Stop;
   lastLayout(): number;
+  /** 1 if the line at which reading stopped has a hole for the first address of a forwarding list. */
+  hasForwardedHole(): number;
   /** The number of the frame of a line that `readLines` has read. */
   frameOf(line: number): number;
   /**
    * Makes the last row the example for the line at which reading stopped. The message is the pattern of its details.
+   * `isForwarded` says that its client is the address in that hole.
    * Returns the frame's number, or 0 if the kernel would have read that line in another way.
    */
-  learnFrame(dependsOnClient: boolean): number;
+  learnFrame(dependsOnClient: boolean, isForwarded: boolean): number;
   frameBytes(): number;
   clearFrames(): void;
 

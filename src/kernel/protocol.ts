@@ -43,6 +43,8 @@ export enum Use {
   Bytes,
   Duration,
   Client,
+  /** A forwarding list. Its first address fills a hole, and may be the client. The others are part of the frame. */
+  Forwarded,
   /** A method, a target and a protocol. */
   Request,
   Target,

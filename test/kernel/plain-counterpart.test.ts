@@ -57,6 +57,16 @@ test.each(FORMATS)('the sample of $name, damaged', ({ name, sample }) => {
     expect(share).toBeGreaterThan(0.03);
 });
 
+test.each(['[$host] [$remote_user] $status', '[$request_id]-[$remote_addr]$status', '$status [$http_user_agent]'])(
+  'fields in brackets, as in %s, damaged',
+  (fields) => {
+    const line = `1772359200 /a ${fields.replace('$status', '200').replace('$remote_addr', '192.0.2.7').replace(/\$\w+/g, 'ab')}`;
+    const [, damaged] = withDamage([line], 1500, seeded(SEED));
+    const logFormat = `$msec $request_uri ${fields}`;
+    expect(compare([Array(1001).fill(line), damaged], { logFormat })).toBeGreaterThan(0.2);
+  },
+);
+
 test.each(GOACCESS_CASES)('%s by its GoAccess string, damaged', (layout, logFormat, times) => {
   compare(logIn({ layout }, seeded(SEED)), { logFormat, ...times });
 });
@@ -173,10 +183,50 @@ test.each([
     (i) => trimmed({ client: ['10.0.0.1', '198.51.100.9'][i % 2], tail: ` "203.0.113.${i % 7}"` }),
   ],
   ['further fields', (i) => trimmed({ client: `192.0.2.${i % 200}`, tail: ` rt=0.00${i % 7} ${i % 3}` })],
+  [
+    'the fields of ingress-nginx',
+    (i) => trimmed({ tail: ` ${i} 0.${i} [shop-80] [${i % 9 ? '' : 'b'}] 10.1.0.4:80 ${i} 0.${i} 200 ${i}f3a` }),
+  ],
   ['no client', (i) => trimmed({ client: i % 5 ? '192.0.2.7' : '-', target: `/${i}?a=${i % 3}` })],
 ])('lines with %s', (_, lineAt) => {
   const lines = Array.from({ length: 2400 }, (_, i) => lineAt(i));
   expect(compare([lines.slice(0, 1200), lines.slice(1200)])).toBeGreaterThan(0.9);
+});
+
+describe('forwarding lists', () => {
+  // biome-ignore format: a list
+  const HOPS = ['10.0.0.1', '10.0.0.2', '127.0.0.1', '162.158.0.9', '35.191.0.7', '198.51.100.9', '203.0.113.5', '203.0.113.50', '2001:db8::5', '2001:db8:0:0:0:0:0:5', '::ffff:10.0.0.1', '0:0:0:0:0:ffff:a00:1', '::1', '203.0.113.5:80', 'unknown'];
+  const LINES = {
+    'after the combined format': [(client, list) => trimmed({ client, tail: ` "${list}"` })],
+    'before a named list': [(client, list, other) => trimmed({ client, tail: ` "${list}" xff="${other}"` })],
+    'before a header': [(client, list, other) => trimmed({ client, tail: ` "${list}" x_real_ip=${other}` })],
+    'after an id': [
+      (client, list, other) => `1772359200 /a 200 ${client} ${other.length} "${list}" 7`,
+      '$msec $request_uri $status $remote_addr $request_id "$http_x_forwarded_for" $connection',
+    ],
+    'in JSON': [
+      (client, list, other) =>
+        JSON.stringify({ time: T0, remote_addr: client, request: 'GET / HTTP/1.1', status: 200, a: other, xff: list }),
+      'json',
+    ],
+  };
+
+  test.each(Object.entries(LINES))('of any hops, %s', (_, [lineOf, logFormat]) => {
+    const { pick } = seeded(SEED);
+    const list = () => Array.from({ length: pick([1, 1, 1, 2, 2, 3]) }, () => pick(HOPS)).join(', ');
+    const lines = Array.from({ length: 5000 }, () => lineOf(pick(HOPS), list(), pick(HOPS)));
+    for (const options of [{}, { anonymize: true }, { trustedProxies: ['none', '198.51.100.9'] }])
+      compare([settled(lineOf('10.0.0.1', '192.0.2.1', '192.0.2.2')), lines], { logFormat, ...options });
+  });
+
+  test.each(['after the combined format', 'after an id', 'in JSON'])('of ever new clients, %s', (name) => {
+    const [lineOf, logFormat] = LINES[name];
+    const clientAt = (i) => (i % 3 ? `198.18.${i >> 8}.${i & 255}` : `2001:db8::${(i + 1).toString(16)}`);
+    const lines = Array.from({ length: 3000 }, (_, i) =>
+      lineOf(`10.0.0.${i % 3}`, `${clientAt(i)}${i % 2 ? '' : ', 162.158.0.9'}`, 'ab'),
+    );
+    expect(compare([lines.slice(0, 1500), lines.slice(1500)], { logFormat })).toBeGreaterThan(0.9);
+  });
 });
 
 test("a forgotten person's lines are found up to their time, and the kernel reads only later ones", () => {

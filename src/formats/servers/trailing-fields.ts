@@ -29,8 +29,12 @@ function tokens(tail: ByteString): [name: string | undefined, value: ByteString,
   return found;
 }
 
+/** A log has only a few names, unless its clients can make them up. */
+const MOST_CACHED_NAMES = 1000;
+const variableNamed = memoize(MOST_CACHED_NAMES, extraVariable);
+
 function setExtra(context: ParseContext, name: string, value: ByteString): void {
-  if (value !== '-') extraVariable(name).set(context, value, 0, value.length);
+  if (value !== '-') variableNamed(name).set(context, value, 0, value.length);
 }
 
 /** For formats whose vendor adds fields at the end: the known ones by name, later ones by number. */
@@ -55,8 +59,6 @@ function isSite(value: ByteString): boolean {
 }
 
 const setSeconds = durationSetter(1e6);
-/** A log has only a few names, unless its clients can make them up. */
-const MOST_CACHED_NAMES = 1000;
 const roleOf = memoize(MOST_CACHED_NAMES, (name: string) => nameHintOf(name)?.role);
 
 /** Puts a named value into its column, if it has one. Returns false if the value should go to `extra`. */

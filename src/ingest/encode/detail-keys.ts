@@ -14,6 +14,10 @@ type Heading = readonly [names: number, user: ByteString | null, forwardedFor: B
 
 const isAscii = (value: ByteString | null): boolean => value === null || !/[\x80-\xff]/.test(value);
 
+function plainKey(details: Details, charset: Charset | undefined): ByteString {
+  return asBytes(JSON.stringify([charset?.name, details]));
+}
+
 /**
  * Writes the rarer fields of a request as one value, and reads that again: the user, the forwarding list, and all that
  * goes to `extra`. The value is a `Heading`, a newline and the compact form of `extra`, or else it is JSON.
@@ -33,15 +37,19 @@ export class DetailKeys {
   /** Undefined for a request without details. `charset` is given if the request's site has its own. */
   keyOf(fields: Fields, charset: Charset | undefined): ByteString | undefined {
     const details = detailsOf(fields);
-    return details && (this.#compactKey(details) ?? asBytes(JSON.stringify([charset?.name, details])));
+    return details && (this.#compactKey(details) ?? plainKey(details, charset));
   }
 
-  /** The key with a hole in place of each inert value that has one of these names. It is empty if there can be none. */
-  patternOf(fields: Fields, names: readonly string[]): ByteString {
+  /**
+   * The key with a hole in place of each inert value that has one of these names, and of the address `forwarded`, which
+   * must occur only once. Only a compact key has holes for names.
+   */
+  patternOf(fields: Fields, names: readonly string[], forwarded: string | undefined): ByteString {
     const details = detailsOf(fields);
-    return (
-      (details && this.#compactKey(details, (name) => (names.includes(name) ? byteOf(HOLE) : undefined))) ?? NO_BYTES
-    );
+    if (!details) return NO_BYTES;
+    const standIn = (name: string): string | undefined => (names.includes(name) ? byteOf(HOLE) : undefined);
+    const key = this.#compactKey(details, standIn) ?? plainKey(details, undefined);
+    return forwarded ? asBytes(key.replace(forwarded, byteOf(HOLE))) : key;
   }
 
   analyze(key: ByteString): AnalyzedValue {

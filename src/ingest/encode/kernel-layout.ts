@@ -27,7 +27,7 @@ function endingOf({ shape, variable, after, separator }: PlannedField, isLast: b
   if (shape === 'question-mark' || shape === 'reason' || (after === '' && !isLast)) return undefined;
   if (shape === 'time') return Ending.Time;
   if (shape === 'number') return Ending.Number;
-  if (after === '' || (separator !== ' ' && !after.startsWith('"'))) return Ending.Cell;
+  if (after === '' || after.startsWith(']') || (separator !== ' ' && !after.startsWith('"'))) return Ending.Cell;
   // A protocol with a space in it means that the target before it has one.
   return after.startsWith('"') && variable.slot !== 'protocol' ? Ending.Quote : Ending.Word;
 }

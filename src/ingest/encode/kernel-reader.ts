@@ -1,7 +1,9 @@
+import type { Fields } from '../../formats/fields.js';
 import type { ChosenFormat } from '../../formats/format.js';
 import type { LineReader } from '../../formats/reader/line-reader.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { Stop } from '../../kernel/protocol.js';
+import { hopsIn } from '../../net/forwarding.js';
 import { type ReadingReporter, type Remarks, remarksOn } from '../../parse/reading-report.js';
 import { clientHeaders } from '../../parse/real-client.js';
 import type { ByteString } from '../../text/bytes.js';
@@ -21,6 +23,13 @@ interface Limits {
   readonly after: number;
   /** Whether inert values are stored as they are. */
   readonly fillsHoles: boolean;
+}
+
+/** The first address of a request's forwarding list, unless the line has it twice, and so does not show which one counted. */
+function firstForwarded({ forwardedFor }: Fields, line: ByteString): string | undefined {
+  const [first, ...others] = hopsIn(forwardedFor.value ?? '');
+  const isSingle = line.indexOf(first) === line.lastIndexOf(first) && !others.includes(first);
+  return isSingle ? first : undefined;
 }
 
 /**
@@ -78,7 +87,7 @@ export class KernelReader {
   /** Call this once the line that `read` has left has a row. */
   learnFrom(line: ByteString): void {
     if (!this.#reader.wasUsual) return;
-    if (this.#stop === Stop.NewFrame) this.#learnFrame();
+    if (this.#stop === Stop.NewFrame) this.#learnFrame(line);
     else if (this.#stop === Stop.NewLayout && this.#triesLeft > 0) this.#learnLayout(line);
   }
 
@@ -95,14 +104,19 @@ export class KernelReader {
     }
   }
 
-  #learnFrame(): void {
+  #learnFrame(line: ByteString): void {
     const { calls } = this.#kernel;
     const { fields } = this.#reader.context;
     const { hasStatus, holes } = this.#layouts[calls.lastLayout()];
     // Whether a line without its status is a request may depend on anything in it.
     if ((hasStatus && Number.isNaN(fields.status)) || this.#rows.hadOwnCharset) return;
-    if (holes.length > 0) this.#kernel.send(this.#rows.details.patternOf(fields, holes));
-    const frame = calls.learnFrame(fields.forwardedFor.present || clientHeaders(fields.extra) !== undefined);
+    const hasHeaders = clientHeaders(fields.extra) !== undefined;
+    const forwarded = calls.hasForwardedHole() ? firstForwarded(fields, line) : undefined;
+    // With a header that names the client, it matters whether the first address is a proxy's.
+    if (calls.hasForwardedHole() && (hasHeaders || !forwarded)) return;
+    if (holes.length > 0 || forwarded) this.#kernel.send(this.#rows.details.patternOf(fields, holes, forwarded));
+    const isForwarded = forwarded !== undefined && forwarded === fields.client.value;
+    const frame = calls.learnFrame(fields.forwardedFor.present || hasHeaders, isForwarded);
     const remarks = remarksOn(fields);
     if (frame !== 0 && remarks) this.#remarksByFrame.set(frame, remarks);
   }

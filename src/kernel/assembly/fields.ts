@@ -1,8 +1,21 @@
 import { COLUMNS, Column, Ending, HOLE, Stop, Use } from '../protocol';
-import { Buffer, byteAt, DASH, digitsEnd, find, NEWLINE, QUESTION_MARK, SLASH, SPACE, wholeNumber } from './bytes';
+import {
+  Buffer,
+  byteAt,
+  COMMA,
+  DASH,
+  digitsEnd,
+  find,
+  NEWLINE,
+  QUESTION_MARK,
+  QUOTE,
+  SLASH,
+  SPACE,
+  wholeNumber,
+} from './bytes';
 import { fieldEnd, firstStep, hasTextAt, NO_END, nextStep, Step } from './layouts';
 import { time } from './time';
-import { isAddress, isInert, isUnambiguousPath } from './value-kinds';
+import { isAddress, isInert, isOtherAddress, isUnambiguousPath } from './value-kinds';
 
 /* Takes one line apart by a layout: into the columns that the kernel can fill by itself, some holes, and its frame. */
 
@@ -14,6 +27,8 @@ export const starts = new StaticArray<usize>(COLUMNS);
 export const ends = new StaticArray<usize>(COLUMNS);
 /** The start and the end of the value for each hole, as two u32. */
 export const holes = new Buffer();
+/** Whether the first hole is that of a forwarded address. */
+export let hasForwarded = false;
 /** The layout's number, and each field of the frame followed by a newline. */
 export const frame = new Buffer();
 
@@ -104,11 +119,33 @@ function addHole(start: usize, end: usize): bool {
   return leaveOutOfFrame();
 }
 
+/**
+ * A list is read from the right, so its first address decides nothing, unless it is the peer's own. The details of a row
+ * begin with the list, so its hole goes before all others.
+ */
+function takeForwarded(start: usize, end: usize): bool {
+  const first = find(COMMA, start, find(QUOTE, start, end));
+  const hasPeer = (ownColumns & (1 << Column.Client)) !== 0;
+  if (hasForwarded || !hasPeer || !isOtherAddress(start, first, starts[Column.Client], ends[Column.Client]))
+    return addToFrame(start, end);
+  hasForwarded = true;
+  addHole(start, first);
+  const hole = load<u64>(holes.start + holes.length - 8);
+  memory.copy(holes.start + 8, holes.start, holes.length - 8);
+  store<u64>(holes.start, hole);
+  return addToFrame(first, end);
+}
+
+export function makeForwardedTheClient(): void {
+  setValue(Column.Client, load<u32>(holes.start), load<u32>(holes.start + 4));
+}
+
 /** Returns false for a value that only the plain parser can read. */
 function take(step: Step, start: usize, end: usize): bool {
   const isDash = end === start + 1 && byteAt(start) === DASH;
   const isAbsent = isDash || start === end;
   if (step.use === Use.Frame) return addToFrame(start, end);
+  if (step.use === Use.Forwarded) return takeForwarded(start, end);
   // Some parsers trim values.
   if (start < end && (isBlankAt(start) || isBlankAt(end - 1))) return false;
   switch (step.use) {
@@ -140,9 +177,14 @@ function take(step: Step, start: usize, end: usize): bool {
   }
 }
 
-/** Further fields may say how long the request took, and then count for more than the layout's own. */
+/**
+ * Further fields often start with a forwarding list in quotes, as in nginx's default format. They may say how long the
+ * request took, and then count for more than the layout's own.
+ */
 function takeFurtherFields(start: usize, end: usize): void {
-  addToFrame(start, end);
+  const isQuoted = start + 2 < end && byteAt(start + 1) === QUOTE;
+  addToFrame(start, isQuoted ? start + 2 : end);
+  if (isQuoted) takeForwarded(start + 2, end);
   if (start < end && (ownColumns & (1 << Column.Duration)) !== 0) store<f64>(frame.extend(8), numbers[Column.Duration]);
 }
 
@@ -152,6 +194,7 @@ export function takeApart(layout: u32, start: usize, limit: usize): Stop {
   if (!hasTextAt(step, start, limit) || (step.textLength === 0 && byteAt(start) === OPENING_BRACE))
     return Stop.NewLayout;
   ownColumns = 0;
+  hasForwarded = false;
   holes.length = frame.length = 0;
   frame.addByte(layout as u8);
   setValue(Column.Query, 0, 0);

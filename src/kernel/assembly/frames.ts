@@ -1,6 +1,16 @@
 import { COLUMNS, Column, HOLE, Stop } from '../protocol';
 import { Buffer, find } from './bytes';
-import { ends, frame, holes, moveClientToFrame, numbers, ownColumns, starts, takeApart } from './fields';
+import {
+  ends,
+  frame,
+  holes,
+  makeForwardedTheClient,
+  moveClientToFrame,
+  numbers,
+  ownColumns,
+  starts,
+  takeApart,
+} from './fields';
 import { layoutCount } from './layouts';
 import { isSimple, lineEnd, lineStart } from './lines';
 import { addRow, lastCell, setCell, tableOf } from './rows';
@@ -19,6 +29,8 @@ class Example {
   pattern: u32;
   /** The row depends on who the client is, so there is an example for each client instead of this one. */
   isByClient: bool;
+  /** The row's client is the forwarded address, and not the one that the server has logged. */
+  isForwarded: bool;
 }
 
 /** An example is followed by its row. */
@@ -97,6 +109,7 @@ function numberDetails(): u32 {
 }
 
 function addRowLike(example: Example, line: u32): void {
+  if (example.isForwarded) makeForwardedTheClient();
   addRow(line);
   for (let column = Column.Time; column < COLUMNS; column++) {
     if (!isOwn(column)) setCell(column, load<f64>(cellOf(example, column)));
@@ -175,13 +188,15 @@ function addExample(isByClient: bool): Example {
  * Keeps the last row as the example for the frame at which `readLines` has stopped. Returns the frame's number, or 0 if
  * the plain parser has read the line in another way.
  */
-export function keepExample(dependsOnClient: bool, pattern: Buffer): u32 {
+export function keepExample(dependsOnClient: bool, isForwarded: bool, pattern: Buffer): u32 {
   if (dependsOnClient && isOwn(Column.Client)) {
     addExample(true);
     moveClientToFrame();
   }
+  if (isForwarded) makeForwardedTheClient();
   if (!agreesWithLastRow(pattern)) return 0;
   const example = addExample(false);
+  example.isForwarded = isForwarded;
   example.pattern = holes.length === 0 ? 0 : patterns.intern(pattern.start, pattern.start + pattern.length);
   for (let column = Column.Time; column < COLUMNS; column++) store<f64>(cellOf(example, column), lastCell(column));
   return frames.count;

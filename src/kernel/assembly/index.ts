@@ -1,5 +1,6 @@
 import { Column, Ending, Use } from '../protocol';
 import { Buffer } from './bytes';
+import { hasForwarded } from './fields';
 import { framesOfLines, keepExample } from './frames';
 import { newStep } from './layouts';
 import { chunk, ends, findLines, fingerprints, hashes } from './lines';
@@ -47,6 +48,10 @@ export function frameOf(line: u32): u32 {
   return load<u32>(framesOfLines.start + 4 * line);
 }
 
+export function hasForwardedHole(): bool {
+  return hasForwarded;
+}
+
 export function addStep(ending: Ending, use: Use, separator: u8, emptyIsAbsent: bool, unit: f64): void {
   const step = newStep(ending, message);
   step.use = use;
@@ -55,8 +60,8 @@ export function addStep(ending: Ending, use: Use, separator: u8, emptyIsAbsent: 
   step.unit = unit;
 }
 
-export function learnFrame(dependsOnClient: bool): u32 {
-  return keepExample(dependsOnClient, message);
+export function learnFrame(dependsOnClient: bool, isForwarded: bool): u32 {
+  return keepExample(dependsOnClient, isForwarded, message);
 }
 
 export function internRange(column: Column, start: usize, end: usize): u32 {

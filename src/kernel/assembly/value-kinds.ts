@@ -1,4 +1,17 @@
-import { byteAt, COLON, COMMA, digitsEnd, isHexAt, POINT, placesOf, SLASH, SPACE, VECTOR, ZERO } from './bytes';
+import {
+  areEqual,
+  byteAt,
+  COLON,
+  COMMA,
+  digitsEnd,
+  isHexAt,
+  POINT,
+  placesOf,
+  SLASH,
+  SPACE,
+  VECTOR,
+  ZERO,
+} from './bytes';
 
 /* Tests of single values. Each may refuse more than its counterpart in the plain parser does, and never less. */
 
@@ -51,6 +64,14 @@ function isIpv6(start: usize, end: usize): bool {
 
 export function isAddress(start: usize, end: usize): bool {
   return isIpv4(start, end) || isIpv6(start, end);
+}
+
+/** Whether a value is an address, and certainly no other spelling of the IPv4 address from `peer` to `peerEnd`. */
+export function isOtherAddress(start: usize, end: usize, peer: usize, peerEnd: usize): bool {
+  if (!isIpv4(peer, peerEnd)) return false;
+  if (isIpv4(start, end)) return end - start !== peerEnd - peer || !areEqual(start, peer, end - start);
+  // An IPv4 address in the form of IPv6 starts with zeros.
+  return byteAt(start) !== ZERO && byteAt(start) !== COLON && isIpv6(start, end);
 }
 
 /** A value of so many digits may be a card's number or a key. */

@@ -24,6 +24,13 @@ function firstColumn(row: ValueRow): string {
   return typeof row === 'string' ? row : String(row[0]);
 }
 
+/** It is several times as fast as `flat`. */
+function cellsOf(rows: readonly ValueRow[]): unknown[] {
+  const cells: unknown[] = [];
+  for (const row of rows) for (let i = 0; i < row.length; i++) cells.push(row[i]);
+  return cells;
+}
+
 /** Stores the values of one dictionary, and translates the parser's numbers for them into row ids. */
 export class DictionaryWriter {
   /** The row id for each of the parser's numbers. */
@@ -171,7 +178,7 @@ export class DictionaryWriter {
 
   #insert(rows: readonly ValueRow[], names: number | undefined): void {
     const width = typeof rows[0] === 'object' ? rows[0].length : 1;
-    const values: readonly unknown[] = width === 1 ? rows : rows.flat();
+    const values: readonly unknown[] = width === 1 ? rows : cellsOf(rows);
     let at = 0;
     for (const count of ROWS_PER_INSERT) {
       for (; at + count <= rows.length; at += count)
