@@ -29,14 +29,17 @@ export interface Exports {
   lastLayout(): number;
   /** 1 if the line at which reading stopped has a hole for the first address of a forwarding list. */
   hasForwardedHole(): number;
+  /** How many numbers and ids it has among its further fields, and a list of where each starts and ends in it. */
+  furtherNumberCount(): number;
+  furtherNumberPlaces(line: number): Address;
   /** The number of the frame of a line that `readLines` has read. */
   frameOf(line: number): number;
   /**
    * Makes the last row the example for the line at which reading stopped. The message is the pattern of its details.
-   * `isForwarded` says that its client is the address in that hole.
+   * `isForwarded` says that its client is the forwarded address, and `duration` which further number is that, or -1.
    * Returns the frame's number, or 0 if the kernel would have read that line in another way.
    */
-  learnFrame(dependsOnClient: boolean, isForwarded: boolean): number;
+  learnFrame(dependsOnClient: boolean, isForwarded: boolean, duration: number): number;
   frameBytes(): number;
   clearFrames(): void;
 
@@ -121,6 +124,13 @@ export class Kernel {
   /** A copy of one column of the chunk's rows. */
   column(column: Column): Float64Array {
     return new Float64Array(this.#memory.buffer, this.calls.columnStart(column), this.calls.rowCount()).slice();
+  }
+
+  /** Where each number or id is among the further fields of the line at which reading stopped. */
+  furtherNumbers(line: number): (readonly [start: number, end: number])[] {
+    const length = this.calls.furtherNumberCount();
+    const places = this.numbersAt(this.calls.furtherNumberPlaces(line), 2 * length);
+    return Array.from({ length }, (_, i) => [places[2 * i], places[2 * i + 1]]);
   }
 
   /** The values of a column's table, from the number `first` on. They are slices of one string. */

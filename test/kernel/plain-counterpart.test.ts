@@ -193,6 +193,39 @@ test.each([
   expect(compare([lines.slice(0, 1200), lines.slice(1200)])).toBeGreaterThan(0.9);
 });
 
+describe('further fields', () => {
+  // biome-ignore format: a list
+  const NAMES = ['', '', '', 'rt=', 'rt=', 'request_time=', 'urt=', 'duration=', 'host=', 'xff=', 'token=', 'a=b=', 'id=', '='];
+  // biome-ignore format: a list
+  const VALUES = ['_.___', '_.___', '_.___', '0.00_', '________.___', '_________.___', '_._', '_', '_____', '_'.repeat(15), `a${'_'.repeat(31)}`, `_e${'_'.repeat(30)}`, '_'.repeat(32), '_ms', '-', '', 'HIT', '0.00_, 0.00_', 'a _ b', '192.0.2._'];
+
+  test('of any kind are read as the plain parser reads them', () => {
+    const { pick, below } = seeded(SEED);
+    const fieldOf = (quote) => ` ${pick(NAMES)}${quote}${pick(VALUES)}${quote}`;
+    const tails = Array.from({ length: 600 }, () =>
+      Array.from({ length: 1 + below(4) }, () => fieldOf(pick(['', '', '"']))).join(''),
+    );
+    const lines = tails.flatMap((tail) =>
+      Array.from({ length: 8 }, () => trimmed({ tail: tail.replace(/_/g, () => pick([...'001259'])) })),
+    );
+    for (const anonymize of [false, true]) compare([settled(trimmed()), lines], { logFormat: 'combined', anonymize });
+  });
+
+  test.each([
+    (i) => ` rt=${(i / 7).toFixed(3)} uct="0.000" urt="${(i / 7).toFixed(3)}"`,
+    (i) => ` "198.18.${i >> 8}.${i & 255}" ${(i / 1000).toFixed(3)} ${i} ${i.toString(16).padStart(32, 'a')} HIT`,
+  ])('whose numbers never repeat are read by the kernel: %#', (tailAt) => {
+    const lines = Array.from({ length: 3000 }, (_, i) => trimmed({ client: '10.0.0.1', tail: tailAt(i) }));
+    expect(compare([lines.slice(0, 1500), lines.slice(1500)])).toBeGreaterThan(0.9);
+  });
+
+  test('that never repeat stop the learning until the next chunk', () => {
+    const lineWith = (word) => trimmed({ tail: ` note=x${word}` });
+    const chunk = [...Array.from({ length: 1000 }, (_, i) => lineWith(i)), ...Array(1000).fill(lineWith('y'))];
+    expect(parseChunks([chunk, Array(1000).fill(lineWith('y'))]).plainLines).toBe(2001);
+  });
+});
+
 describe('forwarding lists', () => {
   // biome-ignore format: a list
   const HOPS = ['10.0.0.1', '10.0.0.2', '127.0.0.1', '162.158.0.9', '35.191.0.7', '198.51.100.9', '203.0.113.5', '203.0.113.50', '2001:db8::5', '2001:db8:0:0:0:0:0:5', '::ffff:10.0.0.1', '0:0:0:0:0:ffff:a00:1', '::1', '203.0.113.5:80', 'unknown'];

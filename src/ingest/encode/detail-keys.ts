@@ -41,10 +41,10 @@ export class DetailKeys {
   }
 
   /**
-   * The key with a hole in place of each inert value that has one of these names, and of the address `forwarded`, which
-   * must occur only once. Only a compact key has holes for names.
+   * The key with a hole in place of each inert value that has one of these names, and of the address `forwarded`, if
+   * any, which must occur only once. Only a compact key has holes for names.
    */
-  patternOf(fields: Fields, names: readonly string[], forwarded: string | undefined): ByteString {
+  patternOf(fields: Fields, names: readonly string[], forwarded: string): ByteString {
     const details = detailsOf(fields);
     if (!details) return NO_BYTES;
     const standIn = (name: string): string | undefined => (names.includes(name) ? byteOf(HOLE) : undefined);

@@ -1,12 +1,11 @@
-import type { Fields } from '../../formats/fields.js';
 import type { ChosenFormat } from '../../formats/format.js';
 import type { LineReader } from '../../formats/reader/line-reader.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { Stop } from '../../kernel/protocol.js';
-import { hopsIn } from '../../net/forwarding.js';
 import { type ReadingReporter, type Remarks, remarksOn } from '../../parse/reading-report.js';
 import { clientHeaders } from '../../parse/real-client.js';
 import type { ByteString } from '../../text/bytes.js';
+import { firstForwarded, numberFates } from './hole-lessons.js';
 import { type KernelLayout, kernelLayout } from './kernel-layout.js';
 import type { RowEncoder } from './row-encoder.js';
 
@@ -17,19 +16,17 @@ import type { RowEncoder } from './row-encoder.js';
 const MOST_LAYOUTS = 16;
 /** About 60,000 frames fit. More would no longer repeat often enough to be worth their memory. */
 const MOST_FRAME_BYTES = 8 * 2 ** 20;
+/**
+ * Learning a frame costs more than reading its line, and in some logs no frame recurs. So a chunk tries only this many, and
+ * one more for each line that the kernel has read.
+ */
+const FREE_LESSONS = 200;
 
 interface Limits {
   /** Lines up to this time are left to the plain parser. */
   readonly after: number;
   /** Whether inert values are stored as they are. */
   readonly fillsHoles: boolean;
-}
-
-/** The first address of a request's forwarding list, unless the line has it twice, and so does not show which one counted. */
-function firstForwarded({ forwardedFor }: Fields, line: ByteString): string | undefined {
-  const [first, ...others] = hopsIn(forwardedFor.value ?? '');
-  const isSingle = line.indexOf(first) === line.lastIndexOf(first) && !others.includes(first);
-  return isSingle ? first : undefined;
 }
 
 /**
@@ -45,6 +42,7 @@ export class KernelReader {
   #format: ChosenFormat | undefined;
   #layouts: KernelLayout[] = [];
   #triesLeft = 0;
+  #lessonsLeft = 0;
   readonly #remarksByFrame = new Map<number, Remarks>();
   /** Why the line after the last `read` was left. */
   #stop = Stop.Unusual;
@@ -61,6 +59,7 @@ export class KernelReader {
     if (isElsewhere || this.#layouts.length === MOST_LAYOUTS) this.#forgetLayouts();
     else if (this.#rows.wasRenumbered || this.#kernel.calls.frameBytes() > MOST_FRAME_BYTES) this.#forgetFrames();
     this.#triesLeft = MOST_LAYOUTS - this.#layouts.length;
+    this.#lessonsLeft = FREE_LESSONS;
   }
 
   /** Adds rows for the lines from `first` on. Returns the index of the first line that is left, or else `limit`. */
@@ -76,6 +75,7 @@ export class KernelReader {
     if (stopped < end) this.#stop = calls.stopReason();
     if (stopped === first) return first;
     this.#reader.lines += stopped - first;
+    this.#lessonsLeft += stopped - first;
     reporter.addUnseen(stopped - first, format.name);
     for (let line = first; line < stopped && this.#remarksByFrame.size > 0; line++) {
       const remarks = this.#remarksByFrame.get(calls.frameOf(line));
@@ -85,9 +85,9 @@ export class KernelReader {
   }
 
   /** Call this once the line that `read` has left has a row. */
-  learnFrom(line: ByteString): void {
-    if (!this.#reader.wasUsual) return;
-    if (this.#stop === Stop.NewFrame) this.#learnFrame(line);
+  learnFrom(line: ByteString, index: number): void {
+    if (!this.#reader.wasUsual || !this.#format) return;
+    if (this.#stop === Stop.NewFrame && this.#lessonsLeft > 0) this.#learnFrame(this.#format, line, index);
     else if (this.#stop === Stop.NewLayout && this.#triesLeft > 0) this.#learnLayout(line);
   }
 
@@ -104,19 +104,22 @@ export class KernelReader {
     }
   }
 
-  #learnFrame(line: ByteString): void {
+  #learnFrame(format: ChosenFormat, line: ByteString, index: number): void {
     const { calls } = this.#kernel;
-    const { fields } = this.#reader.context;
+    const { fields, state } = this.#reader.context;
     const { hasStatus, holes } = this.#layouts[calls.lastLayout()];
+    this.#lessonsLeft--;
     // Whether a line without its status is a request may depend on anything in it.
     if ((hasStatus && Number.isNaN(fields.status)) || this.#rows.hadOwnCharset) return;
-    const hasHeaders = clientHeaders(fields.extra) !== undefined;
-    const forwarded = calls.hasForwardedHole() ? firstForwarded(fields, line) : undefined;
-    // With a header that names the client, it matters whether the first address is a proxy's.
-    if (calls.hasForwardedHole() && (hasHeaders || !forwarded)) return;
-    if (holes.length > 0 || forwarded) this.#kernel.send(this.#rows.details.patternOf(fields, holes, forwarded));
-    const isForwarded = forwarded !== undefined && forwarded === fields.client.value;
-    const frame = calls.learnFrame(fields.forwardedFor.present || hasHeaders, isForwarded);
+    const forwarded = calls.hasForwardedHole() ? firstForwarded(fields, line) : '';
+    const numbers = numberFates(format, state, line, this.#kernel.furtherNumbers(index));
+    if (forwarded === undefined || !numbers) return;
+    this.#kernel.send(this.#rows.details.patternOf(fields, [...holes, ...numbers.names], forwarded));
+    const frame = calls.learnFrame(
+      fields.forwardedFor.present || clientHeaders(fields.extra) !== undefined,
+      forwarded !== '' && forwarded === fields.client.value,
+      numbers.duration,
+    );
     const remarks = remarksOn(fields);
     if (frame !== 0 && remarks) this.#remarksByFrame.set(frame, remarks);
   }

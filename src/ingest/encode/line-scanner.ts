@@ -118,7 +118,7 @@ export class LineScanner {
     if (outcome === 'request') {
       this.#rows.add(index, reader.context.fields, reader.textOffset < 0 ? -1 : start + reader.textOffset);
       reading.reporter.add(index);
-      this.#kernelReader?.learnFrom(line);
+      this.#kernelReader?.learnFrom(line, index);
     } else if (outcome !== 'skipped') {
       reading.rejects.push([index, outcome.reason, this.#kept(line)]);
       if (!isHarmless(outcome.reason))

@@ -1,17 +1,10 @@
-import { COLUMNS, Column, HOLE, Stop } from '../protocol';
-import { Buffer, find } from './bytes';
-import {
-  ends,
-  frame,
-  holes,
-  makeForwardedTheClient,
-  moveClientToFrame,
-  numbers,
-  ownColumns,
-  starts,
-  takeApart,
-} from './fields';
+import { COLUMNS, Column, Stop } from '../protocol';
+import { Buffer } from './bytes';
+import { takeApart } from './fields';
+import { makeForwardedTheClient, makeNumberTheDuration } from './further-fields';
+import { fillHoles, holeCount } from './holes';
 import { layoutCount } from './layouts';
+import { ends, frame, isOwn, moveClientToFrame, numbers, starts } from './line-parts';
 import { isSimple, lineEnd, lineStart } from './lines';
 import { addRow, lastCell, setCell, tableOf } from './rows';
 import { ValueTable } from './value-table';
@@ -31,6 +24,8 @@ class Example {
   isByClient: bool;
   /** The row's client is the forwarded address, and not the one that the server has logged. */
   isForwarded: bool;
+  /** Which of the numbers among the further fields is the duration, or -1. */
+  duration: i16;
 }
 
 /** An example is followed by its row. */
@@ -79,25 +74,6 @@ function cellOf(example: Example, column: Column): usize {
   return changetype<usize>(example) + ROW_OFFSET + 8 * column;
 }
 
-function isOwn(column: Column): bool {
-  return (ownColumns & (1 << column)) !== 0;
-}
-
-/** Puts the line's values into the holes of a pattern. Returns false if they are not as many. */
-function fillHoles(start: usize, end: usize): bool {
-  let at = start;
-  details.length = 0;
-  for (let hole = holes.start; hole < holes.start + holes.length; hole += 8) {
-    const place = find(HOLE as u8, at, end);
-    if (place === end) return false;
-    details.add(at, place);
-    details.add(load<u32>(hole), load<u32>(hole + 4));
-    at = place + 1;
-  }
-  details.add(at, end);
-  return find(HOLE as u8, at, end) === end;
-}
-
 function numberDetails(): u32 {
   const table = tableOf(Column.Detail);
   const end = details.start + details.length;
@@ -108,8 +84,13 @@ function numberDetails(): u32 {
   return number;
 }
 
+function takeColumnsFromHoles(isForwarded: bool, duration: i16): void {
+  if (isForwarded) makeForwardedTheClient();
+  if (duration >= 0) makeNumberTheDuration(duration);
+}
+
 function addRowLike(example: Example, line: u32): void {
-  if (example.isForwarded) makeForwardedTheClient();
+  takeColumnsFromHoles(example.isForwarded, example.duration);
   addRow(line);
   for (let column = Column.Time; column < COLUMNS; column++) {
     if (!isOwn(column)) setCell(column, load<f64>(cellOf(example, column)));
@@ -118,7 +99,7 @@ function addRowLike(example: Example, line: u32): void {
     else numberLater(column, starts[column], ends[column]);
   }
   if (example.pattern === 0) return;
-  fillHoles(patterns.startOf(example.pattern), patterns.endOf(example.pattern));
+  fillHoles(patterns.startOf(example.pattern), patterns.endOf(example.pattern), details);
   setCell(Column.Detail, numberDetails());
 }
 
@@ -172,8 +153,8 @@ function agreesWithLastRow(pattern: Buffer): bool {
         : lastRowHas(column, starts[column], ends[column]);
     if (!agrees) return false;
   }
-  if (holes.length === 0) return true;
-  const isFilled = fillHoles(pattern.start, pattern.start + pattern.length);
+  if (holeCount() === 0) return true;
+  const isFilled = fillHoles(pattern.start, pattern.start + pattern.length, details);
   return isFilled && lastRowHas(Column.Detail, details.start, details.start + details.length);
 }
 
@@ -188,16 +169,17 @@ function addExample(isByClient: bool): Example {
  * Keeps the last row as the example for the frame at which `readLines` has stopped. Returns the frame's number, or 0 if
  * the plain parser has read the line in another way.
  */
-export function keepExample(dependsOnClient: bool, isForwarded: bool, pattern: Buffer): u32 {
+export function keepExample(dependsOnClient: bool, isForwarded: bool, duration: i16, pattern: Buffer): u32 {
   if (dependsOnClient && isOwn(Column.Client)) {
     addExample(true);
     moveClientToFrame();
   }
-  if (isForwarded) makeForwardedTheClient();
+  takeColumnsFromHoles(isForwarded, duration);
   if (!agreesWithLastRow(pattern)) return 0;
   const example = addExample(false);
   example.isForwarded = isForwarded;
-  example.pattern = holes.length === 0 ? 0 : patterns.intern(pattern.start, pattern.start + pattern.length);
+  example.duration = duration;
+  example.pattern = holeCount() === 0 ? 0 : patterns.intern(pattern.start, pattern.start + pattern.length);
   for (let column = Column.Time; column < COLUMNS; column++) store<f64>(cellOf(example, column), lastCell(column));
   return frames.count;
 }

@@ -1,9 +1,10 @@
 import { Column, Ending, Use } from '../protocol';
 import { Buffer } from './bytes';
-import { hasForwarded } from './fields';
 import { framesOfLines, keepExample } from './frames';
+import { furtherNumbers, hasForwarded } from './further-fields';
+import { holeCount, holeEnd, holeStart } from './holes';
 import { newStep } from './layouts';
-import { chunk, ends, findLines, fingerprints, hashes } from './lines';
+import { chunk, ends, findLines, fingerprints, hashes, lineStart } from './lines';
 import { startRows, tableOf } from './rows';
 
 /* What the kernel exports. `Exports` in ../kernel.ts says what each function does. Start at frames.ts to read the rest. */
@@ -52,6 +53,19 @@ export function hasForwardedHole(): bool {
   return hasForwarded;
 }
 
+export function furtherNumberCount(): u32 {
+  return furtherNumbers;
+}
+
+export function furtherNumberPlaces(line: u32): usize {
+  message.length = 0;
+  for (let hole = holeCount() - furtherNumbers; hole < holeCount(); hole++) {
+    store<u32>(message.extend(4), (holeStart(hole) - lineStart(line)) as u32);
+    store<u32>(message.extend(4), (holeEnd(hole) - lineStart(line)) as u32);
+  }
+  return message.start;
+}
+
 export function addStep(ending: Ending, use: Use, separator: u8, emptyIsAbsent: bool, unit: f64): void {
   const step = newStep(ending, message);
   step.use = use;
@@ -60,8 +74,8 @@ export function addStep(ending: Ending, use: Use, separator: u8, emptyIsAbsent: 
   step.unit = unit;
 }
 
-export function learnFrame(dependsOnClient: bool, isForwarded: bool): u32 {
-  return keepExample(dependsOnClient, isForwarded, message);
+export function learnFrame(dependsOnClient: bool, isForwarded: bool, duration: i16): u32 {
+  return keepExample(dependsOnClient, isForwarded, duration, message);
 }
 
 export function internRange(column: Column, start: usize, end: usize): u32 {

@@ -88,6 +88,30 @@ export function isInert(start: usize, end: usize): bool {
   return end - start < (SUSPECT_DIGITS as usize) || digitsEnd(start, end) - start < (SUSPECT_DIGITS as usize);
 }
 
+/** The values among further fields that seldom repeat. The plain parser treats all of one kind alike. */
+export enum NumberKind {
+  None,
+  Whole,
+  /** As nginx writes them, with three decimals. */
+  Seconds,
+  /** Hexadecimal, like nginx's request id. */
+  Id,
+}
+
+const LONGEST_WHOLE = 15;
+const LONGEST_SECONDS = 8;
+const ID_LENGTH = 32;
+
+export function numberKindOf(start: usize, end: usize): NumberKind {
+  let at = digitsEnd(start, end);
+  const digits = (at - start) as i32;
+  if (at === end) return digits > 0 && digits <= LONGEST_WHOLE ? NumberKind.Whole : NumberKind.None;
+  if (byteAt(at) === POINT && end === at + 4 && digitsEnd(at + 1, end) === end)
+    return digits > 0 && digits <= LONGEST_SECONDS ? NumberKind.Seconds : NumberKind.None;
+  while (at < end && isHexAt(at)) at++;
+  return at === end && end - start === (ID_LENGTH as usize) ? NumberKind.Id : NumberKind.None;
+}
+
 /** Whether a path is the same whether or not the server has decoded it. */
 export function isUnambiguousPath(start: usize, end: usize): bool {
   for (let at = start; at < end; at++)
