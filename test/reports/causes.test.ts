@@ -251,3 +251,23 @@ test('a window that the log does not cover is said to be so, and gets no causes'
   expect(found.caveats.at(-1)).toContain('cannot be compared');
   expect(found.explanations).toEqual([]);
 });
+
+test.each([
+  [[8, 4], []],
+  [
+    [800, 400],
+    ['bytes', 'requests', 'time'],
+  ],
+])('from %j alike requests, bytes and time are explained only if the count is: %j', async (counts, measures) => {
+  const [like] = usual(1);
+  const records = counts.flatMap((length, period) =>
+    Array.from({ length }, (_, i) => ({
+      ...like,
+      time: ONSET + (period - 1 + i / length) * 15 * MINUTE,
+      client: `10.${i % 200}.0.1`,
+    })),
+  );
+  const around = [ONSET - 60 * MINUTE, ONSET + 60 * MINUTE].map((time) => ({ ...like, time }));
+  const { explanations } = await over([around[0], ...records, around[1]]).changes({ filters, explain: true });
+  expect(explanations.map(({ measure }) => measure).sort()).toEqual(measures);
+});

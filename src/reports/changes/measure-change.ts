@@ -79,7 +79,8 @@ export class MeasureChange {
   }
 
   get isNotable(): boolean {
-    return this.#exceeds(NOTABLE) && this.#isBeyondChance(this.#totals, DEVIATIONS.total);
+    const deviation = this.#quantity.isCount ? this.#deviationOf(this.#totals) : this.#leastDeviationOf(this.#totals);
+    return this.#exceeds(NOTABLE) && Math.abs(this.#changeOf(this.#totals)) > DEVIATIONS.total * deviation;
   }
 
   /**
@@ -169,6 +170,12 @@ export class MeasureChange {
 
   #deviationOf([before, after]: Pair<Amount>): number {
     return Math.sqrt(before.sum * this.#scale ** 2 + after.sum);
+  }
+
+  /** Bytes and times vary by chance at least as much as the number of their requests does. */
+  #leastDeviationOf([before, after]: Pair<Amount>): number {
+    const variance = ({ sum, requests }: Amount): number => sum ** 2 / (requests || 1);
+    return Math.sqrt(variance(before) * this.#scale ** 2 + variance(after));
   }
 
   async #movements(names: readonly string[], least: number): Promise<Movement[]> {
