@@ -83,15 +83,20 @@ export class Dictionaries {
 
   /** Returns the value of a numeric expression by id, with 0 for NULL. */
   numbers(table: SharedTable, value: Expression, idsInUse: IdsInUse): Float64Array {
-    const { sql, parameters } = compileTogether([value]);
-    const batches = new Batches(this.#db, table, idsInUse(table));
+    const key = cacheKey('numbers', [value]);
+    const known = this.#cache.get<{ numbers: Float64Array }>(key);
+    if (known) return known.numbers;
+    const [wanted, { sql, parameters }] = [idsInUse(table), compileTogether([value])];
+    const batches = new Batches(this.#db, table, wanted);
     const pairs = `SELECT json_group_array(json_array(${idColumn(table)}, ${sql})) ${batches.from} AND ${sql} <> 0`;
     const read = this.#db.prepare<[object], string>(pairs).pluck();
-    const numbers = scratch(new Float64Array(idLimit(this.#db, table)));
+    const numbers = new Float64Array(idLimit(this.#db, table));
     for (let batch = 0; batch < batches.count; batch++) {
       const found: [number, number][] = JSON.parse(read.get({ ...parameters, ...batches.parameters(batch) }) ?? '[]');
       for (const [id, number] of found) numbers[id] = number;
     }
+    if (wanted) return scratch(numbers);
+    this.#cache.set(key, numbers.length, { numbers });
     return numbers;
   }
 

@@ -14,7 +14,7 @@ const MOST_BYTES = 96 * 2 ** 20;
 /** A dictionary with fewer ids is quick to read, so its results are cached only for one snapshot. */
 const LEAST_SHARED_IDS = 1000;
 
-type Arrays = Readonly<Record<string, Uint8Array | Int32Array>>;
+type Arrays = Readonly<Record<string, Uint8Array | Int32Array | Float64Array>>;
 
 function newCache(): LRUCache<string, Arrays> {
   return sizedCache(MOST_BYTES, (arrays) => Object.values(arrays).reduce((sum, array) => sum + array.byteLength, 0));
