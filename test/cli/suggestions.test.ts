@@ -30,3 +30,10 @@ test('triage of a log in hand tells once that the site is behind a CDN', () => {
   const { stderr } = space.run(['triage', '--from', space.write('cdn.log', lines.join(''))]);
   expect(stderr.match(/seems to be behind Cloudflare/g)).toHaveLength(1);
 });
+
+test('a suggestion names the database that was asked', () => {
+  const space = workspace();
+  space.ok(['import', space.write('a.log', LEAK), '--db', 'my site.db']);
+  const [triage] = suggested(space.ok(['report', '--db', 'my site.db']));
+  expect(space.shell(triage).stdout).toContain('203.0.113.61 got /.env');
+});
