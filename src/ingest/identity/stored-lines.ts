@@ -10,19 +10,10 @@ import type { LinePrefixes, MatchState } from './line-prefixes.js';
 import type { ParsedLines } from './parsed-lines.js';
 import type { Position } from './position.js';
 import { StoredChunk } from './stored-chunk.js';
-import { overlap } from './time-spans.js';
-
-/** A new chunk up to this size is indexed whatever its time, so that thousands cannot pile up in `#unindexed`. */
-const SMALL_CHUNK_LINES = 256;
+import { type Unindexed, UnindexedChunks } from './unindexed-chunks.js';
 
 /** Whether the line at an index of a chunk may serve as a source. */
 type CanClaim = (chunk: StoredChunk, index: number) => boolean;
-
-interface Unindexed extends ChunkSpan {
-  /** The lines before this index are already indexed. */
-  readonly from: number;
-  readonly isSmallAndNew: boolean;
-}
 
 /**
  * Finds the stored lines of one label by fingerprint. Equal lines have equal times, so a chunk is indexed only when an
@@ -36,8 +27,8 @@ export class StoredLines {
   readonly #legacy: LegacyLines;
   /** The ids of the indexed provisional chunks, by the running hash before them. */
   readonly #unfinished = new Map<number, number>();
-  /** The chunks with lines that are not indexed yet. They are listed on first use. */
-  #unindexed: Map<number, Unindexed> | undefined;
+  /** They are listed on first use. */
+  #unindexed: UnindexedChunks | undefined;
   #prefixes: LinePrefixes | undefined;
   /** The lines that `indexAround` was last called for. */
   #indexedAround: ParsedLines | undefined;
@@ -76,12 +67,7 @@ export class StoredLines {
     const [unindexed, span] = [this.#unindexed, chunkSpan(this.#db, id)];
     if (span) this.#chunks.get(id)?.saveNewFingerprints();
     this.#chunks.delete(id);
-    if (span)
-      unindexed?.set(id, {
-        ...span,
-        from: Math.min(from, unindexed.get(id)?.from ?? from),
-        isSmallAndNew: span.lines <= SMALL_CHUNK_LINES,
-      });
+    if (span) unindexed?.add(span, from);
     else unindexed?.delete(id);
   }
 
@@ -90,14 +76,8 @@ export class StoredLines {
     if (this.#indexedAround === lines) return this.size > 0;
     this.#indexedAround = lines;
     this.#exhausted.clear();
-    this.#unindexed ??= new Map(
-      chunkSpans(this.#db, this.#label).map((span) => [span.id, { ...span, from: 0, isSmallAndNew: false }]),
-    );
-    for (const span of this.#unindexed.values()) {
-      const zonesDiffer = (span.zone ?? undefined) !== lines.zone;
-      const isWanted = span.isSmallAndNew || span.first_time === null || overlap(span, lines.span, zonesDiffer);
-      if (isWanted && !isExcluded(span)) this.#addToIndex(span);
-    }
+    this.#unindexed ??= new UnindexedChunks(chunkSpans(this.#db, this.#label));
+    for (const chunk of this.#unindexed.around(lines)) if (!isExcluded(chunk)) this.#addToIndex(chunk);
     return this.size > 0;
   }
 
