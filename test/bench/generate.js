@@ -36,6 +36,8 @@ const LAYOUTS = {
   json: (r) =>
     `{"time":"${r.iso}","remote_addr":"${r.client}","remote_user":"","request":"${r.request}","status":${r.status},` +
     `"body_bytes_sent":${r.bytes},"request_time":${r.seconds},"http_referer":"${r.referer}","http_user_agent":"${r.agent}"}`,
+  proxied: (r) =>
+    `${LAYOUTS.combined({ ...r, client: `192.168.0.${1 + (r.bytes % 2)}` })} "${r.client}" rt=${r.seconds} urt="${r.seconds}"`,
   api: (r) => `${LAYOUTS.json(r).slice(0, -1)},"request_id":"${r.id}","upstream_response_time":"${r.upstream}"}`,
 };
 

@@ -65,9 +65,9 @@ function benchSmall() {
 }
 
 function benchImports() {
-  const [base, json, custom] = [
+  const [base, json, custom, proxied] = [
     log('base.log'),
-    ...['json', 'custom'].map((layout) => log(`${layout}.log`, { layout })),
+    ...['json', 'custom', 'proxied'].map((layout) => log(`${layout}.log`, { layout })),
   ];
   writeFileSync(space.path('base.gz'), gzipSync(readFileSync(space.path(base))));
   const lines = readFileSync(space.path(base), 'latin1').split(/(?<=\n)/);
@@ -87,6 +87,7 @@ function benchImports() {
       gzip: () => importInto('other.db', 'base.gz', LINES),
       'JSON lines': () => importInto('other.db', json, LINES),
       'custom format': () => importInto('other.db', custom, LINES, { args: ['--log-format', CUSTOM_FORMAT] }),
+      'behind a proxy': () => importInto('other.db', proxied, LINES),
       GoAccess: goaccessImport(base, LINES),
       status: ask('status', 'base.db'),
     },
@@ -94,7 +95,7 @@ function benchImports() {
   );
   ratio('GoAccess / import', t.GoAccess / t.import);
   ratio('DuckDB / import', t.DuckDB / t.import);
-  for (const name of ['gzip', 'JSON lines', 'custom format', 're-import'])
+  for (const name of ['gzip', 'JSON lines', 'custom format', 'behind a proxy', 're-import'])
     ratio(`${name} / import`, t[name] / t.import);
   ratio('database / log', sizeOf('base.db') / sizeOf(base));
 }
