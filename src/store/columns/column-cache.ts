@@ -8,7 +8,8 @@ import { release } from './release.js';
 export type ReadableColumn = ColumnName | MarkName;
 const READABLE: readonly ReadableColumn[] = [...COLUMN_NAMES, ...MARK_NAMES];
 
-const MOST_KEPT_BYTES = 96 * 2 ** 20;
+/** With the other caches full too, the page of ten million requests then takes under 400 MiB. */
+const MOST_KEPT_BYTES = 64 * 2 ** 20;
 /** What a question about a dictionary takes for each of its ids, beside the cache. The cache leaves room for that. */
 const WORKING_BYTES_PER_ID = 12;
 const OVERHEAD_BYTES = 256;
