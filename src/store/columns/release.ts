@@ -6,7 +6,7 @@
 const { port1: nowhere } = new MessageChannel();
 nowhere.close();
 
-/** Frees the memory of an array and leaves it empty. No other array may share its buffer. */
+/** Frees the memory of an array and leaves it empty, unless it is already. No other array may share its buffer. */
 export function release({ buffer }: ArrayBufferView): void {
-  nowhere.postMessage(undefined, [buffer as ArrayBuffer]);
+  if (buffer.byteLength > 0) nowhere.postMessage(undefined, [buffer as ArrayBuffer]);
 }

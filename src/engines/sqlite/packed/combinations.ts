@@ -39,9 +39,7 @@ export function countCombinations(
       rights[count] = at(own, i);
       if (lefts[count] < size) count++;
     }
-    pairs.number(lefts, rights, count);
+    pairs.number(lefts, rights, count, combinations.count);
   }
-  const totals = new Uint32Array(size);
-  for (let pair = 0; pair < pairs.count; pair++) if (pairs.left(pair) >= 0) totals[pairs.left(pair)]++;
-  return totals;
+  return pairs.countsByLeft(size);
 }

@@ -3,10 +3,18 @@ import { scratch } from '../dictionary/scratch.js';
 
 /** Above this many left values, `#latest` would take too much memory. */
 const MOST_CACHED_LEFTS = 1_000_000;
+const FIRST_SLOTS = 1024;
 
 function slotOf(left: number, right: number, mask: number): number {
   const hash = Math.imul(Math.imul(left, 0x9e3779b1) ^ right, 0x85ebca6b);
   return (hash ^ (hash >>> 15)) & mask;
+}
+
+function grown(numbers: Int32Array, length: number): Int32Array {
+  const longer = scratch(new Int32Array(length));
+  longer.set(numbers);
+  release(numbers);
+  return longer;
 }
 
 /**
@@ -20,12 +28,12 @@ export class Pairs {
   /** Every number given so far is below this. */
   count: number;
   readonly #rightRange: number;
-  /** The left value of each pair, plus one. 0 marks an unused number. */
-  readonly #lefts: Int32Array;
-  /** The right value of each pair whose number is `rightRange` or more. */
-  readonly #rights: Int32Array;
+  /** By right value: the left value of its first pair, plus one. 0 marks an unused number. */
+  #firsts: Int32Array = new Int32Array(0);
+  /** The other pairs, each as its left value plus one and its right value. There is room for one in each slot. */
+  #others: Int32Array = new Int32Array(2 * FIRST_SLOTS);
   /** A hash table of those pairs, with linear probing. */
-  #slots = new Int32Array(1024);
+  #slots = new Int32Array(FIRST_SLOTS);
   /**
    * Caches the last look-up of each left value, as the right value plus one and the pair. Most paths come without a
    * query every time.
@@ -36,14 +44,13 @@ export class Pairs {
   constructor(leftRange: number, rightRange: number, requests: number) {
     this.count = this.#rightRange = rightRange;
     this.most = rightRange + requests;
-    this.#lefts = scratch(new Int32Array(this.most));
-    this.#rights = scratch(new Int32Array(requests));
     this.#latest = scratch(new Int32Array(leftRange <= MOST_CACHED_LEFTS ? 2 * leftRange : 0));
   }
 
-  /** Overwrites each left value with the number of its pair. */
-  number(lefts: Int32Array, rights: Int32Array, count: number): void {
-    const known = this.#lefts;
+  /** Overwrites each left value with the number of its pair. These right values are below `limit`. */
+  number(lefts: Int32Array, rights: Int32Array, count: number, limit = this.#rightRange): void {
+    if (this.#firsts.length < limit) this.#firsts = grown(this.#firsts, Math.min(this.#rightRange, 2 * limit));
+    const known = this.#firsts;
     const latest = this.#latest;
     for (let i = 0; i < count; i++) {
       const left = lefts[i] + 1;
@@ -63,38 +70,49 @@ export class Pairs {
   }
 
   left(pair: number): number {
-    return this.#lefts[pair] - 1;
+    return (pair < this.#rightRange ? this.#firsts[pair] : this.#others[2 * (pair - this.#rightRange)]) - 1;
   }
 
   right(pair: number): number {
-    return pair < this.#rightRange ? pair : this.#rights[pair - this.#rightRange];
+    return pair < this.#rightRange ? pair : this.#others[2 * (pair - this.#rightRange) + 1];
+  }
+
+  /** How many pairs each left value has. */
+  countsByLeft(leftRange: number): Uint32Array {
+    const [counts, firsts] = [new Uint32Array(leftRange), this.#firsts];
+    for (let right = 0; right < firsts.length; right++) if (firsts[right] !== 0) counts[firsts[right] - 1]++;
+    for (let pair = this.#rightRange; pair < this.count; pair++) counts[this.left(pair)]++;
+    return counts;
   }
 
   #search(left: number, right: number): number {
     const slots = this.#slots;
+    const others = this.#others;
     const mask = slots.length - 1;
     let slot = slotOf(left, right, mask);
     for (let pair = slots[slot]; pair !== 0; pair = slots[slot]) {
-      if (this.#lefts[pair] === left && this.#rights[pair - this.#rightRange] === right) return pair;
+      const at = 2 * (pair - this.#rightRange);
+      if (others[at] === left && others[at + 1] === right) return pair;
       slot = (slot + 1) & mask;
     }
     const pair = this.count++;
     slots[slot] = pair;
-    this.#lefts[pair] = left;
-    this.#rights[pair - this.#rightRange] = right;
+    others[2 * (pair - this.#rightRange)] = left;
+    others[2 * (pair - this.#rightRange) + 1] = right;
     if (3 * (pair - this.#rightRange) > 2 * mask) this.#grow();
     return pair;
   }
 
   #grow(): void {
-    const slots = new Int32Array(2 * this.#slots.length);
-    const mask = slots.length - 1;
-    for (let pair = this.#rightRange; pair < this.count; pair++) {
-      let slot = slotOf(this.#lefts[pair], this.#rights[pair - this.#rightRange], mask);
-      while (slots[slot] !== 0) slot = (slot + 1) & mask;
+    const length = 2 * this.#slots.length;
+    release(this.#slots);
+    const others = grown(this.#others, 2 * length);
+    const slots = scratch(new Int32Array(length));
+    for (let pair = this.#rightRange, at = 0; pair < this.count; pair++, at += 2) {
+      let slot = slotOf(others[at], others[at + 1], length - 1);
+      while (slots[slot] !== 0) slot = (slot + 1) & (length - 1);
       slots[slot] = pair;
     }
-    release(this.#slots);
-    this.#slots = slots;
+    [this.#slots, this.#others] = [slots, others];
   }
 }
