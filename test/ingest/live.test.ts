@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, statSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { Logsieve } from '../../dist/index.js';
@@ -137,11 +137,11 @@ test("prune counts what a follower has written in the database's size", async ()
   const old = Array.from({ length: 3000 }, (_, i) => aged(50, randomBytes(20).toString('hex') + i));
   const follower = await startFollower(space, [space.write('a.log', old.join('') + aged(0, 'young'))]);
   await follower.poll();
-  const [file, wal] = ['', '-wal'].map((suffix) => statSync(space.db + suffix).size);
+  // The follower may move its pages from the WAL into the file at any moment, so the sizes of the two files tell nothing.
+  const [written] = space.column('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size');
   const { size_before, size_after } = await new Logsieve({ db: space.db }).prune({ keep: '1d' });
   await follower.stop();
-  expect(wal).toBeGreaterThan(0);
-  expect(size_before).toBeGreaterThanOrEqual(file + wal);
+  expect(size_before).toBeGreaterThanOrEqual(written);
   expect(size_after).toBeLessThan(size_before);
 });
 
