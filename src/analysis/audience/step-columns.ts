@@ -94,13 +94,18 @@ export function stepColumns(
   return own;
 }
 
+/** False for the time of a request in the day's margins. */
+export function isWithinDay(time: number): boolean {
+  return time >= 0 && time < DAY;
+}
+
 export function stepAt(columns: StepColumns, index: number): Step {
   const { method, status, isHttp1, site } = columns.exchanges[columns.kind[index]];
   const time = columns.time[index];
   return {
     index,
     time,
-    isToday: time >= 0 && time < DAY,
+    isToday: isWithinDay(time),
     site: site || columns.label[index],
     hasHost: site !== 0,
     label: columns.label[index],

@@ -1,8 +1,7 @@
 import { type Agent, type Step, stepsBySite, type Trail } from '../../audience/steps.js';
 import { loadMarks, type Marks, saveMarks } from '../../store/columns/marks.js';
 import type { Database } from '../../store/sqlite/database.js';
-import { DAY } from '../../time/calendar.js';
-import { IS_PAGE, type StepColumns, stepAt } from './step-columns.js';
+import { IS_PAGE, isWithinDay, type StepColumns, stepAt } from './step-columns.js';
 import type { VerdictIds } from './verdict-ids.js';
 
 /** A client with more requests in a day is judged in stretches, so that their objects do not fill the memory. */
@@ -17,7 +16,7 @@ export function mix(client: number, agent: number): number {
 }
 
 function copyMarks(into: Marks, marks: Marks, lines: Int32Array, times: Int32Array): void {
-  for (let i = 0; i < marks.length; i++) if (times[i] >= 0 && times[i] < DAY) into[lines[i]] = marks[i];
+  for (let i = 0; i < marks.length; i++) if (isWithinDay(times[i])) into[lines[i]] = marks[i];
 }
 
 /** The requests of a batch, sorted by address and agent. Each keeps its order, and they come in that of their first. */
@@ -69,7 +68,7 @@ export class TrailBatch {
   }
 
   get reachesIntoDay(): boolean {
-    return this.#columns.time.some((time) => time >= 0 && time < DAY);
+    return this.#columns.time.some(isWithinDay);
   }
 
   /**

@@ -112,8 +112,9 @@ export class KernelReader {
     // Whether a line without its status is a request may depend on anything in it.
     if ((hasStatus && Number.isNaN(fields.status)) || this.#rows.hadOwnCharset) return;
     const forwarded = calls.hasForwardedHole() ? firstForwarded(fields, line) : '';
+    if (forwarded === undefined) return;
     const numbers = numberFates(format, state, line, this.#kernel.furtherNumbers(index));
-    if (forwarded === undefined || !numbers) return;
+    if (!numbers) return;
     this.#kernel.send(this.#rows.details.patternOf(fields, [...holes, ...numbers.names], forwarded));
     const frame = calls.learnFrame(
       fields.forwardedFor.present || clientHeaders(fields.extra) !== undefined,

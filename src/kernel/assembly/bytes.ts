@@ -33,6 +33,9 @@ export function digitsEnd(start: usize, limit: usize): usize {
   return at;
 }
 
+/** A float holds any number of so many digits exactly. */
+export const LONGEST_EXACT = 15;
+
 /** The number that some digits spell. */
 export function wholeNumber(start: usize, end: usize): u64 {
   let value: u64 = 0;

@@ -1,5 +1,5 @@
 import { COLUMNS, Column, HOLE } from '../protocol';
-import { Buffer, digitsEnd, NEWLINE, wholeNumber } from './bytes';
+import { Buffer, digitsEnd, LONGEST_EXACT, NEWLINE, wholeNumber } from './bytes';
 import { clearHoles, holeCount, insertHole } from './holes';
 
 /* What has been taken out of the current line. The functions that return a bool say whether they could take a value. */
@@ -13,8 +13,6 @@ export const ends = new StaticArray<usize>(COLUMNS);
 /** The layout's number, and each field of the frame followed by a newline. */
 export const frame = new Buffer();
 
-/** A float holds any number of so many digits exactly. */
-const LONGEST_EXACT = 15;
 /** In microseconds. A longer duration is not believed. */
 const LONGEST_DURATION = 1e14;
 

@@ -5,6 +5,7 @@ import {
   COMMA,
   digitsEnd,
   isHexAt,
+  LONGEST_EXACT,
   POINT,
   placesOf,
   SLASH,
@@ -98,14 +99,13 @@ export enum NumberKind {
   Id,
 }
 
-const LONGEST_WHOLE = 15;
 const LONGEST_SECONDS = 8;
 const ID_LENGTH = 32;
 
 export function numberKindOf(start: usize, end: usize): NumberKind {
   let at = digitsEnd(start, end);
   const digits = (at - start) as i32;
-  if (at === end) return digits > 0 && digits <= LONGEST_WHOLE ? NumberKind.Whole : NumberKind.None;
+  if (at === end) return digits > 0 && digits <= LONGEST_EXACT ? NumberKind.Whole : NumberKind.None;
   if (byteAt(at) === POINT && end === at + 4 && digitsEnd(at + 1, end) === end)
     return digits > 0 && digits <= LONGEST_SECONDS ? NumberKind.Seconds : NumberKind.None;
   while (at < end && isHexAt(at)) at++;
