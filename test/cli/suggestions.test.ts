@@ -35,5 +35,7 @@ test('a suggestion names the database that was asked', () => {
   const space = workspace();
   space.ok(['import', space.write('a.log', LEAK), '--db', 'my site.db']);
   const [triage] = suggested(space.ok(['report', '--db', 'my site.db']));
-  expect(space.shell(triage).stdout).toContain('203.0.113.61 got /.env');
+  const { stdout } = space.shell(triage);
+  expect(stdout).toContain('203.0.113.61 got /.env');
+  expect(space.shell(suggested(stdout).find((line) => line.includes('review'))).status).toBe(0);
 });

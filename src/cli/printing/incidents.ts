@@ -54,7 +54,8 @@ export function incidentHints(invocation: Invocation, incidents: readonly Incide
   if (id === undefined) return [];
   const story = `${suggestion(invocation, `investigate ${id}`)} tells an incident's whole story.`;
   // A review is kept in the database, and logs that are read with --from have none.
-  return invocation.settings.from ? [story] : [story, `"logsieve review ${id} --note TEXT" marks it as looked at.`];
+  if (invocation.settings.from) return [story];
+  return [story, `${suggestion(invocation, `review ${id} --note TEXT`)} marks it as looked at.`];
 }
 
 /** `triage --by incident`. With `--new`, cron must have nothing to mail when nothing has worked, in any format. */
